@@ -1,0 +1,6 @@
+"""R's forecasts in Python. The names in __init__.pyi load on first use, so that importing tsplug is instant."""
+
+import lazy_loader
+
+__version__ = "0.1.0"
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

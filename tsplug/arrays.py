@@ -1,0 +1,112 @@
+"""The plain arrays that pass between the core and a plugin."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+
+@dataclass(slots=True, eq=False)
+class History:
+    """Checked observations on a regular time grid. Gaps are NaN, and the arrays are read-only."""
+
+    values: Array  # (time, columns)
+    xreg: Array  # (time, regressors), with no columns where there are none; known in advance
+    frequency: float = 1.0  # observations in a seasonal cycle, as in R
+    start: float = 1.0  # R's time() of the first row
+    columns: tuple[Hashable, ...] = ("y",)
+    xreg_names: tuple[str, ...] = ()
+    offset: int = 0  # steps from the first training row to the first row here
+    horizon: int | None = None  # the `h` given to `fit`
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def y(self) -> Array:
+        """The first column, which is the only one unless the model is multivariate."""
+        return self.values[:, 0]
+
+    @property
+    def period(self) -> int:
+        """The frequency as a whole lag."""
+        return max(1, int(self.frequency + 1e-8))
+
+    @property
+    def first_season(self) -> int:
+        """The season of the first row, from 0: R's `cycle(y)[1] - 1`."""
+        return round(self.start % 1 * self.frequency) % self.period
+
+    def rows(self, first: int, stop: int) -> History:
+        """A view of rows `first` to `stop - 1`."""
+        return History(
+            self.values[first:stop],
+            self.xreg[first:stop],
+            self.frequency,
+            self.start + first / self.frequency,
+            self.columns,
+            self.xreg_names,
+            self.offset + first,
+            self.horizon,
+        )
+
+    def with_values(self, values: Array) -> History:
+        """The same rows holding other values, such as transformed ones."""
+        values = values.reshape(len(self), -1)
+        values.flags.writeable = False
+        return replace(self, values=values)
+
+    def future_from(self, origin: int, h: int, levels: tuple[float, ...] = ()) -> Future:
+        """The `h` steps after the first `origin` rows. Past the last row, regressors repeat their last value."""
+        return Future(h, self.xreg[np.minimum(np.arange(origin, origin + h), len(self) - 1)], levels)
+
+
+class Future(NamedTuple):
+    """What is asked of a forecast."""
+
+    h: int
+    xreg: Array  # (h, regressors), in the order of `History.xreg_names`
+    levels: tuple[float, ...] = ()  # percentages, rising
+
+
+class Prediction(NamedTuple):
+    """Point forecasts with, if the model has them, a normal `sd` or explicit bounds.
+
+    `mean` and `sd` are (h, targets), and the bounds (levels, h, targets). A plugin may leave out the last axis for
+    one target. Forecasts from several origins have an axis for them just before h.
+    """
+
+    mean: Array
+    sd: Array | None = None
+    lower: Array | None = None
+    upper: Array | None = None
+
+
+class OneStep(NamedTuple):
+    """In-sample one-step forecasts, (time, targets), NaN where there is none."""
+
+    fitted: Array
+    residuals: Array | None = None  # only where they are not `y - fitted`
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a fit reports about its training, in R's terms."""
+
+    label: str
+    coef: Mapping[str, float] = field(default_factory=dict)
+    se: Mapping[str, float] = field(default_factory=dict)  # of the coefficients that were estimated
+    sigma2: float = np.nan
+    loglik: float = np.nan
+    aic: float = np.nan
+    aicc: float = np.nan
+    bic: float = np.nan
+    notes: tuple[str, ...] = ()
+    text: str | None = None  # replaces the coefficient table when the fit is printed
+    details: Mapping[str, Any] = field(default_factory=dict)  # plain data; each key becomes an attribute of the fit

@@ -1,0 +1,74 @@
+"""The Box-Cox transformation (Box and Cox 1964), as R's forecast package applies it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tsplug import checks
+from tsplug.arrays import Array
+from tsplug.errors import InputError
+
+
+@dataclass(frozen=True, kw_only=True)
+class BoxCoxOption:
+    """Mix into a `Forecaster` to give it R's `lambda` and `biasadj`. The model sees only the transformed series."""
+
+    box_cox: float | str | None = None
+    biasadj: bool = False
+
+
+def checked_power(box_cox: float | str | None) -> float | str | None:
+    """The `box_cox` parameter: None, "auto", or a power."""
+    if box_cox is None:
+        return None
+    if isinstance(box_cox, str):
+        return checks.choice("box_cox (a number or 'auto')", box_cox, ["auto"])
+    return checks.number("box_cox", box_cox, -10, 10)
+
+
+def box_cox(y: Array, power: float) -> Array:
+    """The transformation, extended to negative values for positive powers (Bickel and Doksum 1981)."""
+    if power <= 0 and (y <= 0).any():
+        raise InputError(
+            f"A Box-Cox power of {power:g} needs positive values, but the series holds {np.nanmin(y):g}. "
+            "Use a positive power, or add a constant to the series."
+        )
+    return np.log(y) if power == 0 else (np.sign(y) * np.abs(y) ** power - 1) / power
+
+
+def inverse_box_cox(z: Array, power: float, variance: Array | float | None = None) -> Array:
+    """The median on the original scale or, given the `variance` of `z`, the mean to second order."""
+    with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
+        if power == 0:
+            median = np.exp(z)
+        else:
+            # A negative power maps all positive values below -1 / power, so anything above that is unbounded.
+            base = np.maximum(z * power + 1, 0) if power < 0 else z * power + 1
+            median = np.copysign(np.abs(base) ** (1 / power), base)
+        if variance is None:
+            return median
+        return median * (1 + 0.5 * variance * (1 - power) / np.abs(median) ** (2 * power))
+
+
+def guerrero(y: Array, frequency: float = 1, lower: float = -0.9, upper: float = 2) -> float:
+    """The power that makes the spread of whole cycles most even (Guerrero 1993), within R's bounds for "auto"."""
+    from scipy.optimize import fminbound
+
+    if len(y) <= 2 * frequency:
+        return 1.0
+    period = round(max(2, frequency))
+    cycles = y[len(y) % period :].reshape(-1, period)
+    cycles = cycles[np.count_nonzero(~np.isnan(cycles), axis=1) > 1]
+    means, spreads = np.nanmean(cycles, axis=1), np.nanstd(cycles, axis=1, ddof=1)
+    means, spreads = means[means > 0], spreads[means > 0]
+    if len(means) < 2 or not spreads.any():
+        return 1.0
+
+    def variation(power: float) -> float:
+        ratios = spreads / means ** (1 - power)
+        centre = ratios.sum() / len(ratios)
+        deviations = ratios - centre
+        return np.sqrt(deviations @ deviations / (len(ratios) - 1)) / centre
+
+    lower = max(lower, 0) if (y <= 0).any() else lower
+    return float(fminbound(variation, lower, upper, xtol=np.finfo(float).eps ** 0.25))

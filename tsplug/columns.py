@@ -1,0 +1,103 @@
+"""Turns a Series, DataFrame, dict, array or list into columns of floats that the user does not share."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tsplug import checks
+from tsplug.arrays import Array
+from tsplug.errors import InputError
+from tsplug.time.timeline import spell
+
+
+class Columns(NamedTuple):
+    values: Array  # (rows, columns)
+    names: tuple[Hashable, ...]
+    named: bool  # whether the names are the user's
+    index: pd.Index | None
+    complete: bool  # whether no value is missing
+
+
+def as_columns(data: Any, role: str) -> Columns:
+    """`role` ("y" or "xreg") names the data in errors, and names columns that have no name."""
+    if isinstance(data, Mapping):
+        data = _frame_of(data, role)
+    index = data.index if isinstance(data, pd.Series | pd.DataFrame) else None
+    raw = np.asarray(data.values) if index is not None else _array_of(data, role)
+    if raw.ndim == 1:
+        raw = raw[:, None]
+    if raw.ndim != 2:
+        found = f"{raw.ndim} dimensions" if raw.ndim else f"the single {type(data).__name__} {data!r:.60}"
+        raise InputError(f"{role} must be a Series, DataFrame, array or list of numbers, not {found}.")
+    if len(raw) > checks.MAX_ROWS:
+        raise InputError(f"{role} has {len(raw):,} rows; the limit is {checks.MAX_ROWS:,}. Pass the latest part.")
+    given = _given_names(data, role)
+    numbered = (role,) if raw.shape[1] == 1 else tuple(f"{role}{k + 1}" for k in range(raw.shape[1]))
+    names = given or numbered
+
+    def place(row: int, column: int) -> str:
+        what = role if names[column] == role else f"{role} column {names[column]!r}"
+        return f"{what} at {f'position {row}' if index is None else spell(index[row])}"
+
+    values = np.array(raw, dtype=float, order="C") if raw.dtype.kind in "fiub" else _numbers_of(raw, place)
+    complete = bool(np.isfinite(values).all())
+    if not complete and np.isinf(values).any():
+        raise InputError(
+            f"The value of {place(*np.argwhere(np.isinf(values))[0])} is infinite. Correct it, or make it NaN for a gap."
+        )
+    return Columns(values, names, bool(given), index, complete)
+
+
+def _given_names(data: Any, role: str) -> tuple[Hashable, ...]:
+    if isinstance(data, pd.Series):
+        return () if data.name is None else (data.name,)
+    if not isinstance(data, pd.DataFrame):
+        return ()
+    if not data.columns.is_unique:
+        repeated = data.columns[data.columns.duplicated()][0]
+        raise InputError(f"{role} has several columns named {repeated!r}. Give each its own name.")
+    return tuple(data.columns)
+
+
+def _array_of(data: Any, role: str) -> np.ndarray:
+    if isinstance(data, np.ma.MaskedArray):
+        return data.astype(float).filled(np.nan)
+    try:
+        array = np.asarray(data)
+    except ValueError:
+        raise InputError(f"The rows of {role} differ in length. Give every row the same columns.") from None
+    # numpy turns all of a mixed list into text, which would hide the value at fault.
+    return np.asarray(data, dtype=object) if array.dtype.kind in "US" else array
+
+
+def _frame_of(data: Mapping[Any, Any], role: str) -> pd.DataFrame:
+    lengths = {name: len(np.atleast_1d(column)) for name, column in data.items()}
+    shortest, longest = min(lengths, key=lengths.__getitem__, default=None), max(lengths.values(), default=0)
+    if lengths and lengths[shortest] < longest:
+        raise InputError(
+            f"The {role} column {shortest!r} is short: it has {lengths[shortest]:,} values, and another has "
+            f"{longest:,}. Give every column the same rows."
+        )
+    return pd.DataFrame(
+        {name: each if isinstance(each, pd.Series) else np.atleast_1d(each) for name, each in data.items()}
+    )
+
+
+def _numbers_of(raw: np.ndarray, place: Any) -> Array:
+    """Numbers from an array of objects. Text is refused even if it looks like a number: "1,234" has two readings."""
+    missing = pd.isna(raw)
+    for (row, column), value in np.ndenumerate(raw):
+        is_number = hasattr(value, "__float__") and not isinstance(
+            value, str | complex | np.datetime64 | np.timedelta64
+        )
+        if not is_number and not missing[row, column]:
+            kind = "text" if isinstance(value, str) else "not a number"
+            raise InputError(
+                f"The value of {place(row, column)} is {kind}: {value!r:.60}. "
+                "Pass numbers only, with times in the index; tsplug.read does that for a file."
+            )
+    return np.where(missing, np.nan, raw).astype(float, order="C")

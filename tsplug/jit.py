@@ -1,0 +1,53 @@
+"""Compiles numerical kernels with numba: once, cached on disk, with a notice. Import it only on first use."""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# No fast-math: reordered or fused arithmetic would leave R's optimiser path.
+_OPTIONS = {"nogil": True, "error_model": "numpy"}
+
+
+def kernel(function: Function) -> Function:
+    """A function that Python calls. It is cached until any file in its folder changes."""
+    dispatcher = numba.njit(cache=True, **_OPTIONS)(function)
+    # numba watches only the function's own file, and would miss a change to a subroutine in the next one.
+    dispatcher._cache._cache_file._source_stamp = _digest(Path(function.__code__.co_filename).parent)
+    _NOTICE.kernels.add(dispatcher)
+    return cast(Function, dispatcher)
+
+
+def subroutine(function: Function) -> Function:
+    """A function that only kernels call. It compiles faster, and is cached as part of them."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+
+
+@cache
+def _digest(folder: Path) -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))).hexdigest()
+
+
+class _CompileNotice(event.Listener):
+    def __init__(self) -> None:
+        self.kernels: set[Any] = set()
+        self.shown = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.shown and started.data["dispatcher"] in self.kernels:
+            self.shown = True
+            print("tsplug: compiling kernels for this machine; this happens once.", file=sys.stderr)
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+_NOTICE = _CompileNotice()
+event.register("numba:compile", _NOTICE)

@@ -1,0 +1,6 @@
+"""The parameters of model families that several plugins implement, so that each is described and checked once."""
+
+from tsplug.specs.arima import ArimaOrders, ArimaSpec
+from tsplug.specs.auto_arima import AutoArimaSpec
+
+__all__ = ["ArimaOrders", "ArimaSpec", "AutoArimaSpec"]

@@ -1,0 +1,1 @@
+"""Regular time grids, and how an index is placed on one."""

@@ -1,0 +1,171 @@
+"""The times of one series: its grid, and where the user's rows lie on it."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tsplug import checks
+from tsplug.arrays import Array
+from tsplug.errors import InputError
+from tsplug.time.grids import Grid, NumberGrid, Steps
+from tsplug.time.inference import infer_grid
+
+ROW_NUMBERS = NumberGrid(1.0, 1.0, 0, 1)
+FILLED_ROWS_ALWAYS_ALLOWED = 100_000
+MAX_FILLED_ROWS_PER_ROW = 20
+
+
+@dataclass(slots=True, eq=False)
+class Timeline:
+    grid: Grid
+    length: int
+    given: pd.Index | None = None  # the user's own labels, in the user's order; None for plain arrays
+    steps: Steps | None = None  # of the user's rows; None if they are in order with none missing
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of_rows(cls, length: int) -> Timeline:
+        return cls(ROW_NUMBERS, length)
+
+    @classmethod
+    def of(cls, index: pd.Index) -> Timeline:
+        """Place an index on its grid. A time with no row becomes a gap, and rows are put in order of time."""
+        if isinstance(index, pd.RangeIndex) and index.step > 0:
+            return cls(NumberGrid(1.0, max(float(index.start), 1.0), index.start, index.step), len(index), index)
+        index = as_times(index)
+        if index.dtype.kind == "f" and (grid := _exact_decimal_grid(index.to_numpy())):
+            return cls(grid, len(index), index)
+        _refuse_unusable(index)
+        in_order = index.is_monotonic_increasing
+        grid = infer_grid(index if in_order else index.sort_values())
+        located = grid.locate(index)
+        if in_order and np.array_equal(located, np.arange(len(index))):
+            return cls(grid, len(index), index)
+        steps = _whole_steps(located, index, grid)
+        timeline = cls(grid, int(steps.max()) + 1, index, steps)
+        timeline.notes = (() if in_order else ("The rows were put in order of time.",)) + timeline._gap_notes(steps)
+        return timeline
+
+    @property
+    def name(self) -> Hashable:
+        return None if self.given is None else self.given.name
+
+    @property
+    def index(self) -> pd.Index:
+        """The label of every step, gaps included."""
+        if self.given is not None and self.steps is None:
+            return self.given
+        index = self.labels(0, self.length)
+        if self.given is None or self.steps is None:
+            return index
+        source = np.arange(self.length)
+        source[self.steps] = self.length + np.arange(len(self.steps))
+        return index.append(self.given).take(source)
+
+    def labels(self, first: int, stop: int) -> pd.Index:
+        """The times of steps `first` to `stop - 1`, which may lie past the end."""
+        index = self.grid.labels(np.arange(first, stop))
+        if self.name is not None:
+            index.name = self.name
+        return index
+
+    def place(self, rows: Array) -> Array:
+        """A read-only array of the user's rows in order of time, with NaN rows for the gaps."""
+        if self.steps is not None:
+            placed = np.full((self.length, rows.shape[1]), np.nan)
+            placed[self.steps] = rows
+            rows = placed
+        rows.flags.writeable = False
+        return rows
+
+    def comparable(self, index: pd.Index) -> bool:
+        """Whether `index` holds the same kind of time as this series."""
+        return self.given is not None and _kind(self.given) == _kind(index)
+
+    def _gap_notes(self, steps: Steps) -> tuple[str, ...]:
+        absent = self.length - len(steps)
+        if not absent:
+            return ()
+        first = int(np.flatnonzero(np.sort(steps) != np.arange(len(steps)))[0])
+        counted = "1 time has no row and is" if absent == 1 else f"{absent:,} times have no row and are"
+        return (f"{counted} treated as missing, starting with {spell(self.labels(first, first + 1)[0])}.",)
+
+
+def as_times(index: pd.Index) -> pd.Index:
+    """`index` as numbers, periods, dates or durations."""
+    if isinstance(index, pd.DatetimeIndex | pd.PeriodIndex | pd.TimedeltaIndex):
+        return index
+    if index.dtype.kind in "iuf":
+        return index if isinstance(index.dtype, np.dtype) else pd.Index(index.to_numpy(), name=index.name)
+    if isinstance(index, pd.MultiIndex):
+        raise InputError("The index has several levels. Keep only the time, or use forecast_many for many series.")
+    try:
+        return pd.DatetimeIndex(pd.to_datetime(index, format="ISO8601"))
+    except (ValueError, TypeError):
+        raise InputError(
+            f"The index holds labels such as {index[0]!r}, which are not all times. "
+            "Read the file with tsplug.read, convert them with pandas.to_datetime, or pass y.to_numpy()."
+        ) from None
+
+
+def spell(time: Any) -> str:
+    """A time as a message shows it."""
+    if isinstance(time, pd.Timestamp) and time == time.normalize():
+        return str(time.date())
+    return f"{time:.8g}" if isinstance(time, float) else str(time)
+
+
+def _kind(index: pd.Index) -> str:
+    if isinstance(index, pd.DatetimeIndex | pd.PeriodIndex):
+        return "dates"
+    return "durations" if isinstance(index, pd.TimedeltaIndex) else "numbers"
+
+
+def _exact_decimal_grid(times: Array) -> Grid | None:
+    """The grid of an index that `ts` made, found in a few microseconds."""
+    first, span = float(times[0]), float(times[-1] - times[0])
+    frequency = round((len(times) - 1) / span) if span > 1e-6 else 0
+    if frequency and np.abs(times - np.arange(len(times)) / frequency - first).max() < 1e-9:
+        return NumberGrid(float(frequency), first, first, 1 / frequency)
+    return None
+
+
+def _refuse_unusable(index: pd.Index) -> None:
+    if index.hasnans or (index.dtype.kind == "f" and np.isinf(index).any()):
+        raise InputError("Some rows have no time. Give them one, or drop them.")
+    if not index.is_unique:
+        raise InputError(
+            f"The time {spell(index[index.duplicated()][0])} is a duplicate: it occurs more than once. "
+            "Keep one row for each time, or use forecast_many if the rows belong to several series."
+        )
+    looks_like_row_numbers = index.dtype.kind in "iu" and index.min() < 1000
+    if looks_like_row_numbers and not index.is_monotonic_increasing:
+        raise InputError(
+            "The index holds whole numbers that are out of order, so the order in time is unclear. "
+            "Use y.sort_index() if they are times, or y.reset_index(drop=True) if the rows are already in order."
+        )
+
+
+def _whole_steps(located: Array, index: pd.Index, grid: Grid) -> Steps:
+    off_grid = (located != np.round(located)) | pd.Index(located).duplicated()
+    first_two = " and ".join(spell(time) for time in grid.labels(np.arange(2)))
+    if off_grid.any():
+        raise InputError(
+            f"The times are not evenly spaced: {spell(index[off_grid][0])} is off the step between {first_two}. "
+            "Correct that time, or resample the series to a regular step."
+        )
+    length = located.max() + 1
+    if length > min(checks.MAX_ROWS, max(FILLED_ROWS_ALWAYS_ALLOWED, MAX_FILLED_ROWS_PER_ROW * len(index))):
+        ordered = index.sort_values()
+        widest = int(np.diff(np.sort(located)).argmax())
+        raise InputError(
+            f"Too many gaps to fill: {len(index):,} rows span {length:,.0f} steps like that between {first_two}. "
+            f"The widest gap is from {spell(ordered[widest])} to {spell(ordered[widest + 1])}. "
+            "Correct those times, or resample the series to a longer step."
+        )
+    return located.astype(np.int64)

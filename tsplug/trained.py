@@ -1,0 +1,203 @@
+"""A model with its learned state, on arrays. Every call into a plugin goes through here."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from statistics import NormalDist
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tsplug import boxcox, checks
+from tsplug.arrays import Array, Future, History, OneStep, Prediction, Summary
+from tsplug.errors import FitError, InputError, PluginError
+
+if TYPE_CHECKING:
+    from tsplug.forecaster import Forecaster
+
+
+@dataclass(eq=False)
+class Trained:
+    """Checks what goes into a model and what comes out, and applies and undoes its Box-Cox option.
+
+    Predictions always have a last axis for the targets. A model with intervals gives `lower` and `upper`.
+    """
+
+    model: Forecaster
+    state: Any
+    targets: tuple[Hashable, ...]
+    power: float | None  # of the Box-Cox transformation
+    origin: int  # the offset of the first training row
+    report: Summary | History  # the training data as the model saw it, until the summary is asked for
+
+    @classmethod
+    def of(cls, model: Forecaster, history: History) -> Trained:
+        if reason := model.unavailable():
+            raise PluginError(f"{model.name} cannot run. {reason}")
+        _refuse_misuse(model, history)
+        trained = cls(
+            model, None, model.target_columns(history.columns), _power(model, history), history.offset, history
+        )
+        trained.report = seen = trained._as_seen(history)
+        trained.state = model.learn(seen)
+        return trained
+
+    @property
+    def summary(self) -> Summary:
+        report = self.report
+        if isinstance(report, History):
+            report = self.model.describe(self.state, report)
+            if self.power is not None:
+                report = replace(report, details={**report.details, "box_cox": self.power})
+            self.report = report
+        return report
+
+    def check(self, history: History) -> None:
+        """Refuse a new history that the model cannot take."""
+        _refuse_misuse(self.model, history)
+
+    def predict(self, history: History, future: Future) -> Prediction:
+        """Forecast from the end of `history`."""
+        asked = Future(future.h, future.xreg, self._levels_to_ask(future.levels))
+        raw = self.model.predict(self.state, self._as_seen(history), asked)
+        return self._finish(raw, (future.h,), future.levels)
+
+    def predict_origins(
+        self, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...] = ()
+    ) -> Prediction:
+        """Forecasts after the first `origin` rows for each of the rising `origins`, as (origins, h, targets).
+
+        A forecast that the model cannot make, for want of history or of a regressor's value, is NaN.
+        """
+        seen, asked = self._as_seen(history), self._levels_to_ask(levels)
+        raw = self.model.predict_origins(self.state, seen, origins, h, asked)
+        if raw is None:
+            raw = self._loop_over_origins(seen, origins, h, asked)
+        return self._finish(raw, (len(origins), h), levels)
+
+    def one_step(self, history: History) -> tuple[Array, Array]:
+        """Fitted values in the user's units, and residuals in the model's, as (time, targets)."""
+        seen = self._as_seen(history)
+        step = self.model.one_step(self.state, seen) or self._one_step_by_forecasts(seen)
+        fitted = self._shaped(step.fitted, (len(history),))
+        if step.residuals is None:
+            residuals = self.actual(seen) - fitted
+        else:
+            residuals = self._shaped(step.residuals, (len(history),))
+        if self.power is not None:
+            variance = self.summary.sigma2 if self._adjusts_bias else np.nan
+            fitted = boxcox.inverse_box_cox(fitted, self.power, None if np.isnan(variance) else variance)
+        return fitted, residuals
+
+    def actual(self, history: History) -> Array:
+        """The target columns of `history`."""
+        if self.targets == history.columns or len(history.columns) == 1:
+            return history.values
+        return history.values[:, [history.columns.index(target) for target in self.targets]]
+
+    @property
+    def _adjusts_bias(self) -> bool:
+        return self.power is not None and isinstance(self.model, boxcox.BoxCoxOption) and self.model.biasadj
+
+    def _levels_to_ask(self, levels: tuple[float, ...]) -> tuple[float, ...]:
+        # The bias adjustment needs the spread even when the caller wants no intervals.
+        return levels or ((95,) if self._adjusts_bias else ())
+
+    def _as_seen(self, history: History) -> History:
+        if self.origin:
+            history = replace(history, offset=history.offset - self.origin)
+        return history if self.power is None else history.with_values(boxcox.box_cox(history.values, self.power))
+
+    def _loop_over_origins(
+        self, seen: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
+    ) -> Prediction:
+        shape = (len(origins), h, len(self.targets))
+        parts: list[Array | None] = [np.full(shape, np.nan), None, None, None]
+        for row, origin in enumerate(origins):
+            try:
+                raw = self.model.predict(self.state, seen.rows(0, origin), seen.future_from(origin, h, levels))
+            except (InputError, IndexError):
+                continue  # too little history at this origin
+            for which, part in enumerate(self._with_axes(raw, (h,), levels)):
+                if part is not None:
+                    whole = parts[which]
+                    if whole is None:
+                        whole = parts[which] = np.full(part.shape[:-2] + shape, np.nan)
+                    whole[..., row, :, :] = part
+        return Prediction(*parts)  # type: ignore[arg-type]
+
+    def _one_step_by_forecasts(self, seen: History) -> OneStep:
+        origins = range(1, len(seen))
+        raw = self.model.predict_origins(self.state, seen, origins, 1, ())
+        ahead = (raw or self._loop_over_origins(seen, origins, 1, ())).mean
+        return OneStep(np.vstack([np.full((1, len(self.targets)), np.nan), self._shaped(ahead, (len(origins),))]))
+
+    def _shaped(self, values: Any, shape: tuple[int, ...]) -> Array:
+        array, wanted = np.asarray(values, dtype=float), (*shape, len(self.targets))
+        try:
+            return array.reshape(wanted)
+        except ValueError:
+            raise PluginError(f"{self.model.name} returned an array of shape {array.shape}, not {wanted}.") from None
+
+    def _with_axes(self, raw: Prediction | Array, shape: tuple[int, ...], levels: tuple[float, ...]) -> Prediction:
+        if not isinstance(raw, Prediction):
+            return Prediction(self._shaped(raw, shape))
+        mean, sd = self._shaped(raw.mean, shape), None if raw.sd is None else self._shaped(raw.sd, shape)
+        if raw.lower is None or not levels:
+            return Prediction(mean, sd)
+        by_level = (len(levels), *shape)
+        return Prediction(mean, sd, self._shaped(raw.lower, by_level), self._shaped(raw.upper, by_level))
+
+    def _finish(self, raw: Prediction | Array, shape: tuple[int, ...], levels: tuple[float, ...]) -> Prediction:
+        asked = self._levels_to_ask(levels)
+        mean, sd, lower, upper = self._with_axes(raw, shape, asked)
+        if lower is None and sd is not None and asked:
+            half_width = _normal_quantiles(asked, sd.ndim) * sd
+            lower, upper = mean - half_width, mean + half_width
+        if self.power is not None:
+            variance = None
+            if self._adjusts_bias and lower is not None and upper is not None:
+                variance = ((upper[-1] - lower[-1]) / (2 * _normal_quantiles(asked, 0)[-1])) ** 2
+            mean, sd = boxcox.inverse_box_cox(mean, self.power, variance), None
+            if lower is not None and upper is not None:
+                lower, upper = boxcox.inverse_box_cox(lower, self.power), boxcox.inverse_box_cox(upper, self.power)
+        if len(shape) == 1 and not np.isfinite(mean).all():
+            raise FitError(
+                f"{self.model.text} gives no finite forecast at step {np.argmin(np.isfinite(mean).all(axis=1)) + 1}. "
+                "Choose a shorter horizon or another model."
+            )
+        return Prediction(mean, sd, lower, upper) if levels else Prediction(mean, sd)
+
+
+@lru_cache(maxsize=64)
+def _normal_quantiles(levels: tuple[float, ...], trailing_axes: int) -> Array:
+    quantiles = np.array([NormalDist().inv_cdf(0.5 + level / 200) for level in levels])
+    return quantiles.reshape(-1, *[1] * trailing_axes)
+
+
+def _power(model: Forecaster, history: History) -> float | None:
+    if not isinstance(model, boxcox.BoxCoxOption) or model.box_cox is None:
+        return None
+    checks.flag("biasadj", model.biasadj)
+    power = boxcox.checked_power(model.box_cox)
+    return boxcox.guerrero(history.y, history.frequency) if isinstance(power, str) else power
+
+
+def _refuse_misuse(model: Forecaster, history: History) -> None:
+    can = model.can()
+    if len(history.columns) > 1 and not can.multivariate:
+        raise InputError(
+            f"{model.name} takes one series, but y has the columns {', '.join(map(str, history.columns))}. "
+            "Pick one column, pass the others as xreg, or use forecast_many."
+        )
+    if history.xreg_names and not can.regressors:
+        raise InputError(f"{model.name} takes no regressors. Leave out xreg, or use a model that does, such as arima.")
+    if can.needs_horizon and history.horizon is None:
+        raise InputError(f"{model.text} must know the horizon to fit. Pass it, as in fit(y, h=12).")
+    if not can.missing and (gaps := np.isnan(history.values).sum() + np.isnan(history.xreg).sum()):
+        raise InputError(
+            f"{model.name} takes no missing values, and the data have {gaps:,}. "
+            "Fill them, or use a model that takes gaps, such as arima."
+        )
