@@ -2,5 +2,15 @@
 
 from tsplug.specs.arima import ArimaOrders, ArimaSpec
 from tsplug.specs.auto_arima import AutoArimaSpec
+from tsplug.specs.ets import EtsSpec, HoltSpec, HoltWintersSpec, PresetSpec, SesSpec
 
-__all__ = ["ArimaOrders", "ArimaSpec", "AutoArimaSpec"]
+__all__ = [
+    "ArimaOrders",
+    "ArimaSpec",
+    "AutoArimaSpec",
+    "EtsSpec",
+    "HoltSpec",
+    "HoltWintersSpec",
+    "PresetSpec",
+    "SesSpec",
+]
