@@ -1,0 +1,64 @@
+"""What the tests and the decompositions return."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class TestResult:
+    """A hypothesis test. A p-value read from a table stops at the table's ends, as in R."""
+
+    __test__ = False  # pytest would collect a class of this name
+
+    name: str
+    null: str
+    statistic: float
+    p_value: float
+    lags: int
+    df: int | None = None
+    p_range: tuple[float, float] | None = None  # the ends of the table
+
+    def __str__(self) -> str:
+        relation = "="
+        if self.p_range is not None and self.p_value in self.p_range:
+            relation = "<=" if self.p_value == self.p_range[0] else ">="
+        df = "" if self.df is None else f", df = {self.df}"
+        return (
+            f"{self.name}: statistic = {self.statistic:.5g}, lags = {self.lags}{df}, "
+            f"p-value {relation} {self.p_value:.4g} (null: {self.null})"
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Decomposition:
+    """A series as trend, season and remainder: their sum or, if multiplicative, their product."""
+
+    method: str
+    observed: pd.Series
+    trend: pd.Series
+    seasonal: pd.Series
+    remainder: pd.Series
+    multiplicative: bool = False
+
+    @property
+    def adjusted(self) -> pd.Series:
+        """The series without its season: R's `seasadj`."""
+        return self.observed / self.seasonal if self.multiplicative else self.observed - self.seasonal
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame({part: getattr(self, part) for part in ("observed", "trend", "seasonal", "remainder")})
+
+    def plot(self) -> Figure:
+        from tsplug.plots.diagnostics import decomposition_plot
+
+        return decomposition_plot(self)
+
+    def __repr__(self) -> str:
+        return f"{self.method}\n{self.to_frame()}"
