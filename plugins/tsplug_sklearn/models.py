@@ -1,0 +1,162 @@
+"""Forecasters that train a scikit-learn regressor."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+
+from tsplug import Array, FitError, InputError, Learner, WindowedForecaster, checks
+from tsplug.windows import Samples
+from tsplug_sklearn import storage
+
+MAX_TREES = 100_000
+VALUES_WORTH_THREADS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Regressor(Learner):
+    estimator: Any
+
+    def predict(self, inputs: Array) -> Array:
+        from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
+
+        if type(self.estimator) not in (ExtraTreesRegressor, RandomForestRegressor):
+            return self.estimator.predict(inputs)
+        # A forest's own predict spends most of a recursive step on checks, and its threads add in any order.
+        single, trees = np.ascontiguousarray(inputs, dtype=np.float32), self.estimator.estimators_
+        return sum(tree.tree_.predict(single) for tree in trees) / len(trees)
+
+    def pack(self) -> dict[str, Any]:
+        return {"estimator": storage.dumps(self.estimator)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class RegressorForecaster(WindowedForecaster):
+    requires = ("sklearn", "skops")
+    extra = "sklearn"
+
+    @abstractmethod
+    def estimator(self, training: Samples) -> Any:
+        """A new, unfitted regressor."""
+
+    def teach(self, training: Samples, validation: Samples) -> Regressor:
+        from sklearn.multioutput import MultiOutputRegressor
+        from sklearn.utils import get_tags
+
+        estimator, targets = self.estimator(training), training.targets.reshape(len(training), -1)
+        inputs, name = training.inputs, type(estimator).__name__
+        if targets.shape[1] == 1:
+            targets = targets[:, 0]
+        elif not get_tags(estimator).target_tags.multi_output:
+            estimator = MultiOutputRegressor(estimator)
+        try:
+            estimator.fit(inputs, targets)
+        except ValueError as error:
+            hint = " If it needs the values in their own units, pass scale=False." if self.scale else ""
+            raise FitError(f"{name} could not be fitted: {str(error).rstrip('.')}.{hint}") from error
+        return Regressor(estimator)
+
+    def unpack_learner(self, packed: dict[str, Any]) -> Regressor:
+        return Regressor(storage.loads(packed["estimator"]))
+
+
+@dataclass(frozen=True, kw_only=True)
+class NearestNeighbours(RegressorForecaster):
+    """The mean of what followed the most similar past windows."""
+
+    n_neighbors: int = 5
+    weights: str = "uniform"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.settle(
+            n_neighbors=checks.whole_number("n_neighbors", self.n_neighbors, 1),
+            weights=checks.choice("weights", self.weights, ("uniform", "distance")),
+        )
+
+    def estimator(self, training: Samples) -> Any:
+        from sklearn.neighbors import KNeighborsRegressor
+
+        if len(training) < self.n_neighbors:
+            raise InputError(
+                f"The series is too short: it gives {len(training):,} windows for {self.n_neighbors:,} neighbours. "
+                "Give more data, or lower n_neighbors or width."
+            )
+        return KNeighborsRegressor(self.n_neighbors, weights=self.weights)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExtraTrees(RegressorForecaster):
+    """Extremely randomised trees on lagged values and regressors."""
+
+    n_estimators: int = 100
+    max_depth: int | None = None
+    min_samples_leaf: int = 1
+    max_features: float = 1.0  # the share of the features that each split tries
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.settle(
+            n_estimators=checks.whole_number("n_estimators", self.n_estimators, 1, MAX_TREES),
+            max_depth=None if self.max_depth is None else checks.whole_number("max_depth", self.max_depth, 1),
+            min_samples_leaf=checks.whole_number("min_samples_leaf", self.min_samples_leaf, 1),
+            max_features=checks.number("max_features", self.max_features, 1e-6, 1),
+        )
+
+    def estimator(self, training: Samples) -> Any:
+        from sklearn.ensemble import ExtraTreesRegressor
+
+        return ExtraTreesRegressor(
+            self.n_estimators,
+            max_depth=self.max_depth,
+            min_samples_leaf=self.min_samples_leaf,
+            max_features=self.max_features,
+            random_state=self.seed,
+            n_jobs=-1 if training.inputs.size > VALUES_WORTH_THREADS else None,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Custom(RegressorForecaster):
+    """Any scikit-learn regressor or pipeline that you pass as `regressor`."""
+
+    regressor: Any = field(kw_only=False)
+
+    def __post_init__(self) -> None:
+        from sklearn.base import BaseEstimator, clone, is_classifier
+
+        super().__post_init__()
+        given = self.regressor
+        if not (isinstance(given, BaseEstimator) and hasattr(given, "predict")) or is_classifier(given):
+            raise InputError(f"regressor must be a scikit-learn regressor, such as Ridge(alpha=2), not {given!r}.")
+        self.settle(regressor=clone(given))
+
+    @property
+    def centred(self) -> bool:
+        from sklearn.utils import get_tags
+
+        last = self.regressor.steps[-1][1] if hasattr(self.regressor, "steps") else self.regressor
+        needs_positive = get_tags(last).target_tags.positive_only or any(
+            getattr(last, option, None) in ("poisson", "gamma") for option in ("loss", "criterion")
+        )
+        return getattr(last, "fit_intercept", True) and not needs_positive
+
+    def estimator(self, training: Samples) -> Any:
+        from sklearn.base import clone
+
+        estimator = clone(self.regressor)
+        unseeded = [
+            name for name, value in estimator.get_params().items() if name.endswith("random_state") and value is None
+        ]
+        return estimator.set_params(**dict.fromkeys(unseeded, self.seed))
+
+    def pack_parameters(self) -> dict[str, Any]:
+        return self.parameters | {"regressor": storage.dumps(self.regressor)}
+
+    @classmethod
+    def unpack_parameters(cls, packed: Mapping[str, Any]) -> Self:
+        return cls(**{**packed, "regressor": storage.loads(packed["regressor"])})

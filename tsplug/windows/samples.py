@@ -1,0 +1,113 @@
+"""Samples as positions in one table, so that no window is copied until a learner asks for it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from tsplug.arrays import Array
+from tsplug.errors import InputError
+from tsplug.windows.window import Indices, Window
+
+MAX_COPIED_VALUES = 500_000_000
+VALUES_IN_A_BLOCK = 1_000_000
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a sample's values lie in a table of y's columns followed by the regressors.
+
+    A cell is a position in the flattened table, counted from the first column of the sample's origin.
+    """
+
+    window: Window
+    inputs: tuple[int, ...]  # the columns known only in the past
+    targets: tuple[int, ...]
+    regressors: tuple[int, ...]  # the columns known in advance
+    columns: int
+
+    def cells(self, rows: Indices, columns: tuple[int, ...]) -> Indices:
+        """The cells of `columns` in `rows`, as (rows, columns)."""
+        return rows[:, None] * self.columns + np.array(columns, dtype=np.int64)
+
+    @cached_property
+    def target_cells(self) -> Indices:
+        return self.cells(np.arange(self.window.horizon), self.targets)
+
+    @property
+    def flat_cells(self) -> Indices:
+        """One feature for each input at each lag, latest first, then for each regressor at each target row."""
+        lagged = self.cells(self.window.input_rows[::-1], self.inputs).T
+        return np.concatenate([lagged.ravel(), self.cells(np.arange(self.window.horizon), self.regressors).ravel()])
+
+    def single_step(self, ahead: int) -> Layout:
+        """The layout that predicts only the row `ahead` rows after the origin, from the same history."""
+        return replace(self, window=replace(self.window, horizon=1, gap=self.window.gap + ahead))
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Complete, scaled samples in order of time."""
+
+    table: Array  # (time, columns)
+    origins: Indices
+    input_cells: Indices
+    layout: Layout
+
+    def __len__(self) -> int:
+        return len(self.origins)
+
+    @cached_property
+    def inputs(self) -> Array:
+        """A copy of the inputs: one array of the shape of `input_cells` for each sample."""
+        return self._copy(self.input_cells)
+
+    @cached_property
+    def targets(self) -> Array:
+        """A copy of the targets, as (samples, horizon, targets)."""
+        return self._copy(self.layout.target_cells)
+
+    def _copy(self, cells: Indices) -> Array:
+        if len(self) * cells.size > MAX_COPIED_VALUES:
+            raise InputError(
+                f"{len(self):,} windows of {cells.size:,} values pass the limit of {MAX_COPIED_VALUES:,} values. "
+                "Raise stride or step, or use a keras model, which does not copy its windows."
+            )
+        first = cells.min()
+        spans = sliding_window_view(self.table.ravel(), cells.max() - first + 1)
+        starts = self.origins * self.layout.columns + first
+        return spans[starts.reshape(-1, *[1] * cells.ndim), cells - first]
+
+
+def without_gaps(table: Array, origins: Indices, cells: Indices) -> NDArray[np.bool_]:
+    """For each origin, whether all of its `cells` hold a value."""
+    missing, complete = np.isnan(table), np.ones(len(origins), dtype=bool)
+    if missing.any():
+        rows, columns = np.divmod(np.unique(cells), table.shape[1])
+        for column in np.flatnonzero(missing.any(axis=0)):
+            present = ~missing[:, column]
+            for row in rows[columns == column]:
+                complete &= present[origins + row]
+    return complete
+
+
+def blocks(count: int, values_each: int) -> Iterator[slice]:
+    """Slices of `count` samples, small enough to copy one at a time."""
+    size = max(1, VALUES_IN_A_BLOCK // values_each)
+    return (slice(first, first + size) for first in range(0, count, size))
+
+
+def standardisation(table: Array, centred: bool) -> tuple[Array, Array]:
+    """Each column's centre and spread. A constant column keeps its units."""
+    mean, deviation = (np.nanmean, np.nanstd) if np.isnan(table).any() else (np.mean, np.std)
+    size = np.maximum(np.nanmax(np.abs(table), axis=0), np.finfo(float).tiny)
+    shrunk = table / size  # so that no square overflows
+    centre, spread = mean(shrunk, axis=0), deviation(shrunk, axis=0)
+    if not centred:
+        centre, spread = np.zeros_like(centre), np.hypot(centre, spread)
+    return centre * size, np.where(spread > 1e-15, spread * size, 1.0)

@@ -1,0 +1,78 @@
+"""From learners that each predict a few rows to forecasts of any length (Ben Taieb et al. 2012)."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from tsplug.arrays import Array, History
+from tsplug.windows.learners import Learner
+from tsplug.windows.samples import Layout, blocks
+from tsplug.windows.window import Indices
+
+STRATEGIES = ("recursive", "vector", "direct")
+MAX_DIRECT_MODELS = 1_000
+
+
+class Stage(NamedTuple):
+    """One learner's share of a forecast: the rows from `ahead` rows after the origin."""
+
+    ahead: int
+    layout: Layout
+    input_cells: Indices
+
+
+@dataclass(eq=False)
+class WindowedState:
+    """What a windowed forecaster learned."""
+
+    layout: Layout
+    stages: list[Stage]
+    learners: list[Learner]  # one for each stage
+    centre: Array  # of each column of y, then of each regressor
+    spread: Array
+    windows: int  # trained on
+    held_out: int  # validated on
+    skipped: int  # for their gaps
+
+    def forecasts(self, history: History, xreg: Array, origins: Indices, h: int) -> Array:
+        """(origins, h, targets) in the user's units; NaN where a window is not complete.
+
+        `xreg` runs from the history's first row, and its last row stands in for any later one.
+        """
+        window, targets = self.layout.window, list(self.layout.targets)
+        rows = np.arange(-window.reach, h + -h % window.horizon)
+        forecasts = np.empty((len(origins), h, len(targets)))
+        for block in blocks(len(origins), len(rows) * self.layout.columns):
+            paths = self._paths(history.values, xreg, origins[block, None], rows)
+            for start in range(window.reach, window.reach + h, window.horizon):
+                for stage, learner in zip(self.stages, self.learners, strict=True):
+                    if start + stage.ahead < window.reach + h:
+                        _extend(paths, start + stage.ahead, stage, learner)
+            forecasts[block] = paths[:, window.reach : window.reach + h, targets]
+        return forecasts * self.spread[targets] + self.centre[targets]
+
+    def _paths(self, values: Array, xreg: Array, origins: Indices, rows: Indices) -> Array:
+        """For each origin, the scaled table around it, with y hidden from the origin on."""
+        reach, observed = self.layout.window.reach, values.shape[1]
+        at = origins + rows
+        paths = np.full((*at.shape, self.layout.columns), np.nan)
+        paths[:, :reach, :observed] = values.take(at[:, :reach], axis=0, mode="clip")
+        paths[:, :, observed:] = xreg.take(at, axis=0, mode="clip")
+        paths[at < 0] = np.nan
+        paths -= self.centre
+        paths /= self.spread
+        return paths
+
+
+def _extend(paths: Array, row: int, stage: Stage, learner: Learner) -> None:
+    """Write the learner's forecasts into the paths from `row` on, where later windows will read them."""
+    flat, origin = paths.reshape(len(paths), -1), row * paths.shape[2]
+    inputs, outputs = flat.take(origin + stage.input_cells, axis=1), origin + stage.layout.target_cells.ravel()
+    finite = np.isfinite(inputs)
+    if finite.all():
+        flat[:, outputs] = learner.predict(inputs).reshape(len(paths), -1)
+    elif len(complete := np.flatnonzero(finite.reshape(len(paths), -1).all(axis=1))):
+        flat[complete[:, None], outputs] = learner.predict(inputs[complete]).reshape(len(complete), -1)
