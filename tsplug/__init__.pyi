@@ -1,10 +1,14 @@
 # The public names. Type checkers read this file, and so does the lazy loader in __init__.py.
 from . import boxcox as boxcox
 from . import checks as checks
+from . import crosschecking as crosschecking
+from . import datasets as datasets
 from . import diagnostics as diagnostics
 from . import jit as jit
 from . import plots as plots
 from . import regressors as regressors
+from . import reports as reports
+from . import scaffold as scaffold
 from . import specs as specs
 from . import synthetic as synthetic
 from . import testing as testing
@@ -15,8 +19,10 @@ from .arrays import History as History
 from .arrays import OneStep as OneStep
 from .arrays import Prediction as Prediction
 from .arrays import Summary as Summary
+from .assessment import accuracy as accuracy
 from .backtesting import Backtest as Backtest
 from .backtesting import backtest as backtest
+from .backtesting import diebold_mariano as diebold_mariano
 from .boxcox import BoxCoxOption as BoxCoxOption
 from .crosschecking import CrossCheck as CrossCheck
 from .crosschecking import crosscheck as crosscheck
@@ -31,6 +37,8 @@ from .forecast import Forecast as Forecast
 from .forecaster import Abilities as Abilities
 from .forecaster import Forecaster as Forecaster
 from .hooks import hookimpl as hookimpl
+from .many import ManyCrossChecks as ManyCrossChecks
+from .many import ManyForecasts as ManyForecasts
 from .many import backtest_many as backtest_many
 from .many import crosscheck_many as crosscheck_many
 from .many import forecast_many as forecast_many
@@ -41,7 +49,10 @@ from .registry import register as register
 from .series import ts as ts
 from .storage import load as load
 from .trained import Trained as Trained
+from .windows import Layout as Layout
 from .windows import Learner as Learner
+from .windows import LinearLearner as LinearLearner
+from .windows import Samples as Samples
 from .windows import Window as Window
 from .windows import WindowedForecaster as WindowedForecaster
 from .wrappers import OnResiduals as OnResiduals

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,11 +60,34 @@ class History:
         """The same rows holding other values, such as transformed ones."""
         values = values.reshape(len(self), -1)
         values.flags.writeable = False
-        return replace(self, values=values)
+        return History(
+            values, self.xreg, self.frequency, self.start, self.columns, self.xreg_names, self.offset, self.horizon
+        )
+
+    def select(self, columns: tuple[Hashable, ...]) -> Array:
+        """The values of the named columns."""
+        if columns == self.columns or len(self.columns) == 1:
+            return self.values
+        return self.values[:, [self.columns.index(name) for name in columns]]
 
     def future_from(self, origin: int, h: int, levels: tuple[float, ...] = ()) -> Future:
         """The `h` steps after the first `origin` rows. Past the last row, regressors repeat their last value."""
-        return Future(h, self.xreg[np.minimum(np.arange(origin, origin + h), len(self) - 1)], levels)
+        xreg = self.xreg
+        if not xreg.shape[1]:
+            return Future(h, np.empty((h, 0)), levels)
+        return Future(h, xreg[np.minimum(np.arange(origin, origin + h), len(xreg) - 1)], levels)
+
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        # pickle and deepcopy make arrays writeable, and numba would compile each kernel again for those.
+        for each in fields(self):
+            setattr(self, each.name, state[1][each.name])
+        self.values.flags.writeable = self.xreg.flags.writeable = False
+
+
+def steps_after(values: Array, origins: NDArray[np.intp], h: int) -> Array:
+    """The `h` rows after the first `origin` rows, as (origins, h, columns), with NaN past the end."""
+    rows = origins[:, None] + np.arange(h)
+    return np.where((rows < len(values))[..., None], values[np.minimum(rows, len(values) - 1)], np.nan)
 
 
 class Future(NamedTuple):

@@ -12,6 +12,7 @@ import pandas as pd
 
 from tsplug import checks, printing
 from tsplug.arrays import Array, Future, History
+from tsplug.conformal import Calibration
 from tsplug.errors import InputError
 from tsplug.forecast import Forecast
 from tsplug.series import checked, labelled
@@ -28,10 +29,11 @@ if TYPE_CHECKING:
 class Fit:
     """What `model.fit` returns. The estimates describe the training data; residuals and forecasts, the history."""
 
-    def __init__(self, trained: Trained, history: History, timeline: Timeline) -> None:
+    def __init__(self, trained: Trained, history: History, timeline: Timeline, source: Fit | None = None) -> None:
         self.trained = trained
         self.history = history
         self.timeline = timeline
+        self._source = source  # the fit on the training data, if this one came from `apply`
 
     @classmethod
     def of(cls, model: Forecaster, y: Any, xreg: Any, frequency: float | None, h: int | None) -> Fit:
@@ -68,7 +70,13 @@ class Fit:
             offset=known.offset + shift,
         )
         self.trained.check(history)
-        return Fit(self.trained, history, timeline)
+        return Fit(self.trained, history, timeline, self._source or self)
+
+    def accuracy(self) -> pd.DataFrame:
+        """R's `accuracy()` of the one-step forecasts of the history."""
+        from tsplug.assessment import accuracy
+
+        return accuracy(self)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the fit to one file, which `tsplug.load` reads."""
@@ -145,12 +153,25 @@ class Fit:
     @property
     def fitted(self) -> Any:
         """One-step forecasts of the history."""
-        return self._labelled(self._one_step[0])
+        return self._labelled(self.one_step[0])
 
     @property
     def residuals(self) -> Any:
         """As R's `residuals()`: on the Box-Cox scale if there is one."""
-        return self._labelled(self._one_step[1])
+        return self._labelled(self.one_step[1])
+
+    @cached_property
+    def one_step(self) -> tuple[Array, Array]:
+        """`fitted` and `residuals` as arrays."""
+        return self.trained.one_step(self.history)
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        """The source of intervals for a model that has none. It costs a second training."""
+        return Calibration.of(self.model, self.history) if self._source is None else self._source.calibration
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.trained.summary.details]
 
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("_") and not hasattr(Fit, name) and "trained" in vars(self):
@@ -164,10 +185,6 @@ class Fit:
 
     def _repr_html_(self) -> str:
         return printing.as_html(self)
-
-    @cached_property
-    def _one_step(self) -> tuple[Array, Array]:
-        return self.trained.one_step(self.history)
 
     def _labelled(self, values: Array) -> Any:
         return labelled(values, self.timeline.index, self.trained.targets)

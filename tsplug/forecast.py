@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from html import escape
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from tsplug.arrays import Array, Prediction
+from tsplug.conformal import Intervals
 from tsplug.errors import InputError
 from tsplug.series import labelled
 
@@ -23,7 +27,7 @@ class Forecast:
 
     def __init__(self, fit: Fit, prediction: Prediction, levels: tuple[float, ...]) -> None:
         self.fit = fit
-        self.prediction = prediction
+        self.prediction = prediction  # as the model gave it, without conformal bounds
         self.levels = levels
 
     def __len__(self) -> int:
@@ -43,27 +47,42 @@ class Forecast:
         """The standard errors, as R's `predict` gives them; None unless the forecast is normal in the user's units."""
         return None if self.prediction.sd is None else self._labelled(self.prediction.sd)
 
+    @cached_property
+    def intervals(self) -> Intervals:
+        """The bounds as arrays: the model's own or, if it has none, conformal ones, calibrated on first use."""
+        mean, _, lower, upper = self.prediction
+        if lower is not None and upper is not None:
+            return Intervals(lower, upper, {})
+        if not self.levels:
+            return Intervals(np.empty((0, *mean.shape)), np.empty((0, *mean.shape)), {})
+        return self.fit.calibration.around(mean, self.levels)
+
+    @property
+    def notes(self) -> list[str]:
+        """Why some bounds are missing, if any are."""
+        return list(self.intervals.shortfalls.values())
+
     @property
     def lower(self) -> Mapping[float, Any]:
         """The lower bounds by level, as in `lower[95]`."""
-        return Bounds(self, self.prediction.lower)
+        return Bounds(self, self.intervals.lower)
 
     @property
     def upper(self) -> Mapping[float, Any]:
         """The upper bounds by level, as in `upper[95]`."""
-        return Bounds(self, self.prediction.upper)
+        return Bounds(self, self.intervals.upper)
 
     def to_frame(self) -> pd.DataFrame:
         """The columns mean, lower_80, upper_80 and so on, by time. Several targets add a `target` index level."""
-        columns = {"mean": self.prediction.mean}
-        lower, upper = self.prediction.lower, self.prediction.upper
-        if lower is not None and upper is not None:
-            for row, level in enumerate(self.levels):
-                columns |= {f"lower_{level:g}": lower[row], f"upper_{level:g}": upper[row]}
-        index, targets = self.index.rename("time"), self.fit.trained.targets
-        if len(targets) > 1:
-            index = pd.MultiIndex.from_product([index, list(targets)], names=["time", "target"])
-        return pd.DataFrame({name: values.ravel() for name, values in columns.items()}, index)
+        for note in self.notes:
+            warnings.warn(note, stacklevel=2)
+        return self._frame()
+
+    def accuracy(self, actual: Any = None) -> pd.DataFrame:
+        """R's `accuracy()`: on the training set and, given the `actual` values, on the test set."""
+        from tsplug.assessment import accuracy
+
+        return accuracy(self, actual)
 
     def plot(self, ax: Axes | None = None, **options: Any) -> Axes:
         """A fan chart after the history."""
@@ -72,25 +91,46 @@ class Forecast:
         return fan_chart(self, ax=ax, **options)
 
     def __repr__(self) -> str:
-        return f"Forecasts from {self.fit.label}\n{self.to_frame()}"
+        return "\n".join([f"Forecasts from {self.fit.label}", str(self._frame()), *self.notes])
 
     def _repr_html_(self) -> str:
-        return self.to_frame().to_html(max_rows=60)
+        return self._frame().to_html(max_rows=60) + "".join(f"<p>{escape(note)}</p>" for note in self.notes)
+
+    def _frame(self) -> pd.DataFrame:
+        index, targets = self.index.rename("time"), self.fit.trained.targets
+        if len(targets) > 1:
+            index = pd.MultiIndex.from_product([index, list(targets)], names=["time", "target"])
+        return pd.DataFrame(forecast_columns(self.prediction.mean, *self.intervals[:2], self.levels), index)
 
     def _labelled(self, values: Array) -> Any:
         return labelled(values, self.index, self.fit.trained.targets)
 
 
+def forecast_columns(mean: Array, lower: Array, upper: Array, levels: tuple[float, ...]) -> dict[str, Array]:
+    """The columns that every table of forecasts has."""
+    columns = {"mean": mean.ravel()}
+    for row, level in enumerate(levels):
+        columns |= {f"lower_{level:g}": lower[row].ravel(), f"upper_{level:g}": upper[row].ravel()}
+    return columns
+
+
 class Bounds(Mapping[float, Any]):
     """One side of the intervals. Each level is labelled only when it is asked for."""
 
-    def __init__(self, forecast: Forecast, values: Array | None) -> None:
+    def __init__(self, forecast: Forecast, values: Array) -> None:
         self._forecast = forecast
-        self._by_level = {} if values is None else dict(zip(forecast.levels, values, strict=True))
+        self._shortfalls = forecast.intervals.shortfalls
+        self._by_level = dict(zip(forecast.levels, values, strict=True))
+        for level in self._shortfalls:
+            if np.isnan(self._by_level[level]).all():
+                del self._by_level[level]
 
     def __getitem__(self, level: float) -> Any:
         if level not in self._by_level:
-            raise MissingLevel(f"There is no {level}% interval. Ask for it, as in forecast(h, level={level}).")
+            unasked = f"There is no {level}% interval. Ask for it, as in forecast(h, level={level})."
+            raise MissingLevel(self._shortfalls.get(level, unasked))
+        if level in self._shortfalls:
+            warnings.warn(self._shortfalls[level], stacklevel=2)
         return self._forecast._labelled(self._by_level[level])
 
     def __iter__(self) -> Iterator[float]:
@@ -104,4 +144,6 @@ class Bounds(Mapping[float, Any]):
 
 
 class MissingLevel(InputError, KeyError):
-    """A level that the forecast was not asked for."""
+    """A level that the forecast was not asked for, or had too little data for."""
+
+    __str__ = InputError.__str__  # KeyError would quote the message

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import MISSING, dataclass, fields, is_dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Self, get_type_hints
+from dataclasses import MISSING, dataclass, fields
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from tsplug import registry
+from tsplug import registry, states
 from tsplug.arrays import Array, Future, History, OneStep, Prediction, Summary
 from tsplug.errors import InputError
 from tsplug.trained import Trained
@@ -90,14 +90,11 @@ class Forecaster(ABC):
 
     def pack(self, state: Any) -> Any:
         """The state as plain data, for saving."""
-        if is_dataclass(state):
-            return {each.name: getattr(state, each.name) for each in fields(state)}
-        return state
+        return states.as_plain(state, states.returned_by(type(self).learn))
 
     def unpack(self, packed: Any) -> Any:
         """The state that `pack` was given. `packed` comes from a file: never unpickle or run it."""
-        state_class = get_type_hints(self.learn).get("return")
-        return state_class(**packed) if isinstance(state_class, type) and is_dataclass(state_class) else packed
+        return states.from_plain(packed, states.returned_by(type(self).learn))
 
     def pack_parameters(self) -> dict[str, Any]:
         """The parameters as plain data, which here may hold other forecasters and transforms."""

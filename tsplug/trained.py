@@ -37,9 +37,8 @@ class Trained:
         if reason := model.unavailable():
             raise PluginError(f"{model.name} cannot run. {reason}")
         _refuse_misuse(model, history)
-        trained = cls(
-            model, None, model.target_columns(history.columns), _power(model, history), history.offset, history
-        )
+        power = None if getattr(model, "box_cox", None) is None else _power(model, history)
+        trained = cls(model, None, model.target_columns(history.columns), power, history.offset, history)
         trained.report = seen = trained._as_seen(history)
         trained.state = model.learn(seen)
         return trained
@@ -60,9 +59,16 @@ class Trained:
 
     def predict(self, history: History, future: Future) -> Prediction:
         """Forecast from the end of `history`."""
-        asked = Future(future.h, future.xreg, self._levels_to_ask(future.levels))
-        raw = self.model.predict(self.state, self._as_seen(history), asked)
-        return self._finish(raw, (future.h,), future.levels)
+        h, _, levels = future
+        asked = future if levels else Future(h, future.xreg, self._levels_to_ask(levels))
+        prediction = self._finish(self.model.predict(self.state, self._as_seen(history), asked), (h,), levels)
+        finite = np.isfinite(prediction.mean)
+        if np.count_nonzero(finite) < finite.size:
+            raise FitError(
+                f"{self.model.text} gives no finite forecast at step {np.argmin(finite.all(axis=1)) + 1}. "
+                "Choose a shorter horizon or another model."
+            )
+        return prediction
 
     def predict_origins(
         self, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...] = ()
@@ -93,9 +99,7 @@ class Trained:
 
     def actual(self, history: History) -> Array:
         """The target columns of `history`."""
-        if self.targets == history.columns or len(history.columns) == 1:
-            return history.values
-        return history.values[:, [history.columns.index(target) for target in self.targets]]
+        return history.select(self.targets)
 
     @property
     def _adjusts_bias(self) -> bool:
@@ -107,7 +111,8 @@ class Trained:
 
     def _as_seen(self, history: History) -> History:
         if self.origin:
-            history = replace(history, offset=history.offset - self.origin)
+            history = history.rows(0, len(history))
+            history.offset -= self.origin
         return history if self.power is None else history.with_values(boxcox.box_cox(history.values, self.power))
 
     def _loop_over_origins(
@@ -163,11 +168,6 @@ class Trained:
             mean, sd = boxcox.inverse_box_cox(mean, self.power, variance), None
             if lower is not None and upper is not None:
                 lower, upper = boxcox.inverse_box_cox(lower, self.power), boxcox.inverse_box_cox(upper, self.power)
-        if len(shape) == 1 and not np.isfinite(mean).all():
-            raise FitError(
-                f"{self.model.text} gives no finite forecast at step {np.argmin(np.isfinite(mean).all(axis=1)) + 1}. "
-                "Choose a shorter horizon or another model."
-            )
         return Prediction(mean, sd, lower, upper) if levels else Prediction(mean, sd)
 
 
@@ -196,8 +196,12 @@ def _refuse_misuse(model: Forecaster, history: History) -> None:
         raise InputError(f"{model.name} takes no regressors. Leave out xreg, or use a model that does, such as arima.")
     if can.needs_horizon and history.horizon is None:
         raise InputError(f"{model.text} must know the horizon to fit. Pass it, as in fit(y, h=12).")
-    if not can.missing and (gaps := np.isnan(history.values).sum() + np.isnan(history.xreg).sum()):
+    if not can.missing and (gaps := np.count_nonzero(np.isnan(history.values)) + _gaps_in_regressors(history)):
         raise InputError(
             f"{model.name} takes no missing values, and the data have {gaps:,}. "
             "Fill them, or use a model that takes gaps, such as arima."
         )
+
+
+def _gaps_in_regressors(history: History) -> int:
+    return int(np.count_nonzero(np.isnan(history.xreg))) if history.xreg_names else 0

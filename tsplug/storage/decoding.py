@@ -1,0 +1,115 @@
+"""Rebuilds what the encoder wrote. Every class comes from the registry or from a fixed table, never from the file."""
+
+from __future__ import annotations
+
+import datetime
+import io
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+
+from tsplug import registry
+from tsplug.arrays import Summary
+from tsplug.errors import InputError, PluginError
+from tsplug.forecaster import Forecaster
+from tsplug.storage.records import record_classes
+from tsplug.trained import Trained
+
+
+class Decoder:
+    def __init__(self, members: dict[str, bytes]) -> None:
+        self._members = members
+        self._arrays: dict[str, np.ndarray] = {}
+        self._kinds: dict[str, Callable[[Any], Any]] = {
+            "float": float,
+            "scalar": self._scalar,
+            "bytes": members.__getitem__,
+            "tuple": lambda items: tuple(self.decode(each) for each in items),
+            "dict": lambda pairs: {self.decode(key): self.decode(each) for key, each in pairs},
+            "array": self._array,
+            "index": self._index,
+            "zone": _zone,
+            "time": lambda index: self._index(index)[0],
+            "forecaster": self._forecaster,
+            "trained": self._trained,
+            "record": self._record,
+        }
+
+    def decode(self, node: Any) -> Any:
+        if isinstance(node, list):
+            return [self.decode(each) for each in node]
+        if not isinstance(node, dict):
+            return node
+        ((kind, content),) = node.items()
+        return self._kinds[kind](content)
+
+    def _scalar(self, content: list[Any]) -> Any:
+        dtype, value = np.dtype(content[0]), self.decode(content[1])
+        if dtype.kind not in "biufmM":
+            raise TypeError(f"{dtype} is not a type of number or time")
+        return np.array(value).astype(dtype)[()]
+
+    def _array(self, name: str) -> np.ndarray:
+        if name not in self._arrays:
+            self._arrays[name] = np.lib.format.read_array(io.BytesIO(self._members[name]), allow_pickle=False)
+        # A view shares the memory of equal arrays, but not their flags.
+        return self._arrays[name].view()
+
+    def _index(self, content: dict[str, Any]) -> pd.Index:
+        name = self.decode(content["name"])
+        if "range" in content:
+            return pd.RangeIndex(*content["range"], name=name)
+        values = self.decode(content["values"])
+        if "period" in content:
+            return pd.PeriodIndex.from_ordinals(values, freq=content["period"], name=name)
+        index: Any = pd.Index(values, name=name)
+        if zone := self.decode(content.get("zone")):
+            index = index.tz_localize("UTC").tz_convert(zone)
+        with suppress(ValueError):  # pandas 2 and 3 differ on a day across a change of the clocks
+            index = pd.DatetimeIndex(index, freq=content["step"]) if content.get("step") else index
+        return index
+
+    def _forecaster(self, content: dict[str, Any]) -> Forecaster:
+        name, plugin = content["name"], content["plugin"]
+        try:
+            forecaster = registry.forecaster_class(name)
+        except InputError as error:
+            remedy = "Call tsplug.register for it" if plugin == registry.LOCAL_PLUGIN else "Install that plugin"
+            raise PluginError(
+                f"The file needs the model {name!r:.80} of the plugin {plugin!r:.80}, which is missing. "
+                f"{remedy}, then load again; `tsplug plugins` lists those that are installed or broken."
+            ) from error
+        if reason := forecaster.unavailable():
+            raise PluginError(f"The file needs the model {name!r}, which cannot run. {reason}")
+        return forecaster.unpack_parameters(self.decode(content["parameters"]))
+
+    def _trained(self, content: dict[str, Any]) -> Trained:
+        parts = {name: self.decode(part) for name, part in content.items()}
+        model, power = expect(parts["model"], Forecaster), parts["power"]
+        return Trained(
+            model,
+            model.unpack(parts["state"]),
+            expect(parts["targets"], tuple),
+            None if power is None else float(power),
+            int(parts["origin"]),
+            expect(parts["summary"], Summary),
+        )
+
+    def _record(self, content: dict[str, Any]) -> Any:
+        return record_classes()[content["class"]](
+            **{name: self.decode(each) for name, each in content["fields"].items()}
+        )
+
+
+def expect(value: Any, kind: Any) -> Any:
+    if not isinstance(value, kind):
+        raise TypeError(f"a {type(value).__name__} is out of place")
+    return value
+
+
+def _zone(content: str | float) -> datetime.tzinfo:
+    return ZoneInfo(content) if isinstance(content, str) else datetime.timezone(datetime.timedelta(seconds=content))

@@ -1,0 +1,132 @@
+"""Turns objects into JSON and binary members. Whatever JSON lacks is an object with one key, which names its kind."""
+
+from __future__ import annotations
+
+import datetime
+import io
+import math
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tsplug import registry
+from tsplug.errors import PluginError
+from tsplug.forecaster import Forecaster
+from tsplug.storage.records import record_classes
+from tsplug.trained import Trained
+
+
+class Encoder:
+    def __init__(self) -> None:
+        self.members: dict[str, bytes] = {}
+        self._names: dict[bytes, str] = {}
+
+    def encode(self, value: Any) -> Any:
+        match value:
+            case np.generic():  # before Python's own types, from which some of numpy's inherit
+                return self._scalar(value)
+            case None | bool() | int() | str():
+                return value
+            case float():
+                return value if math.isfinite(value) else {"float": str(value)}
+            case bytes():
+                return {"bytes": self._member(value, "bin")}
+            case list():
+                return [self.encode(each) for each in value]
+            case tuple() if type(value) is tuple:
+                return {"tuple": self.encode(list(value))}
+            case Mapping():
+                return {"dict": [[self.encode(key), self.encode(each)] for key, each in value.items()]}
+            case np.ndarray() if not value.dtype.hasobject and not np.ma.isMaskedArray(value):
+                return {"array": self._array(value)}
+            case pd.Index():
+                return {"index": self._index(value)}
+            case datetime.tzinfo():
+                return {"zone": _zone(value)}
+            case datetime.datetime() | pd.Period() | pd.Timedelta():
+                return {"time": self._index(pd.Index([value]))}
+            case Forecaster():
+                return {"forecaster": self._forecaster(value)}
+            case Trained():
+                return {"trained": self._trained(value)}
+        kind = type(value)
+        if record_classes().get(kind.__name__) is not kind:
+            raise PluginError(
+                f"An object of class {kind.__name__} cannot be saved, because loading it would run code. A state must "
+                "be plain data, or a dataclass that the return annotation of `learn` names; else write `pack` and "
+                "`unpack`. pickle works for files that you trust."
+            )
+        settable = {each.name: self.encode(getattr(value, each.name)) for each in fields(value) if each.init}
+        return {"record": {"class": kind.__name__, "fields": settable}}
+
+    def _member(self, data: bytes, suffix: str) -> str:
+        name = self._names.setdefault(data, f"data/{len(self._names)}.{suffix}")
+        self.members[name] = data
+        return name
+
+    def _array(self, array: np.ndarray) -> str:
+        buffer = io.BytesIO()
+        np.save(buffer, array, allow_pickle=False)
+        return self._member(buffer.getvalue(), "npy")
+
+    def _scalar(self, value: np.generic) -> Any:
+        if value.dtype.kind in "US":
+            return self.encode(value.item())
+        if value.dtype.kind in "mM":
+            return {"scalar": [str(value.dtype), int(value.view(np.int64))]}
+        return {"scalar": [str(value.dtype), self.encode(float(value) if value.dtype.kind == "f" else int(value))]}
+
+    def _index(self, index: Any) -> dict[str, Any]:
+        name = self.encode(index.name)
+        if isinstance(index, pd.RangeIndex):
+            return {"name": name, "range": [index.start, index.stop, index.step]}
+        if isinstance(index, pd.PeriodIndex):
+            return {"name": name, "values": self.encode(index.asi8), "period": index.freqstr}  # type: ignore[attr-defined]
+        if isinstance(index, pd.DatetimeIndex):
+            return {
+                "name": name,
+                "values": self.encode(index.values),
+                "zone": self.encode(index.tz),
+                "step": _step(index),
+            }
+        return {"name": name, "values": self.encode(index.to_numpy())}
+
+    def _forecaster(self, model: Forecaster) -> dict[str, Any]:
+        name = registry.name_of(type(model))
+        if name is None:
+            raise PluginError(
+                f"{model.name} cannot be saved, because no plugin registers it and so no process could load it. "
+                f'Install it as a plugin, or call tsplug.register("my_model", {model.name}) before saving and loading.'
+            )
+        plugin = next(iter(registry.current().claims("forecasters")[name]))
+        return {"name": name, "plugin": plugin, "parameters": self.encode(model.pack_parameters())}
+
+    def _trained(self, trained: Trained) -> dict[str, Any]:
+        parts = {
+            "model": trained.model,
+            "state": trained.model.pack(trained.state),
+            "targets": trained.targets,
+            "power": trained.power,
+            "origin": trained.origin,
+            "summary": trained.summary,
+        }
+        return {name: self.encode(part) for name, part in parts.items()}
+
+
+def _zone(zone: datetime.tzinfo) -> str | float:
+    """The zone's name in the IANA database, or its fixed offset in seconds."""
+    name = getattr(zone, "key", None) or getattr(zone, "zone", None)
+    if name is None and (offset := zone.utcoffset(None)) is not None:
+        return offset.total_seconds()
+    if name is None:
+        raise PluginError(f"The time zone {zone} has no name to save. Convert the index, as in tz_convert('UTC').")
+    return name
+
+
+def _step(index: pd.DatetimeIndex) -> str | None:
+    """The index's `freq`, where its name says all of it; a calendar of holidays is kept by the grid."""
+    nameable = index.freq is not None and not index.freqstr.startswith("<")  # type: ignore[union-attr]
+    return index.freqstr if nameable and pd.tseries.frequencies.to_offset(index.freqstr) == index.freq else None
