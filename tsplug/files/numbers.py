@@ -1,0 +1,109 @@
+"""Numbers as people write them: decimal commas, grouped thousands, currency signs, and accountants' negatives."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tsplug.arrays import Array
+from tsplug.files.table import Table, filled, is_text, matches, spread
+
+MISSING = r"n/?a|n\.a\.|#n/a|#nv|nan|null|none|nil|missing|<na>|[-\x{2013}\x{2014}?:]|--|\.{1,3}"
+SIGN = r"[-+\x{2212}\x{2013}]"
+CURRENCY = r"(?:US|R|A|C)?\p{Sc}|USD|EUR|GBP|CHF"
+GROUPING = r"[\p{Zs}'\x{2019}]"
+NUMBER = (
+    rf"\(?{SIGN}?(?:{CURRENCY})?\p{{Zs}}?\(?{SIGN}?"
+    rf"(?:[.,]?\p{{Nd}}+(?:[.,]\p{{Nd}}*|{GROUPING}\p{{Nd}}{{3}})*(?:e[-+]?\d+)?|inf|infinity)"
+    rf"\p{{Zs}}?(?:{CURRENCY}|%)?{SIGN}?\)?"
+)
+SIBLINGS = 50  # columns to consult about the decimal mark
+TRUE, FALSE = "true|yes|t|y", "false|no|f|n"
+EITHER = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"  # thousands, or three decimals
+
+
+def holds_numbers(column: pa.Array) -> bool:
+    """Whether most of a column's values are numbers. The rest are then faults, not text."""
+    if not is_text(column):
+        return not pa.types.is_timestamp(column.type)
+    for cells in (spread(column), column):
+        if present := (filled(cells) & ~matches(cells, MISSING)).sum():
+            return 2 * matches(cells, NUMBER).sum() >= present
+    return False
+
+
+def numbers(table: Table, at: int, decimal: str | None) -> Array:
+    """A column as floats, with NaN for the missing values."""
+    cells = table.columns[at]
+    if pa.types.is_timestamp(cells.type):
+        raise table.fault(at, 0, "which is a date. Name a column of numbers.")
+    if not is_text(cells):
+        return _floats(cells)
+    if (decimal or _mark_shown_by(cells[:20])) == "." or (decimal is None and _plainly_whole(cells)):
+        with suppress(pa.ArrowInvalid):
+            return _floats(cells)
+    present = filled(cells) & ~matches(cells, MISSING)
+    if not holds_numbers(cells) and (matches(cells, f"{TRUE}|{FALSE}") == present).all():
+        return np.where(present, matches(cells, TRUE), np.nan)
+    cells = pc.if_else(present, cells, None)
+    if (faulty := present & ~matches(cells, NUMBER)).any():
+        raise table.fault(at, faulty.argmax(), "which is not a number. Correct it, or leave the cell empty for a gap.")
+    if (percent := matches(cells, ".*%.*")).any() and (faulty := present & ~percent).any():
+        raise table.fault(at, faulty.argmax(), "among percentages. Write all of them with % or all without.")
+    cells = _bare(cells)
+    mark = decimal or _mark_shown_by(cells) or _mark_by_convention(table, at, cells)
+    group = "," if mark == "." else "."
+    if (faulty := present & ~matches(cells, _well_formed(re.escape(mark), re.escape(group)))).any():
+        problem = f"which is not a number with the decimal mark {mark!r}. Correct it, or pass decimal= (--decimal)."
+        raise table.fault(at, faulty.argmax(), problem)
+    return _floats(pc.replace_substring(pc.replace_substring(cells, group, ""), mark, "."))
+
+
+def _floats(cells: pa.Array) -> Array:
+    return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+
+
+def _plainly_whole(cells: pa.Array) -> bool:
+    return not pc.any(pc.match_substring(cells, ".")).as_py()
+
+
+def _well_formed(mark: str, group: str) -> str:
+    whole = rf"\d+|[1-9]\d{{0,2}}(?:{group}\d{{2,3}})*{group}\d{{3}}"
+    return rf"[-+]?(?:(?:(?:{whole})(?:{mark}\d*)?|{mark}\d+)(?:e[-+]?\d+)?|inf|infinity)"
+
+
+def _bare(cells: pa.Array) -> pa.Array:
+    """Only a leading sign, digits, points and commas."""
+    if not pc.any(pc.match_substring_regex(cells, r"[^-\d.,]|\d-")).as_py():
+        return cells
+    cells = pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), rf"(?i){CURRENCY}|{GROUPING}|%", "")
+    cells = pc.replace_substring_regex(cells, r"[\x{2212}\x{2013}]", "-")
+    return pc.replace_substring_regex(cells, r"^(?:\((.*)\)|(.*)-)$", r"-\1\2")
+
+
+def _mark_shown_by(cells: pa.Array) -> str | None:
+    """The decimal mark that most cells need, of those that have only one reading."""
+    point, comma = matches(cells, _well_formed(r"\.", ",")), matches(cells, _well_formed(",", r"\."))
+    points, commas = (point & ~comma).sum(), (comma & ~point).sum()
+    return None if points == commas == 0 else "." if points >= commas else ","
+
+
+def _mark_by_convention(table: Table, at: int, cells: pa.Array) -> str:
+    """For a column such as 1,234 and 987: what the other columns use, else what the separator implies."""
+    unclear = matches(cells, EITHER)
+    if not unclear.any():
+        return "."
+    others = [spread(column) for column in table.columns[:SIBLINGS] if is_text(column)]
+    if mark := _mark_shown_by(_bare(pa.concat_arrays(others))):
+        return mark
+    has_comma = "," in cells[int(unclear.argmax())].as_py()
+    if table.separator == "," or (table.separator != ";" and not has_comma):
+        return "."
+    if table.separator == ";" and has_comma and unclear.sum() == len(cells) - cells.null_count:
+        return ","
+    problem = "which has thousands or three decimals. Name the decimal mark with decimal= (--decimal): '.' or ','."
+    raise table.fault(at, unclear.argmax(), problem)

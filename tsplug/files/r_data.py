@@ -1,0 +1,89 @@
+"""R's .rds and .rda files. They are parsed as data; no R runs."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import rdata
+
+from tsplug.errors import InputError, unknown_name
+from tsplug.files.table import Table
+from tsplug.series import ts
+
+Attributes = Mapping[str, Any]
+
+
+class Timed(NamedTuple):
+    """A ts, zoo or xts object."""
+
+    values: pd.DataFrame
+    index: pd.Index
+
+
+def r_table(content: bytes, name: str | None) -> Table:
+    """The object in an .rds file; in an .rda file or a list, the one called `name` or the only one that is data."""
+    classes = {"ts": _ts, "zoo": _zoo, "xts": _xts, "Date": _dates, "POSIXct": _instants, "yearmonth": _dates}
+    is_workspace = content.startswith(b"RD")
+    with warnings.catch_warnings(action="ignore"):  # of each class, such as tbl_df, that is read as its parent
+        parsed = rdata.parser.parse_data(content, extension=".rda" if is_workspace else ".rds")
+        found = rdata.conversion.convert(parsed, {**rdata.conversion.DEFAULT_CLASS_MAP, **classes})
+    objects = {str(key): each for key, each in found.items()} if isinstance(found, dict) else {"x": found}
+    usable = {key: each for key, each in objects.items() if isinstance(each, Timed | pd.DataFrame) or _is_numbers(each)}
+    if not usable:
+        raise InputError("The R file holds no ts, zoo, data frame, matrix or vector of numbers. Save one of those.")
+    if name is None and len(usable) > 1:
+        raise InputError(f"The R file holds {', '.join(map(repr, usable))}. Choose one with sheet= (--sheet).")
+    name = next(iter(usable)) if name is None else name
+    if name not in usable:
+        raise unknown_name("R object", name, usable)
+    return _table(usable[name], name)
+
+
+def _table(data: Any, name: str) -> Table:
+    if isinstance(data, pd.DataFrame):
+        has_row_names = data.index.dtype.kind != "i"
+        return Table.of_frame(data.reset_index(names="") if has_row_names else data)
+    values, index = data if isinstance(data, Timed) else (_frame(data), None)
+    return Table.of_frame(values.set_axis([name], axis=1) if values.columns[0] == "" else values, index)
+
+
+def _is_numbers(data: Any) -> bool:
+    return hasattr(data, "dtype") and data.dtype.kind in "if" and data.ndim in (1, 2) and data.size > 0
+
+
+def _floats(data: Any) -> Any:
+    return np.ma.filled(np.ma.array(data, dtype=float), np.nan)
+
+
+def _frame(data: Any) -> pd.DataFrame:
+    values = _floats(data).reshape(len(data), -1)
+    if hasattr(data, "dims") and data.ndim == 2 and data.dims[1] in data.coords:
+        return pd.DataFrame(values, columns=data.coords[data.dims[1]].values)
+    width = values.shape[1]
+    return pd.DataFrame(values, columns=[""] if width == 1 else [f"Series {each + 1}" for each in range(width)])
+
+
+def _ts(data: Any, attributes: Attributes) -> Timed:
+    start, _, frequency = map(float, attributes["tsp"])
+    return Timed(_frame(data), ts(np.zeros(len(data)), start, frequency).index)
+
+
+def _zoo(data: Any, attributes: Attributes) -> Timed:
+    return Timed(_frame(data), pd.Index(attributes["index"]))
+
+
+def _xts(data: Any, attributes: Attributes) -> Timed:
+    return Timed(_frame(data), pd.Index(_instants(attributes["index"], {})))
+
+
+def _dates(days: Any, attributes: Attributes) -> Any:
+    return pd.to_datetime(_floats(days), unit="D").as_unit("us").array
+
+
+def _instants(seconds: Any, attributes: Attributes) -> Any:
+    zone = str(attributes.get("tzone", [""])[0]) or "UTC"
+    return pd.to_datetime(_floats(seconds), unit="s", utc=True).round("us").as_unit("us").tz_convert(zone).array

@@ -1,0 +1,179 @@
+"""`read`: gives each column of a table its role, and assembles the series."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from tsplug import checks
+from tsplug.arrays import Array
+from tsplug.errors import InputError
+from tsplug.files.numbers import holds_numbers, numbers
+from tsplug.files.sources import Source, open_table
+from tsplug.files.table import Table, filled, folded, is_text, note
+from tsplug.files.time_columns import holds_dates, is_row_counter, time_columns
+from tsplug.files.times import in_zone, read_times, without_untimed_ends
+from tsplug.time.timeline import Timeline, spell
+
+Names = str | Sequence[str] | None
+
+
+def read(
+    source: Source,
+    *,
+    time: Names = None,
+    value: Names = None,
+    id: Names = None,
+    xreg: Names = None,
+    sheet: str | None = None,
+    dayfirst: bool | None = None,
+    timezone: str | None = None,
+    decimal: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+) -> Any:
+    """Read a file into a Series, or a DataFrame for several columns, in order of time and with NaN for the gaps.
+
+    `time`, `value`, `xreg` and `id` each name one column or several. By default the time is found, and every other
+    column of numbers is a value. With `id`, the result is a long table: the id, the time, the values, the regressors.
+    What was done about the file is reported as `ReadNote` warnings.
+    """
+    if decimal is not None:
+        checks.choice("decimal mark", decimal, (".", ","))
+    if dayfirst is not None:
+        checks.flag("dayfirst", dayfirst)
+    table = open_table(source, sheet, separator, encoding)
+    ids, values, regressors = (_columns_named(table, names) for names in (id, value, xreg))
+    taken = {*ids.values(), *values.values(), *regressors.values()}
+    roles = {} if table.index is not None else time_columns(table, list(_columns_named(table, time).values()), taken)
+    if roles:
+        table = without_untimed_ends(table, roles.get("time", roles.get("year", 0)))
+    times = read_times(table, roles, dayfirst) if roles else table.index
+    values = values or _value_columns(table, taken | set(roles.values()), may_be_none=bool(regressors))
+    columns = {name: numbers(table, at, decimal) for name, at in (values | regressors).items()}
+    labels = {name: _labels(table, at) for name, at in ids.items()}
+    series = _series_numbers(labels, len(table))
+    if times is None:
+        times = _row_numbers(table, series, set(values.values()) | taken)
+    elif isinstance(time, str):
+        times = times.rename(time)
+    if timezone is not None:
+        times = in_zone(times, timezone, series)
+    if labels:
+        return _long_table(labels, series, times, columns)
+    _refuse_repeated_times(table, times, taken | set(roles.values()))
+    frame = _on_grid(times, columns)
+    wants_one = len(columns) == 1 and not regressors and (value is None or isinstance(value, str))
+    return frame.iloc[:, 0] if wants_one else frame
+
+
+def _columns_named(table: Table, names: Names) -> dict[str, int]:
+    """Columns keep the caller's spelling, so that a change of letter case in the file changes nothing."""
+    listed = [] if names is None else list(names) if isinstance(names, list | tuple | pd.Index) else [names]
+    return {str(name): table.find(str(name)) for name in listed}
+
+
+def _value_columns(table: Table, taken: set[int], may_be_none: bool) -> dict[str, int]:
+    free = [at for at in range(len(table.columns)) if at not in taken]
+    found = [at for at in free if holds_numbers(table.columns[at]) and not holds_dates(table.columns[at])]
+    if found and len(table.columns) > 1 and is_row_counter(table, found[0]):
+        del found[0]
+    if not found and not may_be_none:
+        others = f"{table.listed(free)} {'holds' if len(free) == 1 else 'hold'} none" if free else "it has only times"
+        raise InputError(f"The file has no column of numbers to read: {others}. Check it, or pass value= (--value).")
+    labels = [table.label(at) for at in found]
+    if len(set(labels)) < len(labels):
+        table.find(max(labels, key=labels.count))  # which names the repeated name
+    return {"y": found[0]} if len(found) == 1 and not table.names[found[0]] else dict(zip(labels, found, strict=True))
+
+
+def _labels(table: Table, at: int) -> pd.Categorical:
+    """The names of the series, which stay text, in their natural order."""
+    cells = table.columns[at].cast(pa.string())
+    if not (present := filled(cells)).all():
+        raise table.fault(at, present.argmin(), "which names the series. Give every row its name.")
+    encoded = cells.dictionary_encode()
+    spellings = pc.utf8_normalize(encoded.dictionary, "NFC").to_pylist()
+    names = sorted(set(spellings), key=lambda name: (re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name), name))
+    positions = {name: position for position, name in enumerate(names)}
+    codes = np.array([positions[name] for name in spellings])[encoded.indices.to_numpy()]
+    return pd.Categorical.from_codes(codes, pd.Index(names))
+
+
+def _series_numbers(labels: dict[str, pd.Categorical], rows: int) -> NDArray[np.int64]:
+    series = np.zeros(rows, np.int64)
+    for each in labels.values():
+        series = pd.factorize(series * len(each.categories) + each.codes, sort=True)[0]
+    return series
+
+
+def _row_numbers(table: Table, series: NDArray[np.int64], used: set[int]) -> pd.Index:
+    for at, column in enumerate(table.columns[:2]):
+        if at not in used and is_text(column) and not holds_numbers(column) and _all_have_digits(column):
+            raise table.fault(at, 0, "which is no time that tsplug knows. Write times as 2024-01-31, or drop them.")
+    note("The file has no times, so its rows were taken in order. Give any season with frequency= (--frequency).")
+    return pd.Index(pd.Series(series).groupby(series).cumcount().to_numpy() + 1, name="time")
+
+
+def _all_have_digits(column: pa.Array) -> bool:
+    return pc.all(pc.match_substring_regex(column[:50], r"\d")).as_py() and len(column[:50].unique()) > 1
+
+
+def _refuse_repeated_times(table: Table, times: pd.Index, taken: set[int]) -> None:
+    if times.is_unique:
+        return
+    repeated = times.duplicated()
+    second = int(repeated.argmax())
+    first = int(np.argmax(times == times[second]))
+    remedy = "Keep one row for each time"
+    is_night_hour = isinstance(times, pd.DatetimeIndex) and times.tz is None and times.hour.nunique() > 6
+    if is_night_hour and (times[repeated].hour <= 3).all():  # type: ignore[attr-defined]
+        remedy = "If the clocks went back, name the zone with timezone= (--timezone); else keep one row for each time"
+    free = [at for at in range(len(table.columns)) if at not in taken]
+    differing = [at for at in free if table.columns[at][first] != table.columns[at][second]]
+    names = [at for at in differing if is_text(table.columns[at]) and not holds_numbers(table.columns[at])]
+    raise InputError(
+        f"The time {spell(times[second])} repeats: rows {table.rows[first]} and {table.rows[second]} are duplicates. "
+        f"{remedy}. If the file holds several series, name the column that tells them apart with id= (--id)"
+        + (f", such as {table.label(names[0])!r}." if names else ".")
+    )
+
+
+def _on_grid(times: pd.Index, columns: dict[str, Array]) -> pd.DataFrame:
+    values = np.array(list(columns.values())).T
+    if not times.is_monotonic_increasing:
+        order = times.argsort()
+        times, values = times[order], values[order]
+    timeline = Timeline.of(times)
+    for each in timeline.notes:
+        note(each)
+    values = values if timeline.steps is None else timeline.place(values).copy()
+    return pd.DataFrame(values, timeline.index, list(columns), copy=False)
+
+
+def _long_table(
+    labels: dict[str, pd.Categorical], series: NDArray[np.int64], times: pd.Index, columns: dict[str, Array]
+) -> pd.DataFrame:
+    for name, each in labels.items():
+        _refuse_respelt(name, each, times)
+    order = np.lexsort((times.values, series))
+    named = {name: each.categories.take(each.codes[order]) for name, each in labels.items()}
+    return pd.DataFrame(named | {times.name: times[order]} | {name: each[order] for name, each in columns.items()})
+
+
+def _refuse_respelt(column: str, labels: pd.Categorical, times: pd.Index) -> None:
+    """Names such as "North" and "north." that share no time are one series, which would otherwise be cut in two."""
+    seen: dict[str, str] = {}
+    for name in labels.categories:
+        other = seen.setdefault(folded(name).rstrip(".,;"), name)
+        if other != name and not times[labels == name].isin(times[labels == other]).any():
+            raise InputError(
+                f"{column!r} has both {other!r} and {name!r}, which look like one series. Spell them alike."
+            )

@@ -1,0 +1,114 @@
+"""From a path or an open file to a table, whatever the format. The content decides, as extensions often lie."""
+
+from __future__ import annotations
+
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+from os import PathLike
+from pathlib import Path
+from typing import IO, Any
+
+import pandas as pd
+from charset_normalizer import from_bytes
+
+from tsplug import checks
+from tsplug.errors import InputError, TsplugError
+from tsplug.files.delimited import split_text
+from tsplug.files.layout import find_table
+from tsplug.files.table import MAX_FILE_BYTES, Table
+
+Source = str | PathLike[str] | IO[bytes] | IO[str]
+
+DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+R_DATA = (b"X\n\0\0\0", b"RDX2\n", b"RDX3\n", b"RDA2\n", b"RDA3\n", b"A\n2\n1", b"A\n3\n2")
+BLOCK = 1 << 26
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def open_table(source: Source, sheet: str | None, separator: str | None, encoding: str | None) -> Table:
+    name = str(source if isinstance(source, str | PathLike) else getattr(source, "name", "the file"))
+    try:
+        return _table_of(_content(source), sheet, separator, encoding)
+    except TsplugError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror or error}. Check the path and the file.") from None
+    except Exception as error:  # each format's library has errors of its own for a damaged file
+        raise InputError(f"Cannot read {name}: {error}. The file seems damaged; save it again.") from error
+
+
+def _content(source: Source) -> bytes | str:
+    if isinstance(source, str | PathLike):
+        path = Path(source).expanduser()
+        _refuse_large(path.stat().st_size)
+        with path.open("rb") as file:
+            return _content(file)
+    if not hasattr(source, "read"):
+        raise InputError(f"Pass the path of a file, or an open file, not a {type(source).__name__}.")
+    blocks: list[Any] = [source.read(BLOCK)]
+    while block := source.read(BLOCK):
+        blocks.append(block)
+        _refuse_large(sum(map(len, blocks)))
+    content = blocks[0][:0].join(blocks)
+    for magic, decompressed in DECOMPRESSORS.items():
+        if isinstance(content, bytes) and content.startswith(magic):
+            return _content(decompressed(io.BytesIO(content)))
+    return content
+
+
+def _refuse_large(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"The file holds more than the limit of {MAX_FILE_BYTES:,} bytes. Split it, or drop columns.")
+
+
+def _table_of(content: bytes | str, sheet: str | None, separator: str | None, encoding: str | None) -> Table:
+    if isinstance(content, bytes):
+        if content.startswith(WORKBOOKS):
+            return _workbook(content, sheet)
+        if content.startswith(b"PAR1"):
+            return _parquet(content)
+        if content.startswith(R_DATA):
+            from tsplug.files.r_data import r_table
+
+            return r_table(content, sheet)
+        content = _text(content, encoding)
+    return find_table(split_text(content, separator))
+
+
+def _text(content: bytes, encoding: str | None) -> str:
+    text = from_bytes(content, threshold=float("inf"), cp_isolation=[encoding] if encoding else ENCODINGS).best()
+    if text is None:
+        raise InputError(
+            f"The file is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}, a workbook, Parquet or R data. "
+            "Save it as CSV in UTF-8, or name its encoding with encoding= (--encoding)."
+        )
+    return str(text)
+
+
+def _workbook(content: bytes, sheet: str | None) -> Table:
+    from tsplug.files.workbooks import sheet_table
+
+    if zipfile.is_zipfile(io.BytesIO(content)):
+        members = zipfile.ZipFile(io.BytesIO(content)).infolist()
+        _refuse_large(sum(member.file_size for member in members))
+        if not any(member.filename.startswith(("xl/", "content.xml")) for member in members):
+            raise InputError("The file is a zip archive, not a workbook. Unpack it, and pass the table inside.")
+    return sheet_table(content, sheet)
+
+
+def _parquet(content: bytes) -> Table:
+    from pyarrow import parquet
+
+    file = parquet.ParquetFile(io.BytesIO(content))
+    checks.whole_number("The number of rows in the file", file.metadata.num_rows, 1)
+    frame = file.read().to_pandas()
+    has_times = frame.index.name is not None or frame.index.dtype.kind != "i"
+    if has_times and frame.index.nlevels == 1 and frame.index.dtype.kind == "f":
+        return Table.of_frame(frame, frame.index)
+    if has_times or isinstance(frame.index, pd.MultiIndex):
+        frame = frame.reset_index(names=None if any(frame.index.names) else "time", allow_duplicates=True)
+    return Table.of_frame(frame)

@@ -1,0 +1,171 @@
+"""Turns the time columns into one index. Where they have several readings, the one with a regular step is right."""
+
+from __future__ import annotations
+
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from tsplug.arrays import Array
+from tsplug.errors import InputError
+from tsplug.files import dates
+from tsplug.files.dates import Reading
+from tsplug.files.numbers import holds_numbers, numbers
+from tsplug.files.table import Table, folded, is_text, matches, note, spread
+from tsplug.files.time_columns import CLOCK_ONLY, Roles, holds_dates
+from tsplug.time.timeline import Timeline, spell
+
+SECONDS = {"hour": 3600, "minute": 60, "second": 1}
+SPREADSHEET_EPOCH = np.datetime64("1899-12-30", "us")
+UNIX_EPOCH = np.datetime64("1970-01-01", "us")
+
+
+def without_untimed_ends(table: Table, at: int) -> Table:
+    """Leave out the last few rows if they have no time: they are totals and notes."""
+    if not is_text(table.columns[at]):
+        return table
+    end = len(table)
+    untimed = ~matches(table.columns[at][-20:], r"(?s)[^\pL]*\pN.*|\pL{1,9}[^\pL]*\pN.*")
+    while end > len(table) - len(untimed) + 1 and untimed[end - len(table) - 1]:
+        end -= 1
+    if end < len(table):
+        which = f"Row {table.rows[end]} has" if end == len(table) - 1 else f"The rows from {table.rows[end]} have"
+        note(f"{which} no time and {'was' if end == len(table) - 1 else 'were'} left out.")
+    return table.keep(slice(end))
+
+
+def read_times(table: Table, roles: Roles, dayfirst: bool | None) -> pd.Index:
+    main = roles.get("time", roles.get("year", 0))
+    readings = _readings(table, main) if "time" in roles else [Reading(_from_parts(table, roles))]
+    if dayfirst is not None and not any(each.day_first in (None, dayfirst) for each in readings):
+        raise InputError(
+            f"The dates under {table.label(main)!r} do not have the {'day' if dayfirst else 'month'} first. "
+            "Leave out dayfirst= (--dayfirst, --monthfirst)."
+        )
+    readings = [each for each in readings if dayfirst is None or each.day_first in (None, dayfirst)]
+    if (faulty := readings[0].times.isna()).any():
+        among = "which is not a time like the others" if len(roles) == 1 else "and its columns give no time"
+        raise table.fault(main, faulty.argmax(), f"{among}. Correct the row, or name the time with time= (--time).")
+    times = _most_regular(readings, table, main)
+    if isinstance(times, pd.DatetimeIndex) and (times.values == times.values.astype("M8[D]")).all():
+        times = _at_time_of_day(times, table, roles)
+    return times.rename(table.names[main] or "time" if "time" in roles else "time")
+
+
+def in_zone(times: pd.Index, timezone: str, series: NDArray[np.int64]) -> pd.Index:
+    """Times in a zone. Of an hour that occurs twice in a series, the earlier is in summer time."""
+    try:
+        zone = ZoneInfo(timezone)
+    except (ZoneInfoNotFoundError, ValueError, OSError, TypeError):
+        raise InputError(f"Unknown time zone {timezone!r}. Give a name such as 'Europe/Berlin'.") from None
+    if not isinstance(times, pd.DatetimeIndex):
+        raise InputError("The times are not dates, so they have no time zone. Leave out timezone= (--timezone).")
+    if times.tz is not None:
+        return times.tz_convert(zone)
+    repeated = pd.DataFrame({"series": series, "time": times}).duplicated(
+        keep="last" if times[0] > times[-1] else "first"
+    )
+    daily = bool((times == times.normalize()).all())
+    zoned = times.tz_localize(zone, ambiguous=~repeated.to_numpy(), nonexistent="shift_forward" if daily else "NaT")
+    if zoned.hasnans:
+        raise InputError(
+            f"The time {spell(times[zoned.isna()][0])} does not exist in {timezone}: the clocks went forward. "
+            "Leave out timezone= (--timezone) if the file ignores daylight saving."
+        )
+    return zoned
+
+
+def _readings(table: Table, at: int) -> list[Reading]:
+    cells = table.columns[at]
+    if pa.types.is_timestamp(cells.type):
+        return [Reading(pd.DatetimeIndex(cells.to_pandas()))]
+    if is_text(cells) and matches(spread(cells), CLOCK_ONLY).mean() > 0.5:
+        return [Reading(pd.TimedeltaIndex(dates.clock_times(cells)[0]))]
+    if holds_numbers(cells) and not holds_dates(cells):
+        return _number_readings(_time_figures(table, at), folded(table.names[at]))
+    return dates.date_readings(cells)
+
+
+def _time_figures(table: Table, at: int) -> Array:
+    """Times have no thousands, so a comma in one is its decimal mark."""
+    has_comma = is_text(table.columns[at]) and pc.any(pc.match_substring(table.columns[at], ",")).as_py()
+    return numbers(table, at, "," if has_comma else ".")
+
+
+def _number_readings(figures: Array, name: str) -> list[Reading]:
+    """Years and counts as they are, unless their size or their digits show them to be dates."""
+    if not np.isfinite(figures).all():
+        return [Reading(pd.Index(np.where(np.isfinite(figures), figures, np.nan)))]
+    low, high, whole = figures.min(), figures.max(), not (figures % 1).any()
+    plain = pd.Index(figures.astype(np.int64) if whole and max(high, -low) < 2**53 else figures)
+    year, fraction = np.floor(figures), np.round(figures % 1, 6)
+    coded = []
+    if whole and low >= 1500_01_01:
+        coded = [dates.compose(figures // 10_000, figures // 100 % 100, figures % 100)]
+    elif whole and 1500_01 <= low <= high <= 2200_53:
+        coded = [dates.compose(figures // 100, figures % 100), dates.compose(figures // 100, week=figures % 100)]
+    elif not whole and 1000 <= low <= high <= 2200 and np.ptp(year) > 0:
+        coded = [
+            dates.compose(year, np.round(100 * fraction, 4)),
+            dates.compose(year, quarter=np.round(10 * fraction, 4)),
+        ]
+    elif 10_000 <= low <= high <= 80_000 and name != "t":
+        note("The times were read as a spreadsheet's day numbers, counted from 1900.")
+        coded = [SPREADSHEET_EPOCH + dates.elapsed(np.round(86_400 * figures))]
+    if 1e8 <= low <= high <= 4e12:
+        coded += [UNIX_EPOCH + dates.elapsed(figures / (1000 if high > 1e11 else 1))]
+    valid = [days for days in coded if not np.isnat(days).any()]
+    return [Reading(pd.DatetimeIndex(valid[0].astype("M8[us]")) if valid else plain)]
+
+
+def _from_parts(table: Table, roles: Roles) -> pd.Index:
+    parts = {part: _part(table, part, roles[part]) for part in roles if part not in (*SECONDS, "clock")}
+    if np.nanmax(parts["year"], initial=0) < 100:
+        parts["year"] = dates.full_years(parts["year"])
+    if "day" in parts and "month" not in parts:
+        day_of_year = np.where((parts["day"] >= 1) & (parts["day"] <= 366), parts["day"], np.nan)
+        return pd.DatetimeIndex(dates.compose(parts["year"]) + dates.elapsed(86_400 * (day_of_year - 1)))
+    return dates.with_clock(dates.compose(**parts), None)
+
+
+def _part(table: Table, part: str, at: int) -> Array:
+    is_label = part in ("quarter", "month", "week") and is_text(table.columns[at])
+    return dates.ordinals(table.columns[at]) if is_label else _time_figures(table, at)
+
+
+def _at_time_of_day(days: pd.DatetimeIndex, table: Table, roles: Roles) -> pd.Index:
+    if "clock" in roles:
+        at, times = roles["clock"], dates.with_clock(days.values, table.columns[roles["clock"]])
+    elif "hour" in roles:
+        seconds = sum(_time_figures(table, roles[part]) * size for part, size in SECONDS.items() if part in roles)
+        at, times = roles["hour"], days + dates.elapsed(np.where(np.abs(seconds - 45_000) <= 45_000, seconds, np.nan))
+    else:
+        return days
+    if times.hasnans:
+        raise table.fault(at, times.isna().argmax(), "which is no time of day. Correct it, or pass time= (--time).")
+    return times
+
+
+def _most_regular(readings: list[Reading], table: Table, at: int) -> pd.Index:
+    if len(readings) == 1:
+        return readings[0].times
+    steps = [_steps_spanned(each.times) for each in readings]
+    best = int(np.argmin(steps))
+    rows = len(readings[best].times.unique())
+    # A reading wins only if it is regular where the other is not, or has far fewer gaps.
+    if steps[1 - best] - rows > 2 * (steps[best] - rows):
+        return readings[best].times
+    row = int(np.argmax(readings[0].times != readings[1].times))
+    problem = f"which is {' or '.join(spell(each.times[row]) for each in readings)}."
+    raise table.fault(at, row, f"{problem} Pass dayfirst=True (--dayfirst) or dayfirst=False (--monthfirst).")
+
+
+def _steps_spanned(times: pd.Index) -> float:
+    try:
+        return Timeline.of(times.unique().sort_values()).length
+    except InputError:
+        return np.inf
