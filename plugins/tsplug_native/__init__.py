@@ -1,0 +1,25 @@
+"""tsplug's own models. Their compiled kernels load on first use."""
+
+from tsplug import Forecaster, hookimpl
+from tsplug_native.combination import Combination
+from tsplug_native.ets import Ets, Holt, HoltWinters, Ses
+from tsplug_native.means import Mean, WindowMean
+from tsplug_native.tslm import Tslm
+from tsplug_native.walks import Drift, Naive, SeasonalNaive
+
+
+@hookimpl
+def tsplug_forecasters() -> dict[str, type[Forecaster]]:
+    return {
+        "ets": Ets,
+        "ses": Ses,
+        "holt": Holt,
+        "holt_winters": HoltWinters,
+        "mean": Mean,
+        "naive": Naive,
+        "snaive": SeasonalNaive,
+        "drift": Drift,
+        "window_mean": WindowMean,
+        "tslm": Tslm,
+        "combination": Combination,
+    }

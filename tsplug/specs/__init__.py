@@ -2,7 +2,7 @@
 
 from tsplug.specs.arima import ArimaOrders, ArimaSpec
 from tsplug.specs.auto_arima import AutoArimaSpec
-from tsplug.specs.ets import EtsSpec, HoltSpec, HoltWintersSpec, PresetSpec, SesSpec
+from tsplug.specs.ets import EtsSpec, HoltSpec, HoltWintersSpec, PresetSpec, SesSpec, SmoothingSpec
 
 __all__ = [
     "ArimaOrders",
@@ -13,4 +13,5 @@ __all__ = [
     "HoltWintersSpec",
     "PresetSpec",
     "SesSpec",
+    "SmoothingSpec",
 ]

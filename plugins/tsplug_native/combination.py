@@ -1,0 +1,103 @@
+"""The average of several models' forecasts (Bates and Granger 1969)."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+import tsplug
+from tsplug import Abilities, Array, Forecaster, Future, History, InputError, OneStep, Prediction, Summary, Trained
+
+
+@dataclass(frozen=True)
+class Combination(Forecaster):
+    """The average of any models, given as descriptions or names.
+
+    The bounds are averaged too (Lichtendahl, Grushka-Cockayne and Winkler 2013). Only the members that take
+    regressors are given them.
+    """
+
+    models: tuple[Any, ...] = ("ets", "auto_arima")
+    weights: tuple[float, ...] | None = None  # equal by default; scaled to add up to 1
+
+    abilities = Abilities(multivariate=True, regressors=True, missing=True, intervals=True)
+
+    def __post_init__(self) -> None:
+        models = _listed(self.models)
+        if not models or not all(isinstance(each, Forecaster | str) for each in models):
+            raise InputError(
+                f"models must be a list of models or names, such as ['ets', 'drift'], not {self.models!r}."
+            )
+        self.settle(models=tuple(tsplug.model(each) if isinstance(each, str) else each for each in models))
+        if self.weights is not None:
+            weights = tuple(tsplug.checks.number("Each weight", each, 0) for each in _listed(self.weights))
+            if len(weights) != len(models) or not sum(weights):
+                raise InputError(f"weights must hold {len(models)} numbers, not all zero, not {self.weights!r}.")
+            self.settle(weights=weights)
+
+    def can(self) -> Abilities:
+        members = [model.can() for model in self.models]
+        return Abilities(
+            multivariate=all(each.multivariate for each in members),
+            regressors=any(each.regressors for each in members),
+            missing=all(each.missing for each in members),
+            needs_horizon=any(each.needs_horizon for each in members),
+            intervals=all(each.intervals for each in members),
+            thread_safe=all(each.thread_safe for each in members),
+        )
+
+    def target_columns(self, columns: tuple[Hashable, ...]) -> tuple[Hashable, ...]:
+        targets = {model.target_columns(columns) for model in self.models}
+        if len(targets) > 1:
+            raise InputError("The models of a combination forecast different columns. Give them the same targets.")
+        return targets.pop()
+
+    def learn(self, history: History) -> list[Trained]:
+        return [model.train(_for_model(model, history)) for model in self.models]
+
+    def predict(self, state: list[Trained], history: History, future: Future) -> Prediction:
+        predictions = []
+        for member in state:
+            seen = _for_model(member.model, history)
+            predictions.append(member.predict(seen, future._replace(xreg=future.xreg[:, : len(seen.xreg_names)])))
+        return self._pooled(predictions)
+
+    def predict_origins(
+        self, state: list[Trained], history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
+    ) -> Prediction:
+        return self._pooled(
+            [each.predict_origins(_for_model(each.model, history), origins, h, levels) for each in state]
+        )
+
+    def one_step(self, state: list[Trained], history: History) -> OneStep:
+        return OneStep(self._average([each.one_step(_for_model(each.model, history))[0] for each in state]))
+
+    def describe(self, state: list[Trained], history: History) -> Summary:
+        labels = [member.summary.label for member in state]
+        shares = np.divide(self.weights, sum(self.weights)) if self.weights else [1 / len(state)] * len(state)
+        return Summary(
+            f"Combination of {len(state)} models",
+            notes=tuple(f"{each.summary.label}: {note}" for each in state for note in each.summary.notes),
+            text="\n".join(f"{share:.4f}  {label}" for share, label in zip(shares, labels, strict=True)),
+            details={"members": labels},
+        )
+
+    def _average(self, parts: Sequence[Any]) -> Array:
+        return np.average(parts, axis=0, weights=self.weights)
+
+    def _pooled(self, predictions: list[Prediction]) -> Prediction:
+        means, _, lowers, uppers = zip(*predictions, strict=True)
+        if any(lower is None for lower in lowers):
+            return Prediction(self._average(means))
+        return Prediction(self._average(means), None, self._average(lowers), self._average(uppers))
+
+
+def _listed(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else []
+
+
+def _for_model(model: Forecaster, history: History) -> History:
+    if not history.xreg_names or model.can().regressors:
+        return history
+    return replace(history, xreg=history.xreg[:, :0], xreg_names=())

@@ -1,0 +1,78 @@
+"""The methods of Holt (1957) and Winters (1960), started from the first values and tuned by least squares.
+
+R uses them for `initial="simple"`, and for series too short for a likelihood.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from tsplug import Array, InputError
+from tsplug_native.ets.form import ADDITIVE, MULTIPLICATIVE, NONE, Form, Smoothing
+from tsplug_native.ets.selection import starting_smoothing
+from tsplug_native.ets.starts import Starts
+from tsplug_native.ets.state import Smoother
+
+GRADIENT_STEP = 1e-3
+
+
+def classical_smoother(y: Array, trend: int, season: int, period: int, given: tuple[float | None, ...]) -> Smoother:
+    """`given` holds alpha, beta, gamma and phi. Those left None are estimated, but for phi, which is then 1."""
+    if MULTIPLICATIVE in (trend, season) and (y <= 0).any():
+        raise InputError("A multiplicative trend or season needs positive values. Use additive ones.")
+    phi = 1.0 if given[3] is None or trend == NONE else given[3]
+    form = Form(MULTIPLICATIVE if MULTIPLICATIVE in (trend, season) else ADDITIVE, trend, season, phi < 1, period)
+    guesses = starting_smoothing((*given[:3], phi), period, Smoothing(0, 0, 0, 0), Smoothing(1, 1, 1, 1))._asdict()
+    used = {name: guesses[name] for name, uses in zip(guesses, form.uses, strict=True) if uses}
+    free = [
+        name for name, value in zip(("alpha", "beta", "gamma"), given, strict=False) if value is None and name in used
+    ]
+    smoother = Smoother(form, Smoothing(**used), _first_states(form, Starts(y, period).filled), y, {})
+
+    def squared_error(point: Array) -> float:
+        smoother.smoothing = smoother.smoothing._replace(**dict(zip(free, point.tolist(), strict=True)))
+        errors = (y - smoother.smooth(y, smoother.initial)[0])[observed]
+        return float(errors.dot(errors))
+
+    observed = ~np.isnan(y)
+    with np.errstate(all="ignore"):
+        if free:
+            squared_error(_minimise_in_unit_box(squared_error, np.array([used[name] for name in free])))
+        smoother.sigma2 = smoother.sum_of_squares() / int(observed.sum())
+    level, growth, *seasons = smoother.initial.tolist()
+    smoother.coef = {name: getattr(smoother.smoothing, name) for name in used} | {"l": level}
+    if trend != NONE:
+        smoother.coef["b"] = growth
+    if season != NONE:
+        smoother.coef |= {f"s{lag}": value for lag, value in enumerate(reversed(seasons), 1)}
+    return smoother
+
+
+def _first_states(form: Form, y: Array) -> Array:
+    m = form.period
+    level = y[:m].mean()
+    seasons = y[:m] / level if form.season == MULTIPLICATIVE else y[:m] - level
+    # R needs two whole cycles; with less, the seasons that did recur give the growth.
+    later = y[m : 2 * m]
+    if form.trend == NONE:
+        growth = 0.0
+    elif form.trend == ADDITIVE:
+        growth = (later.mean() - y[: len(later)].mean()) / m
+    else:
+        growth = (later.mean() / y[: len(later)].mean()) ** (1 / m)
+    return np.array([level, growth, *seasons])
+
+
+def _minimise_in_unit_box(function: Callable[[Array], float], start: Array) -> Array:
+    """L-BFGS-B (Byrd, Lu, Nocedal and Zhu 1995) with the settings and the central differences of R's `optim`."""
+    from scipy.optimize import fmin_l_bfgs_b
+
+    def gradient(point: Array) -> Array:
+        steps = GRADIENT_STEP * np.eye(len(point))
+        above, below = np.minimum(point + steps, 1), np.maximum(point - steps, 0)
+        return (
+            np.array([function(a) - function(b) for a, b in zip(above, below, strict=True)])
+            / (above - below).diagonal()
+        )
+
+    return fmin_l_bfgs_b(function, start, gradient, bounds=[(0, 1)] * len(start), m=5, pgtol=0, maxiter=100)[0]

@@ -1,0 +1,67 @@
+"""The descriptions that Python hands to the kernels. They hold only numbers, so they cost nothing to pass on."""
+
+from typing import NamedTuple
+
+NONE, ADDITIVE, MULTIPLICATIVE = range(3)
+LETTERS = "NAM"
+LIKELIHOOD, MULTI_STEP_SQUARES, SQUARES, INNOVATION_SQUARES, INNOVATION_SIZES = range(5)
+CRITERIA = {
+    "lik": LIKELIHOOD,
+    "amse": MULTI_STEP_SQUARES,
+    "mse": SQUARES,
+    "sigma": INNOVATION_SQUARES,
+    "mae": INNOVATION_SIZES,
+}
+FIXED = -1
+
+
+class Form(NamedTuple):
+    """One model of the taxonomy of Hyndman, Koehler, Ord and Snyder (2008, section 2.5)."""
+
+    error: int
+    trend: int
+    season: int
+    damped: bool
+    period: int  # 1 without a season
+
+    @property
+    def label(self) -> str:
+        return f"ETS({LETTERS[self.error]},{LETTERS[self.trend]}{'d' * self.damped},{LETTERS[self.season]})"
+
+    @property
+    def uses(self) -> tuple[bool, bool, bool, bool]:
+        """Whether the model has alpha, beta, gamma and phi."""
+        return True, self.trend != NONE, self.season != NONE, self.damped
+
+    @property
+    def has_known_variance(self) -> bool:
+        """Whether the model is in class 1, 2 or 3, whose forecast variances have a formula."""
+        return self.trend != MULTIPLICATIVE and (self.season != MULTIPLICATIVE or self.error == MULTIPLICATIVE)
+
+
+class Smoothing(NamedTuple):
+    """One number for each smoothing parameter. The defaults are those of a model that lacks the parameter."""
+
+    alpha: float
+    beta: float = 0.0
+    gamma: float = 0.0
+    phi: float = 1.0
+
+
+class Problem(NamedTuple):
+    """What to minimise for one form, and where.
+
+    A point of the search holds the free smoothing parameters, the level, the growth, and all the seasonal states
+    but one, the latest first.
+    """
+
+    form: Form
+    start: Smoothing  # the values of the fixed parameters, and the starting values of the free ones
+    places: tuple[int, ...]  # of each smoothing parameter in a point, or FIXED
+    free: int  # the number of free smoothing parameters
+    lower: Smoothing
+    upper: Smoothing
+    usual: bool  # keep within the limits, with beta <= alpha and gamma <= 1 - alpha
+    admissible: bool  # keep the model forecastable
+    criterion: int
+    steps: int  # the horizons that MULTI_STEP_SQUARES averages over

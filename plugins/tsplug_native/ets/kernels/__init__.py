@@ -1,0 +1,1 @@
+"""The compiled parts of `ets`. Importing any module here loads numba."""

@@ -1,0 +1,134 @@
+"""The simplex search of Nelder and Mead (1965), with the steps of Nash (1990, algorithm 19) that R takes.
+
+R stops well short of the optimum, so its digits come only from its own sequence of points. The arithmetic on points
+keeps R's order. Each iteration tries the reflection and then one of three other points; all four run together.
+"""
+
+import math
+
+import numpy as np
+
+from tsplug import Array
+from tsplug.jit import kernel, subroutine
+from tsplug_native.ets.form import FIXED, LIKELIHOOD, Problem
+from tsplug_native.ets.kernels.lanes import WIDTH, lanes, load, store
+from tsplug_native.ets.kernels.loss import evaluate, loss
+
+MAX_EVALUATIONS = 2000
+TOLERANCE = 2.0**-26
+REFLECTED, EXPANDED, CONTRACTED_OUTSIDE, CONTRACTED_INSIDE = range(WIDTH)
+
+
+@kernel
+def minimise(problem: Problem, y: Array, log_sum: float, states: Array) -> tuple[Array, float]:
+    """The best point found from the starting `states`, and minus twice its log likelihood.
+
+    That is infinite if the start is ruled out. `log_sum` is the sum of the logarithms of the observed values.
+    """
+    size, rows, criterion = problem.free + len(states), len(y), problem.criterion
+    # Row size + 1 holds the centroid, and the columns are padded to whole lanes.
+    simplex = np.empty((size + 2, size + -size % WIDTH))
+    values, points, work = np.empty(size + 1), np.empty((size, WIDTH)), np.empty((problem.form.period + 2, WIDTH))
+    extent = _first_simplex(problem, states, simplex)
+    _evaluate_vertices(problem, y, log_sum, simplex, values, points, work)
+    tolerance = TOLERANCE * (abs(values[0]) + TOLERANCE)
+    best, evaluations = 0, size + 1
+    if values[0] == math.inf:
+        return simplex[0], math.inf
+
+    while True:
+        worst, lowest, highest = best, values[best], values[best]
+        for vertex in range(size + 1):
+            if values[vertex] < lowest:
+                best, lowest = vertex, values[vertex]
+            if values[vertex] > highest:
+                worst, highest = vertex, values[vertex]
+        if highest <= lowest + tolerance:
+            break
+
+        _trial_points(simplex, worst, points)
+        run = evaluate(problem, criterion, y, points, work)
+        reflected = loss(problem, criterion, rows, log_sum, run, REFLECTED)
+        second = EXPANDED if reflected < lowest else CONTRACTED_OUTSIDE if reflected < highest else CONTRACTED_INSIDE
+        other = loss(problem, criterion, rows, log_sum, run, second)
+        evaluations += 2
+        if min(reflected, other) < highest:
+            chosen, values[worst] = (second, other) if other < reflected else (REFLECTED, reflected)
+            for i in range(size):
+                simplex[worst, i] = points[i, chosen]
+        elif evaluations <= MAX_EVALUATIONS:
+            previous, extent = extent, _shrink(simplex, best)
+            if not extent < previous:
+                break
+            _evaluate_vertices(problem, y, log_sum, simplex, values, points, work)
+            evaluations += size
+            continue
+        if evaluations > MAX_EVALUATIONS:
+            break
+
+    for i in range(size):
+        store(points, i, 0, simplex[best, i])
+    criterion = LIKELIHOOD
+    return simplex[best], loss(
+        problem, criterion, rows, log_sum, evaluate(problem, criterion, y, points, work), best * 0
+    )
+
+
+@subroutine
+def _first_simplex(problem: Problem, states: Array, simplex: Array) -> float:
+    """Step along each axis by a tenth of the largest coordinate. Returns the sum of the steps."""
+    size, start = len(simplex) - 2, simplex[0]
+    for i in range(len(start)):
+        start[i] = states[i - problem.free] if problem.free <= i < size else 0.0
+    for which, place in enumerate(problem.places):
+        if place != FIXED:
+            start[place] = problem.start[which]
+    step, extent = 0.0, 0.0
+    for coordinate in start:
+        step = max(step, 0.1 * abs(coordinate))
+    step = step if step > 0 else 0.1
+    for vertex in range(1, size + 1):
+        for i in range(len(start)):
+            simplex[vertex, i] = start[i]
+        simplex[vertex, vertex - 1] += step
+        extent += step
+    return extent
+
+
+@subroutine
+def _evaluate_vertices(
+    problem: Problem, y: Array, log_sum: float, simplex: Array, values: Array, points: Array, work: Array
+) -> None:
+    for first in range(0, len(values), WIDTH):
+        for which in range(WIDTH):
+            for i in range(len(points)):
+                points[i, which] = simplex[min(first + which, len(points)), i]
+        run = evaluate(problem, problem.criterion, y, points, work)
+        for which in range(min(WIDTH, len(values) - first)):
+            values[first + which] = loss(problem, problem.criterion, len(y), log_sum, run, which)
+
+
+@subroutine
+def _trial_points(simplex: Array, worst: int, points: Array) -> None:
+    """The four points on the line from the worst vertex through the centroid of the others."""
+    size = len(points)
+    for i in range(0, size, WIDTH):
+        total = 0.0 - load(simplex, worst, i)
+        for vertex in range(size + 1):
+            total += load(simplex, vertex, i)
+        store(simplex, size + 1, i, total / size)
+    for i in range(size):
+        centroid = simplex[size + 1, i]
+        reflected_or_worst = lanes(2, 2, 2, 0) * centroid - lanes(1, 1, 1, -1) * simplex[worst, i]
+        store(points, i, 0, lanes(1, 2, 0.5, 0.5) * reflected_or_worst + lanes(0, -1, 0.5, 0.5) * centroid)
+
+
+@subroutine
+def _shrink(simplex: Array, best: int) -> float:
+    """Move every vertex half way to the best. Returns the sum of their distances from it."""
+    size, extent = len(simplex) - 2, 0.0
+    for vertex in range(size + 1):
+        for i in range(size):
+            simplex[vertex, i] = 0.5 * (simplex[vertex, i] - simplex[best, i]) + simplex[best, i]
+            extent += abs(simplex[vertex, i] - simplex[best, i])
+    return extent

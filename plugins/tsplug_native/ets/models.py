@@ -1,0 +1,155 @@
+"""`ets` and its presets."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tsplug import Abilities, Array, BoxCoxOption, Future, History, InputError, OneStep, Prediction, Summary
+from tsplug.specs import EtsSpec, HoltSpec, HoltWintersSpec, PresetSpec, SesSpec, SmoothingSpec
+from tsplug_native.ets.classical import classical_smoother
+from tsplug_native.ets.form import ADDITIVE, LETTERS, NONE, Smoothing
+from tsplug_native.ets.report import summarise
+from tsplug_native.ets.selection import best_smoother
+from tsplug_native.ets.state import Smoother
+
+MAX_PERIOD = 24
+SIMPLE_LABEL = "Simple exponential smoothing"
+
+
+class ExponentialSmoothing(SmoothingSpec, BoxCoxOption):
+    """What a fitted `Smoother` does, whichever way it was learned."""
+
+    abilities = Abilities(missing=True, intervals=True)
+
+    def predict(self, state: Smoother, history: History, future: Future) -> Prediction:
+        return self.predict_origins(state, history, [len(history)], future.h, future.levels)
+
+    def predict_origins(
+        self, state: Smoother, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
+    ) -> Prediction:
+        return state.forecast(history, origins, h, levels, self.npaths, self.seed)
+
+    def one_step(self, state: Smoother, history: History) -> OneStep:
+        return state.one_step(history)
+
+    def describe(self, state: Smoother, history: History) -> Summary:
+        return summarise(state, history)
+
+    @property
+    def given(self) -> tuple[float | None, ...]:
+        """The fixed alpha, beta, gamma and phi."""
+        return tuple(getattr(self, name, None) for name in Smoothing._fields)
+
+
+@dataclass(frozen=True)
+class Ets(ExponentialSmoothing, EtsSpec):
+    """Exponential smoothing state space models, chosen and fitted as by R's ets."""
+
+    r_twin = "r.ets"
+
+    def learn(self, history: History) -> Smoother:
+        self.require_rows(history, 1)
+        y = np.array(history.y)
+        if self.components == "ZZZ" and _is_constant(y):
+            smoother = classical_smoother(y, NONE, NONE, 1, (0.99999, None, None, None))
+            smoother.label = SIMPLE_LABEL
+            return smoother
+        season, notes = self._season(history)
+        period = 1 if season == "N" else round(history.frequency)
+        parameters = 2 + 2 * (self.components[1] in "AM") + period * (season in "AM") + bool(self.damped)
+        if (observed := len(y) - np.count_nonzero(np.isnan(y))) > parameters + 4:
+            smoother = best_smoother(self, y, period, season)
+        else:
+            smoother = self._classical(y, observed, period, season)
+            notes += (f"As in R, {observed} values are too few for a likelihood, so a classical method was fitted.",)
+        smoother.notes += notes
+        return smoother
+
+    def _season(self, history: History) -> tuple[str, tuple[str, ...]]:
+        """The letter of the season that the data allow, with a note if that rules one out."""
+        season, frequency = self.components[2], history.frequency
+        period = round(frequency)
+        if season == "N" or (season == "Z" and frequency <= 1):
+            return "N", ()
+        if frequency <= 1:
+            raise InputError("A seasonal model needs seasonal data, and the frequency is 1. Pass frequency= to fit.")
+        if len(history) <= period:
+            return "N", ("As in R, the season was left out: the series is no longer than one cycle.",)
+        if period <= MAX_PERIOD and abs(frequency - period) <= 1e-4:
+            return season, ()
+        reason = f"exponential smoothing takes whole periods up to {MAX_PERIOD}, and the frequency is {frequency:g}"
+        remedy = "To model the season, use r.stlf, or arima with regressors.fourier."
+        if season != "Z":
+            raise InputError(f"No seasonal model can be fitted: {reason}. {remedy}")
+        return "N", (f"As in R, the season was left out: {reason}. {remedy}",)
+
+    def _classical(self, y: Array, observed: int, period: int, season: str) -> Smoother:
+        letter = self.components[1]
+        trend = LETTERS.index(letter) if letter in "AM" else ADDITIVE
+        if season in "AM":
+            return classical_smoother(y, trend, LETTERS.index(season), period, self.given)
+        trends = [NONE] if letter == "N" or observed == 1 else [trend] if letter in "AM" else [NONE, trend]
+        return min((classical_smoother(y, each, NONE, 1, self.given) for each in trends), key=lambda fit: fit.sigma2)
+
+
+class Preset(ExponentialSmoothing, PresetSpec):
+    """One form of `ets`, fitted by least squares."""
+
+    def fitted(self, history: History, components: str, label: str, damped: bool = False) -> Smoother:
+        if self.initial == "simple" and not damped:
+            trend, season = map(LETTERS.index, components[1:])
+            period = 1 if season == NONE else history.period
+            smoother = classical_smoother(np.array(history.y), trend, season, period, self.given)
+        else:
+            smoother = Ets(components, damped, *self.given, opt_crit="mse").learn(history)
+        smoother.label = label
+        return smoother
+
+
+@dataclass(frozen=True)
+class Ses(Preset, SesSpec):
+    """Simple exponential smoothing, as R's ses."""
+
+    r_twin = "r.ses"
+
+    def learn(self, history: History) -> Smoother:
+        self.require_rows(history, 1)
+        return self.fitted(history, "ANN", SIMPLE_LABEL)
+
+
+@dataclass(frozen=True)
+class Holt(Preset, HoltSpec):
+    """Holt's linear, damped or exponential trend, as R's holt."""
+
+    r_twin = "r.holt"
+
+    def learn(self, history: History) -> Smoother:
+        self.require_rows(history, 2)
+        return self.fitted(history, "MMN" if self.exponential else "AAN", _named("Holt's method", self), self.damped)
+
+
+@dataclass(frozen=True)
+class HoltWinters(Preset, HoltWintersSpec):
+    """Holt-Winters' additive or multiplicative seasonal method, as R's hw."""
+
+    r_twin = "r.holt_winters"
+
+    def learn(self, history: History) -> Smoother:
+        if history.period == 1:
+            raise InputError("holt_winters needs seasonal data, and the frequency is 1. Pass frequency=, or use holt.")
+        self.require_rows(history, history.period + 3)
+        components = "AAA" if self.seasonal == "additive" else "MMM" if self.exponential else "MAM"
+        return self.fitted(history, components, _named(f"Holt-Winters' {self.seasonal} method", self), self.damped)
+
+
+def _named(method: str, spec: HoltSpec) -> str:
+    return "Damped " * spec.damped + method + " with exponential trend" * spec.exponential
+
+
+def _is_constant(y: Array) -> bool:
+    """R's `all.equal` of each value with the first, but relative however small the values are."""
+    others = y[y != y[0]]
+    with np.errstate(over="ignore"):
+        return bool(np.abs(others - y[0]).sum() <= 1.5e-8 * np.abs(others).sum() < math.inf)

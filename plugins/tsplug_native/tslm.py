@@ -1,0 +1,185 @@
+"""Linear regression on a trend, seasons and regressors, as R's `tslm`.
+
+The seasons are absorbed by centring within each one (Frisch and Waugh 1933), so no dummy columns are built.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tsplug import (
+    Abilities,
+    Array,
+    BoxCoxOption,
+    Forecaster,
+    Future,
+    History,
+    InputError,
+    OneStep,
+    Prediction,
+    Summary,
+    checks,
+)
+from tsplug_native.sampling import student_intervals
+
+INTERCEPT = "(Intercept)"
+COLLINEAR = 1e-7  # R's tolerance, here on centred columns
+ROUNDING = 1e-13  # what centring leaves of a constant column, relative to its size
+
+
+@dataclass
+class Regression:
+    """Least squares with one intercept a season. The columns are the trend, if any, and the regressors."""
+
+    kept: NDArray[np.intp]  # the columns that are not collinear
+    slopes: Array
+    root: Array  # root @ root.T is the slopes' covariance over sigma2
+    counts: NDArray[np.intp]  # of rows, by season
+    x_means: Array  # (seasons, kept)
+    y_means: Array
+    sigma2: float
+
+    @property
+    def degrees_of_freedom(self) -> int:
+        return int(self.counts.sum()) - len(self.counts) - len(self.kept)
+
+    def leverage(self, deviations: Array) -> Array:
+        return ((deviations @ self.root) ** 2).sum(axis=-1)
+
+
+@dataclass(frozen=True)
+class Tslm(BoxCoxOption, Forecaster):
+    """Linear regression on trend, season and regressors, as R's tslm."""
+
+    trend: bool = True
+    season: bool | None = None  # None: where the data have a season
+
+    abilities = Abilities(regressors=True, missing=True, intervals=True)
+    r_twin = "r.tslm"
+
+    def __post_init__(self) -> None:
+        self.settle(
+            trend=checks.flag("trend", self.trend),
+            season=None if self.season is None else checks.flag("season", self.season),
+        )
+
+    def learn(self, history: History) -> Regression:
+        if self.season and history.period == 1:
+            raise InputError("season=True needs seasonal data, and the frequency is 1. Pass frequency= to fit.")
+        period = 1 if self.season is False else history.period
+        if history.xreg_names and (taken := {*_season_names(period), "season" * (period > 1)} & {*history.xreg_names}):
+            raise InputError(f"The regressor {min(taken)!r} has the name of one of tslm's own terms. Rename it.")
+        columns, seasons = self._design(history, np.arange(len(history)), history.xreg, period)
+        table = np.column_stack([columns, history.y])
+        complete = ~np.isnan(table).any(axis=1)
+        table, seasons = table[complete], seasons[complete]
+        counts = np.bincount(seasons, minlength=period)
+        if not counts.all() or len(table) <= period + columns.shape[1]:
+            remedy = ", at least one in every season. Give more data, or pass season=False"
+            raise InputError(
+                f"The series is too short: {self.text} has {len(table):,} complete rows and needs "
+                f"{period + columns.shape[1] + 1:,}{remedy if period > 1 else '. Give more data'}."
+            )
+        return _least_squares(table, seasons, counts)
+
+    def predict(self, state: Regression, history: History, future: Future) -> Prediction:
+        return self._at(state, history, len(history) + np.arange(future.h), future.xreg, future.levels)
+
+    def predict_origins(
+        self, state: Regression, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
+    ) -> Prediction:
+        rows = np.arange(origins[0], origins[-1] + h)
+        each_row = self._at(state, history, rows, history.future_from(origins[0], len(rows)).xreg, levels)
+        places = np.add.outer(origins, np.arange(h)) - origins[0]
+        return Prediction._make(None if part is None else part[..., places] for part in each_row)
+
+    def one_step(self, state: Regression, history: History) -> OneStep:
+        return OneStep(self._at(state, history, np.arange(len(history)), history.xreg, ()).mean)
+
+    def describe(self, state: Regression, history: History) -> Summary:
+        period, names = len(state.counts), self._column_names(history)
+        kept = [names[column] for column in state.kept]
+        levels = state.y_means - state.x_means @ state.slopes
+
+        # R's first season is the intercept, and the others are contrasts with it.
+        later = np.arange(period) > 0
+        contrast_variance = 1 / state.counts + later / state.counts[0]
+        contrast_variance += state.leverage(state.x_means - np.outer(later, state.x_means[0]))
+        values = np.concatenate([levels - later * levels[0], state.slopes])
+        errors = np.sqrt(state.sigma2 * np.concatenate([contrast_variance, (state.root**2).sum(axis=1)]))
+        estimated = _season_names(period) + kept
+        coef, se = (
+            dict(zip(estimated, values.tolist(), strict=True)),
+            dict(zip(estimated, errors.tolist(), strict=True)),
+        )
+        order = dict.fromkeys([INTERCEPT, *names[: self._own_trend(history)], *_season_names(period), *names])
+
+        columns, seasons = self._design(history, np.arange(len(history)), history.xreg, period)
+        contributions = {INTERCEPT: np.full(len(history), levels[0])}
+        contributions |= {name: columns[:, column] * coef[name] for name, column in zip(kept, state.kept, strict=True)}
+        if period > 1:
+            contributions["season"] = levels[seasons] - levels[0]
+
+        rows, size = int(state.counts.sum()), len(estimated) + 1
+        mean_square = state.sigma2 * state.degrees_of_freedom / rows
+        deviance = rows * (math.log(2 * math.pi * mean_square) + 1) if mean_square else -math.inf
+        aic = deviance + 2 * size
+        return Summary(
+            "Linear regression model",
+            {name: coef.get(name, math.nan) for name in order},
+            {name: se.get(name, math.nan) for name in order},
+            state.sigma2,
+            -deviance / 2,
+            aic,
+            aic + 2 * size * (size + 1) / (rows - size - 1) if rows > size + 1 else math.inf,
+            deviance + size * math.log(rows),
+            tuple(
+                f"Left out {name!r}: it is constant or collinear with the terms before it."
+                for name in names
+                if name not in coef
+            ),
+            details={"contributions": contributions},
+        )
+
+    def _own_trend(self, history: History) -> bool:
+        return self.trend and "trend" not in history.xreg_names  # as in R, a regressor of that name replaces it
+
+    def _column_names(self, history: History) -> list[str]:
+        return ["trend"] * self._own_trend(history) + list(history.xreg_names)
+
+    def _design(self, history: History, rows: np.ndarray, xreg: Array, period: int) -> tuple[Array, np.ndarray]:
+        """The columns and the seasons of rows counted from the start of `history`."""
+        columns = np.column_stack([history.offset + rows + 1.0, xreg]) if self._own_trend(history) else xreg
+        return columns, (history.first_season + rows) % period
+
+    def _at(
+        self, state: Regression, history: History, rows: np.ndarray, xreg: Array, levels: tuple[float, ...]
+    ) -> Prediction:
+        columns, seasons = self._design(history, rows, xreg, len(state.counts))
+        deviations = columns[:, state.kept] - state.x_means[seasons]
+        scale = np.sqrt(state.sigma2 * (1 + 1 / state.counts[seasons] + state.leverage(deviations)))
+        mean = state.y_means[seasons] + deviations @ state.slopes
+        return student_intervals(mean, scale, state.degrees_of_freedom, levels)
+
+
+def _season_names(period: int) -> list[str]:
+    return [INTERCEPT] + [f"season{season}" for season in range(2, period + 1)]
+
+
+def _least_squares(table: Array, seasons: np.ndarray, counts: NDArray[np.intp]) -> Regression:
+    """Regress the last column on the others. Like R, drop each column that those before it explain."""
+    means, centred = np.zeros((len(counts), table.shape[1])), table
+    for _ in range(2):  # the second pass removes the rounding error of the first
+        means += np.column_stack([np.bincount(seasons, column) / counts for column in centred.T])
+        centred = table - means[seasons]
+    noise = COLLINEAR * np.linalg.norm(table - table.mean(axis=0), axis=0) + ROUNDING * np.linalg.norm(table, axis=0)
+    kept, triangle = np.arange(table.shape[1] - 1), np.linalg.qr(centred, mode="r")
+    while (explained := np.abs(triangle.diagonal()[:-1]) <= noise[kept]).any():
+        first = explained.argmax()
+        kept, triangle = np.delete(kept, first), np.linalg.qr(np.delete(triangle, first, axis=1), mode="r")
+    root = np.linalg.inv(triangle[:-1, :-1])
+    sigma2 = float(triangle[-1, -1] ** 2 / (len(table) - len(counts) - len(kept)))
+    return Regression(kept, root @ triangle[:-1, -1], root, counts, means[:, kept], means[:, -1], sigma2)
