@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import pandas as pd
+
+from tsplug.arrays import Array
+from tsplug.time.timeline import Timeline
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,16 +40,30 @@ class TestResult:
         )
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Decomposition:
     """A series as trend, season and remainder: their sum or, if multiplicative, their product."""
 
-    method: str
-    observed: pd.Series
-    trend: pd.Series
-    seasonal: pd.Series
-    remainder: pd.Series
-    multiplicative: bool = False
+    def __init__(self, method: str, parts: Iterable[Array], timeline: Timeline, multiplicative: bool = False) -> None:
+        self.method = method
+        self.multiplicative = multiplicative
+        self._parts = dict(zip(("observed", "trend", "seasonal", "remainder"), parts, strict=True))
+        self._timeline = timeline
+
+    @property
+    def observed(self) -> pd.Series:
+        return self._part("observed")
+
+    @property
+    def trend(self) -> pd.Series:
+        return self._part("trend")
+
+    @property
+    def seasonal(self) -> pd.Series:
+        return self._part("seasonal")
+
+    @property
+    def remainder(self) -> pd.Series:
+        return self._part("remainder")
 
     @property
     def adjusted(self) -> pd.Series:
@@ -53,7 +71,7 @@ class Decomposition:
         return self.observed / self.seasonal if self.multiplicative else self.observed - self.seasonal
 
     def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame({part: getattr(self, part) for part in ("observed", "trend", "seasonal", "remainder")})
+        return pd.DataFrame(self._parts, self._timeline.index)
 
     def plot(self) -> Figure:
         from tsplug.plots.diagnostics import decomposition_plot
@@ -62,3 +80,6 @@ class Decomposition:
 
     def __repr__(self) -> str:
         return f"{self.method}\n{self.to_frame()}"
+
+    def _part(self, name: str) -> pd.Series:
+        return pd.Series(self._parts[name], self._timeline.index, name=name, copy=True)

@@ -1,0 +1,173 @@
+"""Autoregressions by least squares, of one series or several, as R's `ar.ols`."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tsplug import Abilities, Array, BoxCoxOption, Forecaster, Future, History, InputError, Prediction, Summary, checks
+from tsplug_statsmodels import kalman
+
+MAX_TERMS = 2_000  # lags times columns
+ROWS_PER_TERM = 3  # kept by the order search where R's limit would leave none to spare
+
+
+@dataclass(frozen=True)
+class AutoRegState:
+    """The fit to (y - centre) / scale. A row of `coef` holds a column's constant, then its weights by lag and source."""
+
+    centre: Array
+    scale: Array
+    coef: Array
+    se: Array
+    covariance: Array
+    rows: int
+    notes: list[str]
+
+    @property
+    def order(self) -> int:
+        return (self.coef.shape[1] - 1) // len(self.coef)
+
+    def system(self) -> kalman.System:
+        """The state is a 1, the present row, and the rows before it that the next one depends on."""
+        k = len(self.coef)
+        size = 1 + k * max(self.order, 1)
+        transition, shocks = np.eye(size, k=-k), np.zeros((size, size))
+        transition[: 1 + k] = 0
+        transition[0, 0], transition[1 : 1 + k, : self.coef.shape[1]] = 1, self.coef
+        shocks[1 : 1 + k, 1 : 1 + k] = self.covariance
+        return kalman.System(np.eye(k, size, 1), transition, shocks)
+
+
+@dataclass(frozen=True)
+class AutoReg(Forecaster, BoxCoxOption):
+    """An autoregression by least squares, of a given order or the best by AIC."""
+
+    order: int | None = None
+    max_order: int | None = None  # by default 10 log10(n)
+    include_mean: bool = True
+
+    abilities = Abilities(missing=True, intervals=True)
+    requires = ("statsmodels",)
+    r_twin = "r.ar_ols"
+
+    def __post_init__(self) -> None:
+        given = {name: value for name in ("order", "max_order") if (value := getattr(self, name)) is not None}
+        self.settle(**{name: checks.whole_number(name, value, 0, MAX_TERMS) for name, value in given.items()})
+        checks.flag("include_mean", self.include_mean)
+        if len(given) == 2:
+            raise InputError("order fixes the order and max_order limits a search for it. Pass only one of them.")
+
+    def learn(self, history: History) -> AutoRegState:
+        from tsplug_statsmodels import lags
+
+        depth, k = lags.depths(history.values), len(history.columns)
+        self.require_rows(history, 2 + (k + 1) * (self.order or 0) - (not self.include_mean))
+        centre, scale = self._standardisation(history, history.values[depth >= 0])
+        values, notes = (history.values - centre) / scale, []
+        order = self.order
+        if order is None:
+            order = int(lags.aic_by_order(values, depth, self._limit(depth, k, notes), self.include_mean).argmin())
+        checks.whole_number("The order times the number of columns", order * k, 0, MAX_TERMS)
+        rows = np.flatnonzero(depth >= order)
+        if len(rows) <= k * order + self.include_mean:
+            raise InputError(f"The gaps leave too few runs of {order + 1} values. Fill them, or choose a lower order.")
+        if skipped := len(history) - order - len(rows):
+            notes.append(f"Left out for gaps in them or in their lags: {skipped:,} of {len(history) - order:,} rows.")
+        return AutoRegState(centre, scale, *lags.regress(values, rows, order, self.include_mean), len(rows), notes)
+
+    def describe(self, state: AutoRegState, history: History) -> Summary:
+        k, order, scale = len(state.coef), state.order, state.scale
+        columns = [""] if k == 1 else [f"[{column}]" for column in history.columns]
+        pairs = [""] if k == 1 else [f"[{to},{source}]" for to in history.columns for source in history.columns]
+        names = [f"ar{lag + 1}{pair}" for lag in range(order) for pair in pairs]
+        weights, se = (each[:, 1:].reshape(k, order, k).swapaxes(0, 1) for each in (state.coef, state.se))
+        units = scale[:, None] / scale
+        coef = dict(zip(names, (weights * units).ravel().tolist(), strict=True))
+        if self.include_mean:
+            # R's arima calls the mean "intercept"; the regression's own constant is another number.
+            shift = np.linalg.lstsq(np.eye(k) - weights.sum(axis=0), state.coef[:, 0], rcond=None)[0]
+            coef |= {f"intercept{name}": mean for name, mean in zip(columns, state.centre + scale * shift, strict=True)}
+        covariance = state.covariance * np.outer(scale, scale)
+        return Summary(
+            f"{'AR' if k == 1 else 'VAR'}({order})",
+            coef,
+            dict(zip(names, (se * units).ravel().tolist(), strict=True)),
+            float(covariance[0, 0]) if k == 1 else np.nan,
+            notes=tuple(state.notes),
+            text=None if k == 1 else _equations(history, weights * units, list(coef.values())[len(names) :]),
+            details={"order": order, "ar": weights * units, "covariance": covariance},
+        )
+
+    def predict(self, state: AutoRegState, history: History, future: Future) -> Prediction:
+        self.require_rows(history, state.order)
+        recent = history.rows(max(len(history) - state.order - 1, 0), len(history))
+        history = history if np.isnan(recent.values).any() else recent
+        mean, sd, *_ = self.predict_origins(state, history, [len(history)], future.h, ())
+        if sd is None or np.isnan(mean[0, 0]).any():
+            raise InputError(f"The series has no run of {state.order} values to forecast from. Fill its gaps.")
+        return Prediction(mean[0], sd[0])
+
+    def predict_origins(
+        self, state: AutoRegState, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
+    ) -> Prediction:
+        from tsplug_statsmodels import lags
+
+        values, system, at = (history.values - state.centre) / state.scale, state.system(), np.asarray(origins)
+        # An origin is filtered up to from the last one at which the whole state was observed.
+        known = np.concatenate([[0], lags.depths(values) + 1]) >= state.order
+        starts = np.maximum.accumulate(np.where(known, np.arange(len(known)), -1))[at]
+        states = (
+            lags.past(values, starts.clip(0), state.order).dot(system.transition[:, : state.coef.shape[1]].T)
+            if len(values) >= state.order
+            else np.zeros((len(at), len(system.shocks)))
+        )
+        mean, variance = kalman.project(system, states, system.shocks[None], h)
+        variance = variance.repeat(len(at), axis=0)
+        mean[starts < 0] = np.nan
+        for start in np.unique(starts[(starts >= 0) & (starts < at)]):
+            run = slice(*np.searchsorted(starts, [start, start + 1]))
+            first = kalman.Start(states[run.start], system.shocks)
+            mean[run], variance[run] = kalman.forecasts(system, first, values[start:], at[run] - start, h)
+        return Prediction(state.centre + state.scale * mean, state.scale * np.sqrt(variance))
+
+    def _standardisation(self, history: History, complete: Array) -> tuple[Array, Array]:
+        if len(complete) < 2:
+            raise InputError(f"{self.text} needs two complete rows, and y has {len(complete)}. Fill the gaps.")
+        spans = np.ptp(complete, axis=0)
+        if len(spans) > 1 and not spans.all():
+            raise InputError(f"The column {history.columns[int(spans.argmin())]!r} is constant. Leave it out.")
+        centre = complete.mean(axis=0)
+        scale = spans * ((complete - centre) / spans).std(axis=0, ddof=1) if spans.all() else np.ones(1)
+        return centre * self.include_mean, scale
+
+    def _limit(self, depth: np.ndarray, k: int, notes: list[str]) -> int:
+        """The highest order to try."""
+        wanted = int(10 * math.log10(len(depth))) if self.max_order is None else self.max_order
+        rows = np.bincount(depth.clip(-1, wanted) + 1, minlength=wanted + 2)[:0:-1].cumsum()[::-1]
+        terms = k * np.arange(wanted + 1) + self.include_mean
+        if rows[-1] >= terms[-1] + k and terms[-1] <= MAX_TERMS + 1:
+            return wanted
+        limit = max(int(np.count_nonzero((rows >= ROWS_PER_TERM * terms) & (terms <= MAX_TERMS))) - 1, 0)
+        notes.append(
+            f"Orders up to {limit} were tried. R tries up to {wanted}, where the terms are too many for the rows."
+        )
+        return limit
+
+
+@dataclass(frozen=True)
+class Var(AutoReg):
+    """A vector autoregression by least squares, of a given order or the best by AIC."""
+
+    abilities = replace(AutoReg.abilities, multivariate=True)
+
+
+def _equations(history: History, weights: Array, means: list[float]) -> str:
+    """One column for each equation, and one row for each lagged series."""
+    import pandas as pd
+
+    order, k, _ = weights.shape
+    rows = [f"{source}[t-{lag + 1}]" for lag in range(order) for source in history.columns] + ["mean"] * bool(means)
+    cells = np.concatenate([weights.swapaxes(1, 2).ravel(), means]).reshape(-1, k)
+    return "Coefficients:\n" + pd.DataFrame(cells, rows, list(history.columns)).to_string(float_format="{:.4f}".format)

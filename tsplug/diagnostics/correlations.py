@@ -1,0 +1,183 @@
+"""Correlations across time, with lags counted in steps. Gaps are passed over, as by R's `na.action = na.pass`."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tsplug import checks
+from tsplug.arrays import Array
+from tsplug.diagnostics.inputs import in_own_units, is_constant, one_series
+from tsplug.diagnostics.results import TestResult
+from tsplug.errors import InputError
+from tsplug.fit import Fit
+
+MAX_PARTIAL_LAG = 100_000
+MAX_LAGGED_COLUMNS = 1_000
+MOST_DIRECT_LAGS = 200  # past this, the Fourier transform is quicker than one product a lag
+BLOCK_ROWS = 8_192
+
+
+def acf(y: Any, max_lag: int | None = None) -> pd.Series:
+    """The autocorrelations from lag 0, as R's `acf`. By default they reach lag 10 log10(n)."""
+    x = one_series(y)[0].y
+    return _by_lag(autocorrelations(x, _last_lag(max_lag, len(x))), 0, "acf")
+
+
+def pacf(y: Any, max_lag: int | None = None) -> pd.Series:
+    """The partial autocorrelations from lag 1, as R's `pacf`."""
+    x = one_series(y)[0].y
+    max_lag = checks.whole_number("max_lag", _last_lag(max_lag, len(x)), min(1, len(x) - 1), MAX_PARTIAL_LAG)
+    return _by_lag(durbin_levinson(autocorrelations(x, max_lag)), 1, "pacf")
+
+
+def ccf(x: Any, y: Any, max_lag: int | None = None) -> pd.Series:
+    """The correlation of x[t + lag] with y[t] over the times that both span, as R's `ccf`."""
+    first, second = (_centred(each, name) for each, name in zip(overlap(x, y), "xy", strict=True))
+    max_lag = _last_lag(max_lag, len(first), series=2)
+    scale = math.sqrt(_covariances(first, first, 0)[0] * _covariances(second, second, 0)[0])
+    both = np.concatenate([_covariances(second, first, max_lag)[:0:-1], _covariances(first, second, max_lag)])
+    return _by_lag(np.clip(both / scale, -1, 1), -max_lag, "ccf")
+
+
+def lagged_correlations(y: Any, lags: int | Iterable[int] = 4) -> pd.DataFrame:
+    """Pearson's correlations between y[t], y[t - 1], ..., each from all its complete pairs.
+
+    `lags` is the last lag, or a list of lags.
+    """
+    x = _centred(one_series(y)[0].y, "y")
+    chosen = [0, *chosen_lags(lags, len(x), MAX_LAGGED_COLUMNS)]
+    padded = np.concatenate([np.full(max(chosen), np.nan), x])
+    starts = max(chosen) - np.array(chosen)
+    moments = np.zeros((4, len(chosen), len(chosen)))
+    for first in range(0, len(x), BLOCK_ROWS):
+        block = np.lib.stride_tricks.sliding_window_view(padded, min(BLOCK_ROWS, len(x) - first))[starts + first]
+        known, values = (block == block).astype(float), np.where(block == block, block, 0)
+        moments += [known @ known.T, values @ known.T, (values * values) @ known.T, values @ values.T]
+    pairs, sums, squares, products = moments
+    with np.errstate(divide="ignore", invalid="ignore"):
+        spread = squares - sums * sums / pairs
+        correlations = (products - sums * sums.T / pairs) / np.sqrt(spread * spread.T)
+    names = pd.Index([f"t-{lag}" if lag else "t" for lag in chosen])
+    return pd.DataFrame(np.clip(correlations, -1, 1), names, names, copy=False)
+
+
+def ljung_box(y: Any, lag: int | None = None, fitdf: int | None = None, frequency: float | None = None) -> TestResult:
+    """The test of Ljung and Box (1978) on a series or on a fit's residuals, as `forecast::checkresiduals`.
+
+    `fitdf` is by default the number of AR and MA coefficients. Gaps are bridged by straight lines.
+    """
+    from scipy.special import chdtrc
+
+    if isinstance(y, Fit):
+        fitdf = _arma_terms(y) if fitdf is None else fitdf
+        y, frequency = y.residuals, frequency or y.frequency
+    history = one_series(y, frequency)[0]
+    fitdf = 0 if fitdf is None else checks.whole_number("fitdf", fitdf)
+    if lag is None:
+        lag = int(max(fitdf + 3, min(2 * history.frequency if history.frequency > 1 else 10, round(len(history) / 5))))
+    known = np.flatnonzero(~np.isnan(history.y))
+    n = known[-1] - known[0] + 1
+    x = history.y[known] if n == len(known) else np.interp(known[0] + np.arange(n), known, history.y[known])
+    if n <= fitdf + 1 or (lag := checks.whole_number("lag", lag, fitdf + 1)) >= n:
+        raise InputError(f"The Ljung-Box test with lag {lag} needs more than {n} values. Pass a smaller lag or fitdf.")
+    statistic = float(n * (n + 2.0) * (autocorrelations(x, lag)[1:] ** 2 / (n - np.arange(1, lag + 1))).sum())
+    df = lag - fitdf
+    return TestResult("Ljung-Box test", "no autocorrelation", statistic, float(chdtrc(df, statistic)), lag, df)
+
+
+def autocorrelations(y: Array, max_lag: int) -> Array:
+    x = _centred(y, "y")
+    covariances = _covariances(x, x, max_lag)
+    return np.clip(covariances / covariances[0], -1, 1)
+
+
+def durbin_levinson(correlations: Array) -> Array:
+    """The last coefficient of the best linear predictor of each order (Durbin 1960)."""
+    last = len(correlations) - 1
+    partial, coef, unexplained = np.empty(last), np.zeros(last), np.float64(1)
+    backwards = correlations[:0:-1].copy()
+    with np.errstate(divide="ignore", invalid="ignore"):
+        for k in range(last):
+            earlier = coef[:k]
+            partial[k] = coef[k] = step = (correlations[k + 1] - earlier.dot(backwards[last - k :])) / unexplained
+            earlier -= step * earlier[::-1]
+            unexplained *= 1 - step * step
+    return partial
+
+
+def chosen_lags(lags: int | Iterable[int], n: int, most: int) -> list[int]:
+    """The lags from 1 to `lags`, or those listed, each of which must leave two pairs."""
+    if not isinstance(lags, Iterable):
+        lags = range(1, checks.whole_number("lags", lags, 1, most) + 1)
+    chosen = list(dict.fromkeys(checks.whole_number("Each lag", lag, 1) for lag in lags))
+    checks.whole_number("The number of lags", len(chosen), 1, most)
+    if max(chosen) > n - 2:
+        raise InputError(f"Lag {max(chosen):,} needs {max(chosen) + 2:,} values, and y has {n:,}. Choose fewer lags.")
+    return chosen
+
+
+def _covariances(later: Array, earlier: Array, max_lag: int) -> Array:
+    """The mean of later[t + lag] * earlier[t] with R's divisor: the complete pairs plus the lag."""
+    known_later, known_earlier = later == later, earlier == earlier
+    if known_later.all() and known_earlier.all():
+        return _lagged_sums(later, earlier, max_lag) / len(later)
+    sums = _lagged_sums(np.where(known_later, later, 0), np.where(known_earlier, earlier, 0), max_lag)
+    pairs = _lagged_sums(known_later.astype(float), known_earlier.astype(float), max_lag).round()
+    return sums / np.where(pairs > 0, pairs + np.arange(max_lag + 1), np.nan)
+
+
+def _lagged_sums(later: Array, earlier: Array, max_lag: int) -> Array:
+    if max_lag > MOST_DIRECT_LAGS:
+        from scipy import fft
+
+        size = fft.next_fast_len(len(later) + max_lag, real=True)
+        return fft.irfft(fft.rfft(later, size) * fft.rfft(earlier, size).conj(), size)[: max_lag + 1]
+    padded = np.concatenate([later, np.zeros(max_lag)])
+    # Block by block, so that all lags read the same values from the cache.
+    blocks = (
+        np.correlate(padded[first : first + BLOCK_ROWS + max_lag], earlier[first : first + BLOCK_ROWS])
+        for first in range(0, len(later), BLOCK_ROWS)
+    )
+    return sum(blocks, np.zeros(max_lag + 1))
+
+
+def _centred(y: Array, name: str) -> Array:
+    x = in_own_units(y)
+    if is_constant(x):
+        raise InputError(f"{name} is constant, so it has no correlations. Pass a series that varies.")
+    total = x.sum()
+    return x - (np.nanmean(x) if np.isnan(total) else total / len(x))
+
+
+def overlap(x: Any, y: Any) -> tuple[Array, Array]:
+    """Both series over their common span: by time if both have times, else from their first rows."""
+    (first, first_times), (second, second_times) = one_series(x), one_series(y)
+    shift = 0
+    if first_times.given is not None and second_times.given is not None:
+        own = second_times.labels(0, 2)
+        steps = first_times.grid.locate(own) if first_times.comparable(own) else np.zeros(2)
+        if steps[0] % 1 != 0 or steps[1] - steps[0] != 1:
+            raise InputError("x and y have different steps in time. Resample one of them, or pass both as arrays.")
+        shift = int(steps[0])
+    left, right = first.y[max(shift, 0) :], second.y[max(-shift, 0) :]
+    n = min(len(left), len(right))
+    if np.count_nonzero(~np.isnan(left[:n]) & ~np.isnan(right[:n])) < 2:
+        raise InputError("x and y share fewer than two times. Pass series that overlap, or pass both as arrays.")
+    return left[:n], right[:n]
+
+
+def _last_lag(max_lag: int | None, n: int, series: int = 1) -> int:
+    wanted = int(10 * (math.log10(n) - math.log10(series))) if max_lag is None else max_lag
+    return min(checks.whole_number("max_lag", wanted), n - 1)
+
+
+def _by_lag(values: Array, first: int, name: str) -> pd.Series:
+    return pd.Series(values, pd.RangeIndex(first, first + len(values), name="lag"), name=name, copy=False)
+
+
+def _arma_terms(fit: Fit) -> int:
+    names = set(fit.trained.summary.coef) - set(fit.history.xreg_names)
+    return sum(name[-1:].isdigit() and name.rstrip("0123456789") in ("ar", "ma", "sar", "sma") for name in names)
