@@ -25,7 +25,7 @@ def assert_r_repeats(name, tmp_path, *, record=None, rel=1e-6, skip=lambda part:
 
     record = record or ROOT / "r_reference" / f"{name}.json"
     environment = {"TSPLUG_RECORD_FOLDER": os.fspath(tmp_path)}
-    finished = run_script(f"r_reference/{name}.R", cwd=ROOT, environment=environment, output=subprocess.PIPE)
+    finished = run_script(f"r_reference/{name}.R", cwd=ROOT, environment_variables=environment, output=subprocess.PIPE)
     assert finished.returncode == 0, finished.stdout
     found = list(differences(_answers(record), _answers(tmp_path / record.name), rel, skip, name))
     assert not found, "\n".join(found[:20])

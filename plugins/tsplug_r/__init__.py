@@ -1,0 +1,47 @@
+"""Models that run in R, and the way to wrap more of them."""
+
+from typing import Any
+
+from tsplug import Forecaster, hookimpl
+from tsplug_r.arima import RArima, RAutoArima
+from tsplug_r.forecaster import BoxCoxInR, RForecaster
+from tsplug_r.session import RError, RWarning, call, run_script, seconds, versions
+from tsplug_r.smoothing import REts, RHolt, RHoltWinters, RSes, RStlf, RThetaf
+from tsplug_r.source import Code, r_call
+from tsplug_r.values import Matrix, Ts
+
+__all__ = [
+    "BoxCoxInR",
+    "Code",
+    "Matrix",
+    "RError",
+    "RForecaster",
+    "RWarning",
+    "Ts",
+    "call",
+    "r_call",
+    "run_script",
+    "seconds",
+    "versions",
+]
+
+
+@hookimpl
+def tsplug_forecasters() -> dict[str, type[Forecaster]]:
+    return {
+        "r.arima": RArima,
+        "r.auto_arima": RAutoArima,
+        "r.ets": REts,
+        "r.ses": RSes,
+        "r.holt": RHolt,
+        "r.holt_winters": RHoltWinters,
+        "r.thetaf": RThetaf,
+        "r.stlf": RStlf,
+    }
+
+
+@hookimpl
+def tsplug_commands() -> dict[str, Any]:
+    from tsplug_r.commands import app
+
+    return {"r": app}

@@ -1,0 +1,19 @@
+# Runs code among the given variables. Warnings are collected here because nothing outside R would see them.
+evaluate <- function(code, variables) {
+  warnings <- character()
+  collect <- function(condition) {
+    warnings <<- c(warnings, conditionMessage(condition))
+    tryInvokeRestart("muffleWarning")
+  }
+  result <- tryCatch(
+    withCallingHandlers(
+      list(value = eval(parse(text = code, encoding = "UTF-8"), list2env(variables, parent = globalenv()))),
+      warning = collect,
+      message = function(condition) tryInvokeRestart("muffleMessage")
+    ),
+    error = function(condition) {
+      list(error = conditionMessage(condition), absent = inherits(condition, "packageNotFoundError"))
+    }
+  )
+  c(result, list(warnings = unique(warnings)))
+}

@@ -1,0 +1,109 @@
+"""R's `arima`, `Arima` and `auto.arima`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tsplug import Abilities, History, Summary
+from tsplug.specs import ArimaSpec, AutoArimaSpec
+from tsplug_r.forecaster import RForecaster, RState
+from tsplug_r.source import Code, literal, r_call
+
+ARIMA_WORDS = ("fc_model", "forecast_ARIMA", "ARIMA", "Arima", "ts", "mts", "matrix", "array")
+
+
+@dataclass(frozen=True)
+class ArimaInR(RForecaster):
+    abilities = Abilities(regressors=True, missing=True, intervals=True)
+    update = "update_arima"
+    words = ARIMA_WORDS
+    keep = "keep_arima(fit, y)"
+    report = "report_arima(fit)"
+
+    def update_code(self, history: History) -> str:
+        return f"fit <- update_arima(fit, y, xreg, offset, css = {literal(self.parameters['method'] == 'CSS')})"
+
+
+@dataclass(frozen=True)
+class RArima(ArimaInR, ArimaSpec):
+    """ARIMA in R: stats::arima with predict, or forecast::Arima with forecast."""
+
+    @property
+    def function(self) -> str:  # type: ignore[override]
+        return "arima" if self.dialect == "stats" else "Arima"
+
+    @property
+    def packages(self) -> tuple[str, ...]:  # type: ignore[override]
+        return () if self.dialect == "stats" and self.box_cox is None else ("forecast",)
+
+    def arguments(self, history: History) -> dict[str, Any]:
+        names = self.coefficient_names(history)
+        seasonal = Code(r_call("list", order=self.seasonal, period=self.period)) if self.period else self.seasonal
+        differenced = self.order[1] + self.seasonal[1] > 0
+        shared = {
+            "order": self.order,
+            "seasonal": seasonal if any(self.seasonal) else None,
+            "include_mean": None if differenced or "intercept" in self.constants else False,
+            "method": None if self.method == "CSS-ML" else self.method,
+            "fixed": [self.fixed.get(name, np.nan) for name in names] if self.fixed else None,
+            "transform_pars": None if self.transform_pars else False,
+        }
+        if self.dialect == "stats":
+            return shared | {"xreg": self._regressors(history, "seq_along(y)", "xreg")}
+        return shared | {
+            "xreg": Code("xreg") if history.xreg_names else None,
+            "include_drift": "drift" in self.constants or None,
+            "lambda": self.box_cox,
+            "biasadj": self.biasadj or None,
+        }
+
+    def fit_code(self, history: History) -> str:
+        if self.dialect == "forecast" or self.box_cox is None:
+            return super().fit_code(history)
+        return (
+            f"z <- BoxCox(y, {literal(self.box_cox)})\n"
+            f"fit <- {r_call('arima', Code('z'), **self.arguments(history))}\n"
+            f'fit$lambda <- structure(attr(z, "lambda"), biasadj = {literal(self.biasadj)})'
+        )
+
+    def forecast_code(self, history: History) -> str:
+        if self.dialect == "forecast":
+            return super().forecast_code(history)
+        newxreg = self._regressors(history, "length(y) + seq_len(h)", "newxreg")
+        code = (
+            f"ahead <- {r_call('predict', Code('fit'), n_ahead=Code('h'), newxreg=newxreg)}\n"
+            "centre <- c(ahead$pred)\n"
+            "width <- outer(c(ahead$se), qnorm(0.5 + level / 200))\n"
+        )
+        if self.box_cox is None:
+            return code + "fc <- list(mean = centre, se = c(ahead$se), lower = centre - width, upper = centre + width)"
+        return code + (
+            "fc <- list(\n"
+            f"  mean = InvBoxCox(centre, fit$lambda, biasadj = {literal(self.biasadj)}, fvar = c(ahead$se)^2),\n"
+            "  lower = InvBoxCox(centre - width, fit$lambda, biasadj = FALSE),\n"
+            "  upper = InvBoxCox(centre + width, fit$lambda, biasadj = FALSE)\n"
+            ")"
+        )
+
+    def describe(self, state: RState, history: History) -> Summary:
+        summary = super().describe(state, history)
+        if self.dialect == "forecast":
+            return summary
+        # stats::arima has no label.
+        return replace(summary, label=self.orders(history).label([*self.constants, *history.xreg_names]))
+
+    def _regressors(self, history: History, steps: str, given: str) -> Code | None:
+        """stats::arima has no drift, so the step number serves as a regressor."""
+        if "drift" in self.constants:
+            return Code(f"cbind(drift = {steps}, {given})" if history.xreg_names else f"cbind(drift = {steps})")
+        return Code(given) if history.xreg_names else None
+
+
+@dataclass(frozen=True)
+class RAutoArima(ArimaInR, AutoArimaSpec):
+    """R's auto.arima: the ARIMA order chosen by tests and an information criterion."""
+
+    function = "auto.arima"

@@ -1,0 +1,206 @@
+"""The R worker as its parent sees it: started on first use, and ended on Ctrl-C, time-out or exit."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import pickle
+import queue
+import subprocess
+import tempfile
+import threading
+import time
+import warnings
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import IO, Any, NamedTuple, cast
+
+from tsplug import FitError, InputError, PluginError
+from tsplug_r import environment
+from tsplug_r.values import decode, encode, members
+
+DEFAULT_TIMEOUT = 3600
+
+
+class RError(FitError):
+    """R raised an error."""
+
+
+class RWarning(UserWarning):
+    """R gave a warning."""
+
+
+class Reply(NamedTuple):
+    value: Any  # still encoded
+    warnings: list[str]
+
+
+class Worker:
+    """One R process. After any failure of `ask` it must be stopped, as a late reply would answer the next request."""
+
+    def __init__(self, launch: environment.Launch) -> None:
+        self.log = tempfile.TemporaryFile()  # noqa: SIM115
+        try:
+            # R swallows Ctrl-C, so the worker gets its own session and the parent handles the signal.
+            self.process = subprocess.Popen(
+                [launch.python, "-P", Path(__file__).with_name("worker.py")],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self.log,
+                env=launch.variables,
+                start_new_session=True,
+            )
+        except OSError as error:
+            self.log.close()
+            raise PluginError(f"R could not be started ({error}). Run: tsplug r install --force") from None
+        self.requests = cast(IO[bytes], self.process.stdin)
+        self.replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        threading.Thread(target=self._read, daemon=True).start()
+
+    def ask(self, request: Any, timeout: float) -> Any:
+        with suppress(OSError):  # a dead worker is reported below, by its missing reply
+            pickle.dump(request, self.requests, protocol=4)
+            self.requests.flush()
+        deadline = time.monotonic() + timeout
+        while (left := deadline - time.monotonic()) > 0:
+            with suppress(queue.Empty):
+                # Short waits, because Windows does not interrupt a long one for Ctrl-C.
+                return self.replies.get(timeout=min(left, 0.25)) or self._report_death()
+        raise PluginError(f"R gave no answer in {timeout:g} s and was stopped. Set TSPLUG_R_TIMEOUT to wait longer.")
+
+    def stop(self) -> None:
+        with suppress(OSError):
+            self.requests.close()  # the worker removes its scratch folder and ends
+        try:
+            self.process.wait(2)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.wait()
+        self.log.close()
+
+    def _read(self) -> None:
+        with cast(IO[bytes], self.process.stdout) as pipe, suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                self.replies.put(pickle.load(pipe))
+        self.replies.put(None)
+
+    def _report_death(self) -> None:
+        self.log.seek(0)
+        last_words = "\n".join(self.log.read().decode(errors="replace").strip().splitlines()[-5:])
+        raise PluginError(
+            "The R process ended without an answer. The next call starts a new one; "
+            f"if that ends too, run: tsplug r install --force\n{last_words}".strip()
+        )
+
+
+class Session:
+    """Lets one call at a time into R, which is not safe in threads."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.worker: Worker | None = None
+
+    def ask(self, request: Any) -> Any:
+        timeout = _timeout()
+        with self.lock:
+            if self.worker is None or self.worker.process.poll() is not None:
+                self.stop()
+                self.worker = Worker(environment.launch())
+            try:
+                return self.worker.ask(request, timeout)
+            except BaseException:
+                self.stop()
+                raise
+
+    def stop(self) -> None:
+        worker, self.worker = self.worker, None
+        if worker is not None:
+            worker.stop()
+
+
+_sessions: dict[int, Session] = {}
+
+
+def current() -> Session:
+    """The session of this process. A forked child gets its own, and leaves its parent's pipes alone."""
+    return _sessions.setdefault(os.getpid(), Session())
+
+
+atexit.register(lambda: current().stop())
+
+
+def evaluate(code: str, variables: Mapping[str, Any]) -> Reply:
+    """Run R code among the variables. Its errors and warnings become Python's, and what it prints is printed."""
+    result, printed = current().ask((code, encode(variables)))
+    print(printed, end="")
+    parts = members(result)
+    if "error" in parts:
+        message = " ".join(decode(parts["error"])[0].split())
+        if decode(parts["absent"])[0]:
+            raise PluginError(f"R says: {message}. Install it in the R that `tsplug r status` shows.")
+        raise RError(f"R stopped with: {message}")
+    said = [" ".join(each.split()) for each in decode(parts["warnings"])]
+    for message in said:
+        warnings.warn(message, RWarning, stacklevel=2)
+    return Reply(parts["value"], said)
+
+
+def call(function: str, /, **arguments: Any) -> Any:
+    """Call an R function, given by its name or its source, with the forecast package attached."""
+    code = f"library(forecast)\ndo.call(({function}), arguments)"
+    return decode(evaluate(code, {"arguments": arguments}).value)
+
+
+def seconds(function: str, /, **arguments: Any) -> float:
+    """The time that such a call takes inside R, without the transfer of its data."""
+    timed = f"""function(...) {{
+        job <- compiler::cmpfun({function})
+        started <- Sys.time()
+        suppressWarnings(job(...))
+        as.numeric(Sys.time() - started, units = "secs")
+    }}"""
+    return float(call(timed, **arguments)[0])
+
+
+@cache
+def versions() -> dict[str, str]:
+    """The versions of R and of those forecasting packages that it has."""
+    code = """
+    packages <- Filter(function(each) nzchar(system.file(package = each)), c("forecast", "astsa"))
+    c(R = format(getRversion()), vapply(packages, function(each) format(packageVersion(each)), ""))
+    """
+    return decode(evaluate(code, {}).value)
+
+
+def run_script(
+    script: str | os.PathLike[str],
+    *arguments: str,
+    cwd: Path | None = None,
+    environment_variables: Mapping[str, str] | None = None,
+    output: int | None = None,
+) -> subprocess.CompletedProcess[str]:
+    """Run a file with Rscript, in a process of its own. `output=subprocess.PIPE` captures all that it prints."""
+    launch = environment.launch()
+    path = Path(cwd or "", script).absolute()
+    if not path.is_file():
+        raise InputError(f"There is no file {os.fspath(script)}. Give the path of an R script.")
+    return subprocess.run(
+        [launch.rscript, "--no-init-file", path, *arguments],
+        cwd=cwd,
+        env=launch.variables | dict(environment_variables or {}),
+        stdout=output,
+        stderr=output and subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+        check=False,
+    )
+
+
+def _timeout() -> float:
+    given = os.environ.get("TSPLUG_R_TIMEOUT") or DEFAULT_TIMEOUT
+    with suppress(ValueError):
+        if float(given) > 0:
+            return float(given)
+    raise InputError(f"TSPLUG_R_TIMEOUT must be a positive number of seconds, not {given!r}.")
