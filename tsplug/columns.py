@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,10 +24,7 @@ class Columns(NamedTuple):
 
 def as_columns(data: Any, role: str) -> Columns:
     """`role` ("y" or "xreg") names the data in errors, and names columns that have no name."""
-    if isinstance(data, Mapping):
-        data = _frame_of(data, role)
-    index = data.index if isinstance(data, pd.Series | pd.DataFrame) else None
-    raw = np.asarray(data.values) if index is not None else _array_of(data, role)
+    raw, given, index = _taken_apart(data, role)
     if raw.ndim == 1:
         raw = raw[:, None]
     if raw.ndim != 2:
@@ -35,32 +32,35 @@ def as_columns(data: Any, role: str) -> Columns:
         raise InputError(f"{role} must be a Series, DataFrame, array or list of numbers, not {found}.")
     if len(raw) > checks.MAX_ROWS:
         raise InputError(f"{role} has {len(raw):,} rows; the limit is {checks.MAX_ROWS:,}. Pass the latest part.")
-    given = _given_names(data, role)
-    numbered = (role,) if raw.shape[1] == 1 else tuple(f"{role}{k + 1}" for k in range(raw.shape[1]))
-    names = given or numbered
+    names = given or ((role,) if raw.shape[1] == 1 else tuple(f"{role}{k + 1}" for k in range(raw.shape[1])))
 
     def place(row: int, column: int) -> str:
         what = role if names[column] == role else f"{role} column {names[column]!r}"
         return f"{what} at {f'position {row}' if index is None else spell(index[row])}"
 
-    values = np.array(raw, dtype=float, order="C") if raw.dtype.kind in "fiub" else _numbers_of(raw, place)
-    complete = bool(np.isfinite(values).all())
+    values = raw.astype(float, order="C") if raw.dtype.kind in "fiub" else _numbers_of(raw, place)
+    complete = np.count_nonzero(np.isfinite(values)) == values.size
     if not complete and np.isinf(values).any():
         raise InputError(
             f"The value of {place(*np.argwhere(np.isinf(values))[0])} is infinite. Correct it, or make it NaN for a gap."
         )
-    return Columns(values, names, bool(given), index, complete)
+    return Columns(values, names, bool(given), index, bool(complete))
 
 
-def _given_names(data: Any, role: str) -> tuple[Hashable, ...]:
+def _taken_apart(data: Any, role: str) -> tuple[np.ndarray, tuple[Hashable, ...], pd.Index | None]:
+    """The values, the names that the user gave, and the index."""
     if isinstance(data, pd.Series):
-        return () if data.name is None else (data.name,)
+        return np.asarray(data.values), () if data.name is None else (data.name,), data.index
+    if type(data) is np.ndarray:
+        return data, (), None
+    if isinstance(data, Mapping):
+        data = _frame_of(data, role)
     if not isinstance(data, pd.DataFrame):
-        return ()
+        return _array_of(data, role), (), None
     if not data.columns.is_unique:
         repeated = data.columns[data.columns.duplicated()][0]
         raise InputError(f"{role} has several columns named {repeated!r}. Give each its own name.")
-    return tuple(data.columns)
+    return data.to_numpy(), tuple(data.columns.tolist()), data.index
 
 
 def _array_of(data: Any, role: str) -> np.ndarray:
@@ -87,17 +87,22 @@ def _frame_of(data: Mapping[Any, Any], role: str) -> pd.DataFrame:
     )
 
 
-def _numbers_of(raw: np.ndarray, place: Any) -> Array:
+def _numbers_of(raw: np.ndarray, place: Callable[..., str]) -> Array:
     """Numbers from an array of objects. Text is refused even if it looks like a number: "1,234" has two readings."""
-    missing = pd.isna(raw)
-    for (row, column), value in np.ndenumerate(raw):
-        is_number = hasattr(value, "__float__") and not isinstance(
-            value, str | complex | np.datetime64 | np.timedelta64
+    present = ~pd.isna(raw)
+    foreign = {
+        kind
+        for kind in set(map(type, raw[present]))
+        if not hasattr(kind, "__float__")
+        or issubclass(kind, str | complex | np.datetime64 | np.timedelta64 | np.ndarray)
+    }
+    if foreign:
+        at, value = next((at, value) for at, value in np.ndenumerate(raw) if present[at] and type(value) in foreign)
+        found = f"text: {str(value)!r:.60}" if isinstance(value, str) else f"not a number: {value!r:.60}"
+        raise InputError(
+            f"The value of {place(*at)} is {found}. "
+            "Pass numbers only, with times in the index; tsplug.read does that for a file."
         )
-        if not is_number and not missing[row, column]:
-            kind = "text" if isinstance(value, str) else "not a number"
-            raise InputError(
-                f"The value of {place(row, column)} is {kind}: {value!r:.60}. "
-                "Pass numbers only, with times in the index; tsplug.read does that for a file."
-            )
-    return np.where(missing, np.nan, raw).astype(float, order="C")
+    values = np.full(raw.shape, np.nan)
+    values[present] = raw[present]
+    return values

@@ -12,6 +12,7 @@ from tsplug import checks
 from tsplug.arrays import Array, History
 from tsplug.columns import Columns, as_columns
 from tsplug.errors import InputError
+from tsplug.time.grids import NumberGrid
 from tsplug.time.timeline import Timeline
 from tsplug.xreg import past_regressors
 
@@ -19,12 +20,13 @@ from tsplug.xreg import past_regressors
 def ts(values: Any, start: float | Sequence[float] = 1, frequency: float = 1) -> Any:
     """A Series (a DataFrame for several columns) indexed like R's `time()`. `start` may be (year, season)."""
     frequency = checks.number("frequency", frequency, 1e-6, checks.MAX_FREQUENCY)
-    if isinstance(start, Sequence):
+    if isinstance(start, tuple | list | np.ndarray):
         if len(start) != 2:
             raise InputError(f"start must be a time or (year, season), such as (1970, 3), not {start!r}.")
         start = checks.number("start", start[0]) + (checks.number("start", start[1]) - 1) / frequency
     columns = as_columns(values, "y")
-    index = pd.Index(checks.number("start", start) + np.arange(len(columns.values)) / frequency)
+    start = checks.number("start", start)
+    index = NumberGrid(frequency, start, start, 1 / frequency).span(0, len(columns.values))
     if len(columns.names) > 1 or isinstance(values, pd.DataFrame | Mapping):
         return pd.DataFrame(columns.values, index, list(columns.names))
     return pd.Series(columns.values[:, 0], index, name=getattr(values, "name", None))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from tsplug.arrays import Array
 Steps = NDArray[np.int64]
 DAY = np.timedelta64(1, "D")
 A_MONDAY = np.datetime64("1970-01-05")
+LAST_NANOSECOND_DAY = np.datetime64("2262-04-10")  # later dates need a coarser unit
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class Grid(ABC):
     @abstractmethod
     def locate(self, index: pd.Index) -> Array:
         """The steps at the times in `index`: whole numbers for times on the grid, and other values for the rest."""
+
+    def span(self, first: int, stop: int) -> pd.Index:
+        """The times of steps `first` to `stop - 1`."""
+        return self.labels(np.arange(first, stop))
 
     def moved(self, steps: int) -> Grid:
         """The same grid, counted from `steps` further on."""
@@ -48,14 +54,29 @@ class NumberGrid(Grid):
     step: float  # `first` and `step` are ints for an index of ints
 
     def labels(self, steps: Steps) -> pd.Index:
-        return pd.Index(self.first + steps * self.step, copy=False)
+        if isinstance(self.step, int) or self.frequency == 1:
+            return pd.Index(self.first + steps * self.step, copy=False)
+        # Counted in whole seasons, a time is the same float wherever the series starts, so that pandas aligns it.
+        seasons = self.first * self.frequency
+        if abs(seasons - round(seasons)) < 1e-6 and self.frequency % 1 == 0:
+            return pd.Index((round(seasons) + steps) / self.frequency, copy=False)
+        return pd.Index(self.first + steps / self.frequency, copy=False)
+
+    def span(self, first: int, stop: int) -> pd.Index:
+        if isinstance(self.step, int):
+            return pd.RangeIndex(self.first + first * self.step, self.first + stop * self.step, self.step)  # type: ignore[arg-type]
+        return self.labels(np.arange(first, stop))
 
     def locate(self, index: pd.Index) -> Array:
-        steps = (index.to_numpy() - self.first) / self.step
+        steps = (index.values.astype(float) - self.first) / self.step
         if isinstance(self.step, int):
             return steps
         # Decimal years are often rounded when they are written down.
-        return np.where(np.abs(steps - steps.round()) < 0.3 / (1 + 9 * (self.step >= 1)), steps.round(), steps)
+        slack = 0.3 if self.step < 1 else 0.03
+        return np.where(np.abs(steps - steps.round()) < slack, steps.round(), steps)
+
+    def _as_first(self, index: Any) -> Any:
+        return index.values[0].item()
 
 
 @dataclass(frozen=True)
@@ -65,11 +86,14 @@ class PeriodGrid(Grid):
     period: str  # pandas' name for it
 
     def labels(self, steps: Steps) -> pd.Index:
-        return pd.PeriodIndex.from_ordinals(self.first + steps * self.step, freq=self.period)
+        periods = pd.arrays.PeriodArray(self.first + steps * self.step, _period_dtype(self.period))  # type: ignore[attr-defined]
+        return pd.PeriodIndex(periods, copy=False)
 
     def locate(self, index: pd.Index) -> Array:
         periods: Any = index.to_period(self.period) if isinstance(index, pd.DatetimeIndex) else index
-        return (periods.asfreq(self.period).asi8 - self.first) / self.step
+        if periods.dtype != _period_dtype(self.period):
+            periods = periods.asfreq(self.period)
+        return (periods.asi8 - self.first) / self.step
 
     def _as_first(self, index: Any) -> Any:
         return int(index.asi8[0])
@@ -82,8 +106,14 @@ class DateGrid(Grid):
     first: np.datetime64  # on the wall clock
     zone: Any
 
-    def _dated(self, wall: NDArray[np.datetime64]) -> pd.Index:
-        index = pd.DatetimeIndex(wall.astype(self.first.dtype, copy=False))
+    @abstractmethod
+    def days(self, steps: Steps) -> NDArray[np.datetime64]:
+        """The calendar days at `steps`."""
+
+    def labels(self, steps: Steps) -> pd.Index:
+        days = self.days(steps)
+        first = self.first if len(days) == 0 or days[-1] < LAST_NANOSECOND_DAY else self.first.astype("M8[s]")
+        index = pd.DatetimeIndex(days + (first - first.astype("M8[D]")), copy=False)
         if self.zone is None:
             return index
         return index.tz_localize(self.zone, ambiguous=np.ones(len(index), bool), nonexistent="shift_forward")
@@ -96,10 +126,6 @@ class DateGrid(Grid):
             index = index.to_timestamp()
         return wall_clock(index.tz_convert(self.zone) if self.zone is not None and index.tz is not None else index)
 
-    @property
-    def _time_of_day(self) -> np.timedelta64:
-        return self.first - self.first.astype("M8[D]")
-
 
 @dataclass(frozen=True)
 class MonthGrid(DateGrid):
@@ -109,14 +135,12 @@ class MonthGrid(DateGrid):
     day: int
     roll: Any = None
 
-    def labels(self, steps: Steps) -> pd.Index:
+    def days(self, steps: Steps) -> NDArray[np.datetime64]:
         months = self.first.astype("M8[M]") + steps * self.months
         days = months.astype("M8[D]") + (self.day - 1)
         if self.day > 28:
             days = np.minimum(days, (months + 1).astype("M8[D]") - 1)
-        if self.roll:
-            days = np.busday_offset(days, 0, roll=self.roll)
-        return self._dated(days + self._time_of_day)
+        return np.busday_offset(days, 0, roll=self.roll) if self.roll else days
 
     def locate(self, index: pd.Index) -> Array:
         return (self._wall(index).astype("M8[M]") - self.first.astype("M8[M]")).astype(np.int64) / self.months
@@ -124,13 +148,19 @@ class MonthGrid(DateGrid):
 
 @dataclass(frozen=True)
 class DayGrid(DateGrid):
-    days: int
+    step: int  # in days
 
-    def labels(self, steps: Steps) -> pd.Index:
-        return self._dated(self.first + steps * self.days * DAY)
+    def days(self, steps: Steps) -> NDArray[np.datetime64]:
+        return self.first.astype("M8[D]") + steps * self.step
 
     def locate(self, index: pd.Index) -> Array:
-        return (self._wall(index).astype("M8[D]") - self.first.astype("M8[D]")).astype(np.int64) / self.days
+        wall = self._wall(index)
+        elapsed = (wall - self.first) / DAY
+        whole = elapsed.round()
+        # Local midnights that were saved in UTC move by an hour in summer, which may change their date.
+        if (apart := np.abs(elapsed - whole) > 1.01 / 24).any():
+            whole[apart] = (wall[apart].astype("M8[D]") - self.first.astype("M8[D]")) / DAY
+        return whole / self.step
 
 
 @dataclass(frozen=True)
@@ -138,9 +168,8 @@ class WorkdayGrid(DateGrid):
     weekmask: str  # seven digits from Monday, 1 for a working day
     holidays: tuple[np.datetime64, ...] = ()
 
-    def labels(self, steps: Steps) -> pd.Index:
-        days = np.busday_offset(self.first.astype("M8[D]"), steps, weekmask=self.weekmask, holidays=self.holidays)
-        return self._dated(days + self._time_of_day)
+    def days(self, steps: Steps) -> NDArray[np.datetime64]:
+        return np.busday_offset(self.first.astype("M8[D]"), steps, weekmask=self.weekmask, holidays=self.holidays)
 
     def locate(self, index: pd.Index) -> Array:
         days = self._wall(index).astype("M8[D]")
@@ -158,8 +187,13 @@ class ClockGrid(Grid):
     zone: Any
 
     def labels(self, steps: Steps) -> pd.Index:
-        index: Any = pd.Index(self.first + steps * self.step)
-        return index if self.zone is None else index.tz_localize("UTC").tz_convert(self.zone)
+        first, step = self.first, self.step
+        if len(steps) and abs(int(first.view(np.int64)) + int(steps[-1]) * int(step.view(np.int64))) >= 2**63:
+            first, step = first.astype(f"{first.dtype.kind}8[s]"), step.astype("m8[s]")  # past pandas' nanoseconds
+        times = first + steps * step
+        if times.dtype.kind == "m":
+            return pd.TimedeltaIndex(times)
+        return pd.DatetimeIndex(times) if self.zone is None else pd.DatetimeIndex(times, tz="UTC").tz_convert(self.zone)
 
     def locate(self, index: Any) -> Array:
         if isinstance(index, pd.PeriodIndex):
@@ -168,6 +202,11 @@ class ClockGrid(Grid):
             index = index.tz_localize(self.zone, ambiguous="NaT", nonexistent="NaT")
         instants = wall_clock(index) if self.zone is None and isinstance(index, pd.DatetimeIndex) else index.values
         return (instants - self.first) / self.step
+
+
+@cache
+def _period_dtype(period: str) -> pd.PeriodDtype:
+    return pd.PeriodDtype(period)
 
 
 def wall_clock(index: pd.DatetimeIndex) -> NDArray[np.datetime64]:

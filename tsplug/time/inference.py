@@ -22,6 +22,7 @@ from tsplug.time.grids import (
 )
 
 CYCLE_BY_DAYS = {1: 7, 7: 52, 14: 26, 28: 13}
+MONTHS_IN_PERIOD = {pd.offsets.MonthEnd: 1, pd.offsets.QuarterEnd: 3, pd.offsets.YearEnd: 12}
 MINUTE = np.timedelta64(60, "s")
 
 
@@ -78,6 +79,9 @@ def _too_coarse(times: NDArray[np.float64], step: float) -> bool:
 def _period_grid(index: pd.PeriodIndex) -> Grid:
     ordinals = index.asi8  # type: ignore[attr-defined]
     first, step = int(ordinals[0]), int(_usual_step(ordinals, index.freq.n))
+    if months := MONTHS_IN_PERIOD.get(type(index.freq)):
+        month_number = pd.Period(ordinal=first, freq=index.freq).asfreq("M", "start").ordinal
+        return PeriodGrid(*_monthly_cycle(month_number, step * months), first, step, index.freqstr)
     sample = pd.PeriodIndex.from_ordinals(first + step * np.arange(16), freq=index.freq)
     dated = _date_grid(sample.to_timestamp())
     return PeriodGrid(dated.frequency, dated.start, first, step, index.freqstr)
@@ -89,7 +93,7 @@ def _date_grid(index: pd.DatetimeIndex) -> Grid:
         return _date_grid(pd.date_range(index[0], periods=16, freq=index.freq, unit=index.unit))
     days = wall.astype("M8[D]")
     step = int(_usual_step(days.view(np.int64), 1))
-    if step == 0:
+    if step == 0 or _keeps_elapsed_time(wall - days, index):
         return _clock_grid(index.values, zone, wall[0] - days[0])
     if step >= 25 and (monthly := _month_grid(wall[0], days, zone, step)):
         return monthly
@@ -99,8 +103,19 @@ def _date_grid(index: pd.DatetimeIndex) -> Grid:
         start = 1 + weekmask[: since_monday % 7].count("1") / cycle
         return WorkdayGrid(float(cycle), start, wall[0], zone, weekmask, holidays)
     cycle = CYCLE_BY_DAYS.get(step, 1)
-    start = 1 + since_monday % 7 / 7 if step == 1 else index[0].year + (index[0].dayofyear - 1) // step % cycle / cycle
-    return DayGrid(float(cycle), start, wall[0], zone, step)
+    new_year = days[0].astype("M8[Y]")
+    year, season = (
+        (1, since_monday) if step == 1 else (1970 + int(new_year.view(np.int64)), (days[0] - new_year) // DAY)
+    )
+    return DayGrid(float(cycle), year + int(season) // step % cycle / cycle, wall[0], zone, step)
+
+
+def _keeps_elapsed_time(time_of_day: NDArray[np.timedelta64], index: pd.DatetimeIndex) -> bool:
+    """Whether a step of a day or more is a length of time, such as 36 hours, and not a number of days."""
+    if len(index) < 3 or (time_of_day == time_of_day[0]).all():
+        return False
+    differences = np.diff(index.values)
+    return bool((differences == differences[0]).all())
 
 
 def _working_week(days: NDArray[np.datetime64], offset: Any) -> str | None:
@@ -108,9 +123,11 @@ def _working_week(days: NDArray[np.datetime64], offset: Any) -> str | None:
     if isinstance(offset, pd.offsets.BusinessDay):
         mask = np.busdaycalendar(getattr(offset, "weekmask", "1111100")).weekmask
     else:
+        span = (days[-1] - days[0]) // DAY
+        if span < len(days):
+            return None
         mask = np.bincount((days - A_MONDAY).astype(np.int64) % 7, minlength=7) > 0
-        span = (days[-1] - days[0]) / DAY
-        skips_a_weekend = span >= len(days) + 1 and not mask[5:].any()
+        skips_a_weekend = span > len(days) and not mask[5:].any()
         if skips_a_weekend and (span < 28 or mask[:5].all()):
             return "1111100"
         if span < 28 or mask.all():
@@ -125,23 +142,28 @@ def _month_grid(first: np.datetime64, days: NDArray[np.datetime64], zone: Any, s
     day_numbers = (days - months.astype("M8[D]")).view(np.int64) + 1
     if step == 0:
         return None
-    cycle = 12 // step if 12 % step == 0 else 1
-    start = 1970 + int(month_numbers[0]) // (12 // cycle) / cycle
+    cycle, start = _monthly_cycle(int(month_numbers[0]), step)
     latest, earliest = int(day_numbers.max()), int(day_numbers.min())
 
     def grid(day: int, roll: str | None = None) -> MonthGrid:
-        return MonthGrid(float(cycle), start, first, zone, step, day, roll)
+        return MonthGrid(cycle, start, first, zone, step, day, roll)
 
     if latest == earliest < 28:
         return grid(latest)
     steps = (month_numbers - month_numbers[0]) // step
     for candidate in (grid(31), grid(latest), grid(1, "forward"), grid(31, "backward")):
-        if (wall_clock(candidate.labels(steps)).astype("M8[D]") == days).all():  # type: ignore[arg-type]
+        if (candidate.days(steps) == days).all():
             return candidate
     if (np.diff(days).view(np.int64) % step_in_days == 0).all():
         return None
     # One row a month on a varying day, such as the last trading day.
     return grid(int(np.bincount(day_numbers).argmax()))
+
+
+def _monthly_cycle(month_number: int, step: int) -> tuple[float, float]:
+    """The frequency and R's start, for a step in months from a month counted from January 1970."""
+    cycle = 12 // step if 12 % step == 0 else 1
+    return float(cycle), 1970 + month_number // (12 // cycle) / cycle
 
 
 def _clock_grid(times: NDArray[Any], zone: Any, time_of_day: np.timedelta64) -> Grid:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from tsplug import checks
 from tsplug.arrays import Array
@@ -18,6 +19,11 @@ from tsplug.time.inference import infer_grid
 ROW_NUMBERS = NumberGrid(1.0, 1.0, 0, 1)
 FILLED_ROWS_ALWAYS_ALLOWED = 100_000
 MAX_FILLED_ROWS_PER_ROW = 20
+REMEMBERED_GRIDS, REMEMBERED_ROWS = 128, 4096
+TIME_INDEXES = (pd.DatetimeIndex, pd.PeriodIndex, pd.TimedeltaIndex)
+NOT_A_TIME = np.iinfo(np.int64).min
+
+_remembered: dict[Hashable, Grid] = {}
 
 
 @dataclass(slots=True, eq=False)
@@ -38,14 +44,31 @@ class Timeline:
         if isinstance(index, pd.RangeIndex) and index.step > 0:
             return cls(NumberGrid(1.0, max(float(index.start), 1.0), index.start, index.step), len(index), index)
         index = as_times(index)
-        if index.dtype.kind == "f" and (grid := _exact_decimal_grid(index.to_numpy())):
+        figures = _figures(index)
+        # Models are compared on one series, and many series share their times, so an index is often met again.
+        key = (figures.tobytes(), index.dtype, getattr(index, "freq", None)) if len(index) <= REMEMBERED_ROWS else None
+        if grid := _remembered.get(key):
             return cls(grid, len(index), index)
-        _refuse_unusable(index)
-        in_order = index.is_monotonic_increasing
+        timeline = cls._placed(index, figures)
+        if key and timeline.steps is None:
+            if len(_remembered) >= REMEMBERED_GRIDS:
+                _remembered.clear()
+            _remembered[key] = timeline.grid
+        return timeline
+
+    @classmethod
+    def _placed(cls, index: pd.Index, figures: NDArray[Any]) -> Timeline:
+        if figures.dtype.kind == "f" and (grid := _exact_decimal_grid(figures)):
+            return cls(grid, len(index), index)
+        in_order = bool(figures[0] > NOT_A_TIME and figures[-1] < np.inf and (figures[1:] > figures[:-1]).all())
+        if not in_order:
+            _refuse_unusable(index)
         grid = infer_grid(index if in_order else index.sort_values())
         located = grid.locate(index)
-        if in_order and np.array_equal(located, np.arange(len(index))):
+        if in_order and (located == np.arange(len(index))).all():
             return cls(grid, len(index), index)
+        if index.dtype.kind in "iu":
+            _refuse_coded_dates(figures)
         steps = _whole_steps(located, index, grid)
         timeline = cls(grid, int(steps.max()) + 1, index, steps)
         timeline.notes = (() if in_order else ("The rows were put in order of time.",)) + timeline._gap_notes(steps)
@@ -69,7 +92,7 @@ class Timeline:
 
     def labels(self, first: int, stop: int) -> pd.Index:
         """The times of steps `first` to `stop - 1`, which may lie past the end."""
-        index = self.grid.labels(np.arange(first, stop))
+        index = self.grid.span(first, stop)
         if self.name is not None:
             index.name = self.name
         return index
@@ -98,12 +121,14 @@ class Timeline:
 
 def as_times(index: pd.Index) -> pd.Index:
     """`index` as numbers, periods, dates or durations."""
-    if isinstance(index, pd.DatetimeIndex | pd.PeriodIndex | pd.TimedeltaIndex):
+    if isinstance(index, TIME_INDEXES):
         return index
     if index.dtype.kind in "iuf":
         return index if isinstance(index.dtype, np.dtype) else pd.Index(index.to_numpy(), name=index.name)
     if isinstance(index, pd.MultiIndex):
         raise InputError("The index has several levels. Keep only the time, or use forecast_many for many series.")
+    if index.inferred_type in ("integer", "floating", "mixed-integer-float"):
+        return pd.Index(pd.to_numeric(index), name=index.name)
     try:
         return pd.DatetimeIndex(pd.to_datetime(index, format="ISO8601"))
     except (ValueError, TypeError):
@@ -118,6 +143,10 @@ def spell(time: Any) -> str:
     if isinstance(time, pd.Timestamp) and time == time.normalize():
         return str(time.date())
     return f"{time:.8g}" if isinstance(time, float) else str(time)
+
+
+def _figures(index: pd.Index) -> NDArray[Any]:
+    return index.asi8 if isinstance(index, TIME_INDEXES) else index.values  # type: ignore[union-attr, return-value]
 
 
 def _kind(index: pd.Index) -> str:
@@ -143,12 +172,22 @@ def _refuse_unusable(index: pd.Index) -> None:
             f"The time {spell(index[index.duplicated()][0])} is a duplicate: it occurs more than once. "
             "Keep one row for each time, or use forecast_many if the rows belong to several series."
         )
-    looks_like_row_numbers = index.dtype.kind in "iu" and index.min() < 1000
-    if looks_like_row_numbers and not index.is_monotonic_increasing:
+    if index.dtype.kind in "iu" and index.min() < 1000:  # these may be row numbers, shuffled by a sort
         raise InputError(
             "The index holds whole numbers that are out of order, so the order in time is unclear. "
             "Use y.sort_index() if they are times, or y.reset_index(drop=True) if the rows are already in order."
         )
+
+
+def _refuse_coded_dates(numbers: NDArray[np.int64]) -> None:
+    """As numbers, 202312 and 202401 would have 88 gaps between them."""
+    for scale, written in ((1, "%Y%m"), (100, "%Y%m%d")):
+        years, months = numbers // (100 * scale), numbers // scale % 100
+        if ((years >= 1500) & (years <= 2200) & (months >= 1) & (months <= 12)).all():
+            raise InputError(
+                f"The index holds dates written as numbers, such as {numbers[0]}. "
+                f'Convert them: y.index = pandas.to_datetime(y.index, format="{written}").'
+            )
 
 
 def _whole_steps(located: Array, index: pd.Index, grid: Grid) -> Steps:
