@@ -9,8 +9,6 @@ from numpy.typing import NDArray
 
 from tsplug.arrays import Array
 
-R_MEASURES = ["ME", "RMSE", "MAE", "MPE", "MAPE", "MASE", "ACF1", "Theil's U"]
-
 
 class Points(NamedTuple):
     """Forecasts to score, as arrays that broadcast to one shape. A point whose error is NaN is left out."""

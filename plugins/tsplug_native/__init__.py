@@ -1,6 +1,7 @@
 """tsplug's own models. Their compiled kernels load on first use."""
 
 from tsplug import Forecaster, hookimpl
+from tsplug_native.arima import Arima, AutoArima
 from tsplug_native.combination import Combination
 from tsplug_native.ets import Ets, Holt, HoltWinters, Ses
 from tsplug_native.means import Mean, WindowMean
@@ -11,6 +12,8 @@ from tsplug_native.walks import Drift, Naive, SeasonalNaive
 @hookimpl
 def tsplug_forecasters() -> dict[str, type[Forecaster]]:
     return {
+        "arima": Arima,
+        "auto_arima": AutoArima,
         "ets": Ets,
         "ses": Ses,
         "holt": Holt,

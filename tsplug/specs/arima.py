@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from tsplug.forecaster import Forecaster
 METHODS = ("CSS-ML", "ML", "CSS")
 MAX_ORDER = 100
 MAX_DIFFERENCES = 5
-MAX_LAG = 20_000
+MAX_LAG = 2_000
 
 
 class ArimaOrders(NamedTuple):
@@ -60,6 +61,7 @@ class ArimaSpec(Forecaster):
 
     order: tuple[int, int, int] = (0, 0, 0)
     seasonal: tuple[int, int, int] = (0, 0, 0)
+    _: KW_ONLY
     period: int | None = None  # the seasonal lag, if it is not the frequency
     include_mean: bool = True
     include_drift: bool = False
@@ -96,11 +98,7 @@ class ArimaSpec(Forecaster):
                 "Pass frequency= to fit, or give the series dates."
             )
         orders = ArimaOrders(*self.order, *self.seasonal, period)
-        if max(self.seasonal) * period > MAX_LAG:
-            raise InputError(
-                f"seasonal={self.seasonal} at period {period:,} passes the limit of {MAX_LAG:,} lags. "
-                "Use Fourier regressors for so long a season."
-            )
+        self.refuse_long_lags(orders)
         return orders
 
     @property
@@ -115,17 +113,28 @@ class ArimaSpec(Forecaster):
     def coefficient_names(self, history: History) -> list[str]:
         """R's names in R's order, after checking them against `fixed` and the length of the series."""
         orders = self.orders(history)
-        names = [*orders.arma_names, *self.constants]
-        for name in history.xreg_names:
-            if name in names or name in ("intercept", "drift"):
-                raise InputError(f"The regressor {name!r} has the name of a coefficient. Rename it.")
-        names += history.xreg_names
+        self.refuse_reserved_names(history.xreg_names)
+        names = [*orders.arma_names, *self.constants, *history.xreg_names]
         for name in self.fixed or ():
             if name not in names:
                 raise unknown_name("fixed coefficient", name, names)
         conditioned = orders.p + orders.P * orders.period if self.method == "CSS" else 0
         self.require_rows(history, orders.lost + conditioned + max(1, len(names) - len(self.fixed or ())))
         return names
+
+    @staticmethod
+    def refuse_long_lags(orders: ArimaOrders) -> None:
+        if max(orders.P + orders.D, orders.Q) * orders.period > MAX_LAG:
+            raise InputError(
+                f"The seasonal order ({orders.P},{orders.D},{orders.Q}) at period {orders.period:,} passes the limit "
+                f"of {MAX_LAG:,} lags. Leave the season out of the model, and pass Fourier terms as regressors."
+            )
+
+    @staticmethod
+    def refuse_reserved_names(regressors: Iterable[str]) -> None:
+        for name in regressors:
+            if re.fullmatch(r"intercept|drift|s?(ar|ma)[1-9]", name):
+                raise InputError(f"The regressor {name!r} has the name of an ARIMA coefficient. Rename it.")
 
     @staticmethod
     def design(constants: Iterable[str], xreg: Array, offset: int) -> Array:
@@ -138,7 +147,7 @@ class ArimaSpec(Forecaster):
         return columns
 
     @staticmethod
-    def criteria(loglik: float, estimated: int, observations: int) -> tuple[float, float, float]:
+    def criteria(loglik: float, estimated: int, observations: float) -> tuple[float, float, float]:
         """AIC, AICc and BIC, counting the variance beside the `estimated` coefficients."""
         k = estimated + 1
         aic = 2 * k - 2 * loglik

@@ -13,7 +13,7 @@ _ORDERS = ("max_p", "max_q", "max_P", "max_Q", "max_order", "start_p", "start_q"
 _FLAGS = ("stationary", "seasonal", "stepwise", "trace", "allowdrift", "allowmean", "biasadj")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class AutoArimaSpec(Forecaster):
     """R's names and defaults. None leaves the choice to R's rule."""
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from tsplug import Array, FitError, InputError
 from tsplug.specs import EtsSpec
-from tsplug_native.ets.form import CRITERIA, FIXED, LETTERS, MULTIPLICATIVE, NONE, Form, Problem, Smoothing
+from tsplug_native.ets.form import CRITERIA, FIXED, LETTERS, LIKELIHOOD, MULTIPLICATIVE, NONE, Form, Problem, Smoothing
 from tsplug_native.ets.starts import FIRST_VALUES, Starts
 from tsplug_native.ets.state import Smoother
 
@@ -25,10 +25,10 @@ def best_smoother(spec: EtsSpec, y: Array, period: int, season: str) -> Smoother
     positive = bool(observed.min() > 0)
     problems = _problems(spec, period, season, positive)
     with np.errstate(all="ignore"):
-        log_sum, starts = float(np.log(observed).sum()) if positive else 0.0, Starts(y, period)
-        smoother = _search(spec, problems, y, log_sum, starts)
+        starts = Starts(y, period)
+        smoother = _search(spec, problems, y, starts)
         if smoother is None and len(observed) < len(y):
-            smoother = _search(spec, problems, y, log_sum, Starts(starts.filled, period))
+            smoother = _search(spec, problems, y, Starts(starts.filled, period))
         elif smoother and any(
             np.isnan(starts.of(each.form)[0]) for each in problems[: len(y) - len(observed) and None]
         ):
@@ -67,7 +67,7 @@ def starting_smoothing(given: tuple[float | None, ...], period: int, lower: Smoo
     return Smoothing(alpha, beta, gamma, phi)
 
 
-def _search(spec: EtsSpec, problems: tuple[Problem, ...], y: Array, log_sum: float, starts: Starts) -> Smoother | None:
+def _search(spec: EtsSpec, problems: tuple[Problem, ...], y: Array, starts: Starts) -> Smoother | None:
     from tsplug_native.ets.kernels.simplex import minimise
 
     best, lowest = None, math.inf
@@ -75,7 +75,9 @@ def _search(spec: EtsSpec, problems: tuple[Problem, ...], y: Array, log_sum: flo
         estimated = problem.free + (problem.form.trend != NONE) + problem.form.period
         if estimated >= len(y) - 1:
             continue
-        point, deviance = minimise(problem, y, log_sum, starts.of(problem.form))
+        point, deviance = minimise(problem, y, starts.of(problem.form))
+        if problem.criterion != LIKELIHOOD and deviance < math.inf:
+            deviance = _smoother(spec, y, problem, point[:estimated].tolist(), deviance).training_deviance()
         score = information_criteria(deviance, estimated, len(y))[spec.ic]
         if score < lowest:
             best, lowest = (problem, point[:estimated].tolist(), deviance), score

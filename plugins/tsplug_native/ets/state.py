@@ -56,6 +56,13 @@ class Smoother:
         errors = self.innovations(self.y, self.smooth(self.y, self.initial)[0])[~np.isnan(self.y)]
         return float(errors.dot(errors))
 
+    def training_deviance(self) -> float:
+        """Minus twice the log likelihood, but for a constant."""
+        deviance = len(self.y) * np.log(self.sum_of_squares())
+        if self.form.error == MULTIPLICATIVE:
+            deviance += 2 * np.log(np.abs(self.smooth(self.y, self.initial)[0])).sum()
+        return float(deviance)
+
     def one_step(self, history: History) -> OneStep:
         fitted = self.run(history)[0]
         return OneStep(fitted, None if self.classical else self.innovations(history.y, fitted))

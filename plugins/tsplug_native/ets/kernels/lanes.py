@@ -16,10 +16,13 @@ from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, lower_cast, models, register_model
 
+from tsplug.jit import subroutine
+
 WIDTH = 4
 Lanes = Any  # in annotations: lanes or, in code that serves both, a float
 
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+_BITS = ir.VectorType(ir.IntType(64), WIDTH)
 
 
 class _LanesType(types.Type):
@@ -85,9 +88,18 @@ def lane(typing: Any, values: Any, which: Any) -> Any:
 
 
 @intrinsic
-def log(typing: Any, values: Any) -> Any:
-    """The natural logarithm in each lane."""
-    return _LANES(_LANES), lambda context, builder, _, given: _each_lane(builder, "log", *given)
+def split(typing: Any, values: Any) -> Any:
+    """Mantissas from 1 to 2, and exponents of 2, whose products are the absolute values."""
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        bits = builder.bitcast(_each_lane(builder, "fabs", *given), _BITS)
+        mantissa = builder.or_(builder.and_(bits, _BITS([2**52 - 1] * WIDTH)), _BITS([1023 << 52] * WIDTH))
+        # As the mantissa of 2 ** 52, the exponent's bits become a float without a conversion.
+        shifted = builder.or_(builder.lshr(bits, _BITS([52] * WIDTH)), _BITS([(1023 + 52) << 52] * WIDTH))
+        exponent = builder.fsub(builder.bitcast(shifted, _VECTOR), _VECTOR([2.0**52 + 1023] * WIDTH))
+        return context.make_tuple(builder, signature.return_type, [builder.bitcast(mantissa, _VECTOR), exponent])
+
+    return types.UniTuple(_LANES, 2)(_LANES), emit
 
 
 @intrinsic
@@ -127,3 +139,9 @@ def store(typing: Any, matrix: Any, row: Any, column: Any, values: Any) -> Any:
         builder.store(given[3], _address(context, builder, signature, given), align=8)
 
     return types.void(matrix, types.intp, types.intp, _LANES), emit
+
+
+def inlined(function):
+    made = subroutine(function)
+    made.targetoptions["forceinline"] = True
+    return made

@@ -5,6 +5,7 @@ import math
 from tsplug import Array
 from tsplug.jit import subroutine
 from tsplug_native.ets.form import (
+    ADDITIVE,
     FIXED,
     INNOVATION_SIZES,
     LIKELIHOOD,
@@ -12,18 +13,18 @@ from tsplug_native.ets.form import (
     MULTIPLICATIVE,
     NONE,
     SQUARES,
+    Form,
     Problem,
 )
-from tsplug_native.ets.kernels.lanes import Lanes, any_reaches_zero, lane, load, log, store
-from tsplug_native.ets.kernels.recursion import in_season, projected, update
+from tsplug_native.ets.kernels.lanes import Lanes, any_reaches_zero, inlined, lane, load, split, store
+from tsplug_native.ets.kernels.recursion import projected, scaled, update
 from tsplug_native.ets.kernels.region import parameter_slack
 
 PERFECT_FIT = -1e10  # R's floor under minus twice the log likelihood
-RUN = 16  # steps between checks that the product of ratios is far from overflow
 
 
 @subroutine
-def evaluate(problem: Problem, criterion: int, y: Array, points: Array, seasons: Array) -> tuple[Lanes, ...]:
+def evaluate(problem: Problem, y: Array, points: Array, seasons: Array) -> tuple[Lanes, ...]:
     """Run the model from each column of `points`. `loss` reads the result, and `seasons` is work space."""
     form, (a, b, g, p), start = problem.form, problem.places, problem.start
     smoothing = (
@@ -45,64 +46,75 @@ def evaluate(problem: Problem, criterion: int, y: Array, points: Array, seasons:
         for t in range(form.period):
             slack = min(slack, load(seasons, t, 0))
 
-    # One product of ratios stands in for a sum of logarithms.
+    if not any_reaches_zero(slack):
+        return slack, slack, slack, slack
+
+    states, criterion = (level, growth, seasons), problem.criterion
+    if form.trend == MULTIPLICATIVE or criterion == MULTI_STEP_SQUARES or criterion == INNOVATION_SIZES:
+        steps = problem.steps if criterion == MULTI_STEP_SQUARES else 1
+        return _run(form, smoothing, criterion, steps, y, states, slack)
+    # With what is known here spelt out, the compiler makes the usual cases a loop that stays in registers.
+    usual = Form(form.error, ADDITIVE if form.trend else NONE, form.season, False, form.period)
+    return _run(usual, smoothing, SQUARES if criterion == SQUARES else LIKELIHOOD, 1, y, states, slack)
+
+
+@inlined
+def _run(
+    form: Form, smoothing: tuple[Lanes, ...], criterion: int, steps: int, y: Array, states: tuple, slack: Lanes
+) -> tuple[Lanes, ...]:
+    """The slack, the sum of the errors' squares or sizes, and the forecasts' product as mantissa and exponent."""
+    level, growth, seasons = states
     total: Lanes = 0.0
-    product: Lanes = 1.0
-    logarithms: Lanes = 0.0
+    mantissa: Lanes = 1.0
+    exponent: Lanes = 0.0
     relative = form.error == MULTIPLICATIVE and criterion != SQUARES and criterion != MULTI_STEP_SQUARES
-    now = 0
-    for t in range(len(y) if any_reaches_zero(slack) else 0):
+    coming, now = scaled(form, growth, smoothing[3]), 0
+    for t, value in enumerate(y):
         if form.trend == MULTIPLICATIVE:
             slack = min(slack, growth)
-        if criterion == MULTI_STEP_SQUARES:
-            total += _later_squares(problem, y, t, level, growth, smoothing[3], seasons)
+        if steps > 1:
+            total += _later_squares(form, steps, y, t, level, growth, smoothing[3], seasons)
         season = 0.0 if form.season == NONE else load(seasons, now, 0)
-        forecast, ratio, level, growth, season = update(form, smoothing, y[t], level, growth, season)
+        forecast, ratio, level, growth, coming, season = update(form, smoothing, value, level, coming, season)
         store(seasons, now, 0, season)
         now = now + 1 if now + 1 < form.period else 0
-        if math.isnan(y[t]):
-            logarithms -= log(abs(forecast))
-            continue
         if relative:
-            error = ratio - 1.0
-            product *= ratio
-            if t % RUN == 0 and any_reaches_zero(abs(product) + 1 / abs(product) - 1e50):
-                logarithms, product = logarithms + log(abs(product)), 1.0
-        else:
-            error = y[t] - forecast
-        total += abs(error) if criterion == INNOVATION_SIZES else error * error
-    return slack, total, product, logarithms
+            mantissa, doublings = split(mantissa * forecast)  # one product stands in for a sum of logarithms
+            exponent += doublings
+        if not math.isnan(value):
+            error = ratio - 1.0 if relative else value - forecast
+            total += abs(error) if criterion == INNOVATION_SIZES else error * error
+    return slack, total, mantissa, exponent
 
 
-@subroutine
-def loss(problem: Problem, criterion: int, n: int, log_sum: float, run: tuple[Lanes, ...], which: int) -> float:
-    """The criterion in one lane of a run over `n` rows, whose logarithms add up to `log_sum`; infinite if ruled out."""
-    slack, total, product, logarithms = run
+@inlined
+def loss(problem: Problem, n: int, run: tuple[Lanes, ...], which: int) -> float:
+    """The criterion in one lane of a run over `n` rows; infinite where the point is ruled out."""
+    slack, total, mantissa, exponent = run
     if not lane(slack, which) >= 0:
         return math.inf
-    value = lane(total, which)
+    value, criterion = lane(total, which), problem.criterion
     if criterion != LIKELIHOOD:
         value /= n * (problem.steps if criterion == MULTI_STEP_SQUARES else 1)
     else:
         value = n * math.log(value)
         if problem.form.error == MULTIPLICATIVE:
-            log_ratios = lane(logarithms, which) + math.log(abs(lane(product, which)))
-            value += 2 * (log_sum - log_ratios) if math.isfinite(log_ratios) else math.nan
+            value += 2 * (math.log(lane(mantissa, which)) + math.log(2) * lane(exponent, which))
     return math.inf if math.isnan(value) else max(value, PERFECT_FIT)
 
 
 @subroutine
 def _later_squares(
-    problem: Problem, y: Array, t: int, level: Lanes, growth: Lanes, phi: Lanes, seasons: Array
+    form: Form, steps: int, y: Array, t: int, level: Lanes, growth: Lanes, phi: Lanes, seasons: Array
 ) -> Lanes:
     """The squared errors two and more steps from row t, each weighted for the fewer rows that it is averaged over."""
     total: Lanes = 0.0
-    steps, damping = phi, phi
-    for ahead in range(1, min(problem.steps, len(y) - t)):
+    span, damping = phi, phi
+    for ahead in range(1, min(steps, len(y) - t)):
         damping *= phi
-        steps += damping
-        season = load(seasons, (t + ahead) % problem.form.period, 0)
-        error = y[t + ahead] - in_season(problem.form, projected(problem.form, level, growth, steps)[0], season)
+        span += damping
+        season = load(seasons, (t + ahead) % form.period, 0)
+        error = y[t + ahead] - projected(form, level, scaled(form, growth, span), season)[1]
         if not math.isnan(y[t + ahead]):
             total += error * error * (len(y) / (len(y) - ahead))
     return total

@@ -7,7 +7,7 @@ import numpy as np
 from tsplug import Array
 from tsplug.jit import kernel, subroutine
 from tsplug_native.ets.form import ADDITIVE, MULTIPLICATIVE, Form, Smoothing
-from tsplug_native.ets.kernels.recursion import in_season, projected
+from tsplug_native.ets.kernels.recursion import projected, scaled
 
 
 @kernel
@@ -32,7 +32,7 @@ def forecast_moments(
             damping *= smoothing.phi
             steps += damping
             season = seasons[origin + ahead % form.period]
-            mean[ahead] = in_season(form, projected(form, level, growth, steps)[0], season)
+            mean[ahead] = projected(form, level, scaled(form, growth, steps), season)[1]
         _linear_spread(form, smoothing, sigma2, mean, spread, work)
     return means, spreads
 

@@ -5,39 +5,39 @@ import math
 import numpy as np
 
 from tsplug import Array
-from tsplug.jit import kernel, subroutine
+from tsplug.jit import kernel
 from tsplug_native.ets.form import ADDITIVE, MULTIPLICATIVE, NONE, Form, Smoothing
-from tsplug_native.ets.kernels.lanes import Lanes
+from tsplug_native.ets.kernels.lanes import Lanes, inlined
 
 
-@subroutine
-def projected(form: Form, level: Lanes, growth: Lanes, steps: Lanes) -> tuple[Lanes, Lanes]:
-    """The level after `steps` steps of growth, and that growth."""
-    if form.trend == NONE:
-        return level, growth
-    if form.trend == ADDITIVE:
-        return level + steps * growth, steps * growth
-    growth = growth**steps
-    return level * growth, growth
+@inlined
+def scaled(form: Form, growth: Lanes, steps: Lanes) -> Lanes:
+    """The growth over `steps` steps, which damping makes a fraction."""
+    return growth**steps if form.trend == MULTIPLICATIVE else steps * growth
 
 
-@subroutine
-def in_season(form: Form, level: Lanes, season: Lanes) -> Lanes:
+@inlined
+def projected(form: Form, level: Lanes, growth: Lanes, season: Lanes) -> tuple[Lanes, Lanes]:
+    """The level after `growth`, and that level in `season`."""
+    if form.trend != NONE:
+        level = level * growth if form.trend == MULTIPLICATIVE else level + growth
     if form.season == NONE:
-        return level
-    return level + season if form.season == ADDITIVE else level * season
+        return level, level
+    return level, level * season if form.season == MULTIPLICATIVE else level + season
 
 
-@subroutine
+@inlined
 def update(
-    form: Form, smoothing: tuple[Lanes, ...], y: float, level: Lanes, growth: Lanes, season: Lanes
-) -> tuple[Lanes, Lanes, Lanes, Lanes, Lanes]:
-    """The forecast of `y`, y's ratio to it, and the level, growth and season after `y`. A gap corrects nothing."""
+    form: Form, smoothing: tuple[Lanes, ...], y: float, level: Lanes, coming: Lanes, season: Lanes
+) -> tuple[Lanes, ...]:
+    """One step, from the level, the `coming` growth (already damped) and the season. A gap corrects nothing.
+
+    Returns the forecast of `y`, y's ratio to it, and the new level, growth, coming growth and season.
+    """
     alpha, beta, gamma, phi = smoothing
-    base, growth = projected(form, level, growth, phi)
-    forecast = in_season(form, base, season)
+    base, forecast = projected(form, level, coming, season)
     if math.isnan(y):
-        return forecast, y / forecast, base, growth, season
+        return forecast, y / forecast, base, coming, scaled(form, coming, phi), season
     if form.season == MULTIPLICATIVE:
         adjusted = y / season
         ratio, surprise = adjusted / base, adjusted - base
@@ -45,8 +45,13 @@ def update(
     else:
         ratio, surprise = y / forecast, (y - season) - base
         season = season + gamma * surprise
-    growth = growth + (beta / level if form.trend == MULTIPLICATIVE else beta) * surprise
-    return forecast, ratio, base + alpha * surprise, growth, season
+    if form.trend == MULTIPLICATIVE:
+        growth = coming + beta * surprise / level
+        coming = growth**phi if form.damped else growth
+    else:
+        # Damping the terms, not their sum, shortens the chain of operations that each step waits for.
+        growth, coming = coming + beta * surprise, (phi * beta) * surprise + phi * coming
+    return forecast, ratio, base + alpha * surprise, growth, coming, season
 
 
 @kernel
@@ -60,9 +65,10 @@ def smooth(form: Form, smoothing: Smoothing, initial: Array, y: Array) -> tuple[
     levels[0], growths[0] = initial[0], initial[1]
     for t in range(form.period):
         seasons[t] = initial[2 + t]
+    coming = scaled(form, initial[1], smoothing.phi)
     for t in range(n):
-        after = update(form, smoothing, y[t], levels[t], growths[t], seasons[t])
-        fitted[t], _, levels[t + 1], growths[t + 1], seasons[t + form.period] = after
+        after = update(form, smoothing, y[t], levels[t], coming, seasons[t])
+        fitted[t], _, levels[t + 1], growths[t + 1], coming, seasons[t + form.period] = after
     return fitted, levels, growths, seasons
 
 
@@ -71,11 +77,11 @@ def sample_paths(form: Form, smoothing: Smoothing, initial: Array, innovations: 
     """Replace each row of `innovations` by the future that it leads to from the states `initial`."""
     seasons = np.empty(form.period)
     for path in innovations:
-        level, growth = initial[0], initial[1]
+        level, coming = initial[0], scaled(form, initial[1], smoothing.phi)
         for t in range(form.period):
             seasons[t] = initial[2 + t]
         for t in range(len(path)):
             now = t % form.period
-            forecast = in_season(form, projected(form, level, growth, smoothing.phi)[0], seasons[now])
+            forecast = projected(form, level, coming, seasons[now])[1]
             path[t] = forecast + path[t] if form.error == ADDITIVE else forecast * (1 + max(path[t], -1.0))
-            _, _, level, growth, seasons[now] = update(form, smoothing, path[t], level, growth, seasons[now])
+            _, _, level, _, coming, seasons[now] = update(form, smoothing, path[t], level, coming, seasons[now])

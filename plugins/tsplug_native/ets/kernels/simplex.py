@@ -10,7 +10,7 @@ import numpy as np
 
 from tsplug import Array
 from tsplug.jit import kernel, subroutine
-from tsplug_native.ets.form import FIXED, LIKELIHOOD, Problem
+from tsplug_native.ets.form import FIXED, Problem
 from tsplug_native.ets.kernels.lanes import WIDTH, lanes, load, store
 from tsplug_native.ets.kernels.loss import evaluate, loss
 
@@ -20,17 +20,14 @@ REFLECTED, EXPANDED, CONTRACTED_OUTSIDE, CONTRACTED_INSIDE = range(WIDTH)
 
 
 @kernel
-def minimise(problem: Problem, y: Array, log_sum: float, states: Array) -> tuple[Array, float]:
-    """The best point found from the starting `states`, and minus twice its log likelihood.
-
-    That is infinite if the start is ruled out. `log_sum` is the sum of the logarithms of the observed values.
-    """
-    size, rows, criterion = problem.free + len(states), len(y), problem.criterion
+def minimise(problem: Problem, y: Array, states: Array) -> tuple[Array, float]:
+    """The best point found from the starting `states`, and its loss, which is infinite if the start is ruled out."""
+    size, rows = problem.free + len(states), len(y)
     # Row size + 1 holds the centroid, and the columns are padded to whole lanes.
     simplex = np.empty((size + 2, size + -size % WIDTH))
     values, points, work = np.empty(size + 1), np.empty((size, WIDTH)), np.empty((problem.form.period + 2, WIDTH))
     extent = _first_simplex(problem, states, simplex)
-    _evaluate_vertices(problem, y, log_sum, simplex, values, points, work)
+    _evaluate_vertices(problem, y, simplex, values, points, work)
     tolerance = TOLERANCE * (abs(values[0]) + TOLERANCE)
     best, evaluations = 0, size + 1
     if values[0] == math.inf:
@@ -47,10 +44,10 @@ def minimise(problem: Problem, y: Array, log_sum: float, states: Array) -> tuple
             break
 
         _trial_points(simplex, worst, points)
-        run = evaluate(problem, criterion, y, points, work)
-        reflected = loss(problem, criterion, rows, log_sum, run, REFLECTED)
+        run = evaluate(problem, y, points, work)
+        reflected = loss(problem, rows, run, REFLECTED)
         second = EXPANDED if reflected < lowest else CONTRACTED_OUTSIDE if reflected < highest else CONTRACTED_INSIDE
-        other = loss(problem, criterion, rows, log_sum, run, second)
+        other = loss(problem, rows, run, second)
         evaluations += 2
         if min(reflected, other) < highest:
             chosen, values[worst] = (second, other) if other < reflected else (REFLECTED, reflected)
@@ -60,18 +57,13 @@ def minimise(problem: Problem, y: Array, log_sum: float, states: Array) -> tuple
             previous, extent = extent, _shrink(simplex, best)
             if not extent < previous:
                 break
-            _evaluate_vertices(problem, y, log_sum, simplex, values, points, work)
+            _evaluate_vertices(problem, y, simplex, values, points, work)
             evaluations += size
             continue
         if evaluations > MAX_EVALUATIONS:
             break
 
-    for i in range(size):
-        store(points, i, 0, simplex[best, i])
-    criterion = LIKELIHOOD
-    return simplex[best], loss(
-        problem, criterion, rows, log_sum, evaluate(problem, criterion, y, points, work), best * 0
-    )
+    return simplex[best], values[best]
 
 
 @subroutine
@@ -97,15 +89,15 @@ def _first_simplex(problem: Problem, states: Array, simplex: Array) -> float:
 
 @subroutine
 def _evaluate_vertices(
-    problem: Problem, y: Array, log_sum: float, simplex: Array, values: Array, points: Array, work: Array
+    problem: Problem, y: Array, simplex: Array, values: Array, points: Array, work: Array
 ) -> None:
     for first in range(0, len(values), WIDTH):
         for which in range(WIDTH):
             for i in range(len(points)):
                 points[i, which] = simplex[min(first + which, len(points)), i]
-        run = evaluate(problem, problem.criterion, y, points, work)
+        run = evaluate(problem, y, points, work)
         for which in range(min(WIDTH, len(values) - first)):
-            values[first + which] = loss(problem, problem.criterion, len(y), log_sum, run, which)
+            values[first + which] = loss(problem, len(y), run, which)
 
 
 @subroutine

@@ -1,0 +1,106 @@
+"""The polynomials and autocovariances of an ARMA process with unit innovation variance, in lanes.
+
+`phi[j]` and `theta[j]` are the coefficients at lag j of w[t] = sum phi[j] w[t-j] + sum theta[j] e[t-j], with
+phi[0] = 0 and theta[0] = 1.
+"""
+
+from tsplug import Array
+from tsplug.jit import subroutine
+from tsplug_native.arima import lanes
+from tsplug_native.arima.lanes import Lanes, LanesArray
+from tsplug_native.arima.problem import Problem
+
+
+@subroutine
+def levinson_step(ar: LanesArray, first: int, order: int, partial: Lanes, scale: Lanes) -> None:
+    """One step of Durbin (1960) on the `order` coefficients from `first`: up, or with other arguments down."""
+    low, high = first, first + order - 1
+    while low <= high:
+        ar[low], ar[high] = (ar[low] - partial * ar[high]) * scale, (ar[high] - partial * ar[low]) * scale
+        low += 1
+        high -= 1
+
+
+@subroutine
+def make_stationary(coefficients: LanesArray, first: int, order: int) -> None:
+    """Read free numbers as the inverse tanh of partial autocorrelations, and replace them by the AR (Jones 1980)."""
+    for known in range(order):
+        partial = coefficients[first + known] = lanes.tanh(coefficients[first + known])
+        levinson_step(coefficients, first, known, partial, lanes.full(1.0))
+
+
+@subroutine
+def polynomials(problem: Problem, coefficients: LanesArray) -> tuple[LanesArray, LanesArray]:
+    """phi and theta, multiplied out. Both have zeros up to the longest lag that a filter reads."""
+    p, q, P, Q, period = problem.p, problem.q, problem.P, problem.Q, problem.period
+    length = max(p + P * period + len(problem.delta), q + Q * period + 1) + 2
+    phi, theta = lanes.zeros(length), lanes.zeros(length)
+    for season in range(P + 1):
+        seasonal = coefficients[p + q + season - 1] if season else -1.0
+        for lag in range(p + 1):
+            phi[season * period + lag] -= seasonal * (coefficients[lag - 1] if lag else -1.0)
+    phi[0] = 0.0
+    for season in range(Q + 1):
+        seasonal = coefficients[p + q + P + season - 1] if season else 1.0
+        for lag in range(q + 1):
+            theta[season * period + lag] += seasonal * (coefficients[p + lag - 1] if lag else 1.0)
+    return phi, theta
+
+
+@subroutine
+def integrated(phi: LanesArray, ar_lags: Array, delta: Array) -> LanesArray:
+    """phi for the series itself: the AR polynomial times the differencing."""
+    whole = lanes.zeros(len(phi))
+    for shift in range(len(delta)):
+        if delta[shift] != 0:
+            whole[shift] -= delta[shift]
+            for lag in ar_lags:
+                whole[shift + lag] += delta[shift] * phi[lag]
+    whole[0] = 0.0
+    return whole
+
+
+@subroutine
+def autocovariances(phi: LanesArray, theta: LanesArray, ar_lags: Array, ma_lags: Array, count: int) -> LanesArray:
+    """The first `count`: those of the AR part, from its partial autocorrelations, smoothed twice by the MA."""
+    p, q = ar_lags[-1], ma_lags[-1]
+    pure = lanes.zeros(max(count + q, p + 1))
+    ar = lanes.zeros(p + 1)
+    for lag in ar_lags:
+        ar[lag] = phi[lag]
+    variance = lanes.full(1.0)
+    for order in range(p, 0, -1):
+        scale = 1.0 / ((1.0 - ar[order]) * (1.0 + ar[order]))
+        variance *= scale
+        levinson_step(ar, 1, order - 1, 0.0 - ar[order], scale)
+    pure[0] = variance
+    for order in range(1, p):
+        levinson_step(ar, 1, order - 1, ar[order], lanes.full(1.0))
+        total = ar[order] * variance
+        for lag in range(1, order):
+            total += ar[lag] * pure[order - lag]
+        pure[order] = total
+    for order in range(max(p, 1), len(pure)):
+        for term in range(1, len(ar_lags)):
+            pure[order] += phi[ar_lags[term]] * pure[order - ar_lags[term]]
+
+    once, gamma = lanes.zeros(count + q), lanes.zeros(count)
+    for lag in ma_lags:
+        for shifted in range(count + q):
+            once[shifted] += theta[lag] * pure[abs(shifted - q + lag)]
+    for lag in ma_lags:
+        for order in range(count):
+            gamma[order] += theta[lag] * once[order + q - lag]
+    return gamma
+
+
+@subroutine
+def state_covariances(phi: LanesArray, gamma: LanesArray, ar_lags: Array, width: int) -> LanesArray:
+    """The covariance of w[t] with what is known at t of w[t+j] less its AR terms from t on, for j up to `width`."""
+    column = lanes.zeros(len(phi))
+    for order in range(width + 1):
+        column[order] = gamma[order]
+    for lag in ar_lags:
+        for order in range(lag, width + 1):
+            column[order] -= phi[lag] * gamma[order - lag]
+    return column

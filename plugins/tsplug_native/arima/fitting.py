@@ -1,0 +1,167 @@
+"""Fits an ARIMA of given orders, going on where R would refuse, and reports it in R's terms."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from tsplug import Array, FitError, History, InputError, Summary
+from tsplug.specs import ArimaOrders, ArimaSpec
+from tsplug_native.arima import bfgs
+from tsplug_native.arima.estimation import NONSTATIONARY_START
+from tsplug_native.arima.objective import CONDITIONAL
+from tsplug_native.arima.optimum import Optimum, variances
+from tsplug_native.arima.sample import LONGEST_LAG_IN_R, Sample, independent_columns
+from tsplug_native.arima.state import ArimaState
+
+
+def fit(spec: ArimaSpec, history: History) -> ArimaState:
+    names, orders, constants = spec.coefficient_names(history), spec.orders(history), spec.constants
+    regressors, notes = usable_regressors(history, orders, constants, keep=spec.fixed or ())
+    fixed = None
+    if spec.fixed:
+        names = coefficient_names(orders, constants, regressors, history)
+        fixed = {names.index(name): value for name, value in spec.fixed.items()}
+    rotate = not fixed or max(fixed) < len(orders.arma_names)
+    sample = Sample.of(history.y, design_of(history, constants, regressors), orders, rotate)
+    if sample.observations < 1 or math.isnan(sample.spread):
+        raise InputError(f"The gaps leave too few values for {spec.text}. Fill some, or choose fewer differences.")
+
+    optimum = Optimum.find(orders, sample, spec.method, fixed, spec.transform_pars)
+    if spec.method == "CSS-ML" and math.isnan(optimum.score):
+        fault = "is not stationary" if optimum.status == NONSTATIONARY_START else "could not be used"
+        notes.append(f"Unlike R, which stops because the CSS start {fault}, this sets it aside and fits by ML.")
+        optimum = Optimum.find(orders, sample, "ML", fixed, spec.transform_pars)
+    if not math.isfinite(optimum.squares) or optimum.count == 0:
+        if spec.method == "CSS" and not sample.complete:
+            raise InputError(f"The gaps leave {spec.text} no error to sum. Use method='ML', which takes gaps.")
+        cause = "Check that the fixed AR values are stationary." if fixed else "Rescale the series."
+        raise FitError(f"The likelihood of {spec.text} is not finite at its starting values. {cause}")
+    return state_of(optimum, constants, regressors, spec.dialect, notes, fixed=list(fixed or ()))
+
+
+def usable_regressors(
+    history: History, orders: ArimaOrders, constants: tuple[str, ...], keep: Sequence[str] | dict[str, float] = ()
+) -> tuple[tuple[int, ...], list[str]]:
+    """The columns of xreg whose effect can be estimated or is fixed, and a note on the rest."""
+    names = history.xreg_names
+    if not names:
+        return (), []
+    independent = independent_columns(ArimaSpec.design(constants, history.xreg, 0), orders, history.y)
+    kept = tuple(k for k, name in enumerate(names) if k + len(constants) in independent or name in keep)
+    return kept, [
+        f"Unlike R, which stops with an error, this fits without the regressor {name!r}: "
+        f"{'once differenced, ' if orders.lost else ''}it is all zero or collinear with the other terms."
+        for k, name in enumerate(names)
+        if k not in kept
+    ]
+
+
+def design_of(history: History, constants: tuple[str, ...], regressors: Sequence[int], skipped: int = 0) -> Array:
+    return ArimaSpec.design(constants, selected(history.xreg, regressors), history.offset - skipped)
+
+
+def selected(xreg: Array, regressors: Sequence[int]) -> Array:
+    return xreg if len(regressors) == xreg.shape[1] else xreg[:, list(regressors)]
+
+
+def coefficient_names(
+    orders: ArimaOrders, constants: Sequence[str], regressors: Sequence[int], history: History
+) -> list[str]:
+    return [*orders.arma_names, *constants, *(history.xreg_names[k] for k in regressors)]
+
+
+def state_of(
+    optimum: Optimum,
+    constants: tuple[str, ...],
+    regressors: tuple[int, ...],
+    dialect: str,
+    notes: list[str],
+    fixed: Sequence[int] = (),
+    rows: float | None = None,
+) -> ArimaState:
+    """`rows` replaces the count of observations that the forecast dialect divides by."""
+    orders, sample, conditional = optimum.orders, optimum.sample, optimum.scoring == CONDITIONAL
+    reach = orders.p + orders.P * orders.period
+    if rows is None:
+        # forecast::Arima counts the rows that have a residual, and under CSS the first ones have one of zero.
+        rows = optimum.count + reach if conditional else sample.observations
+    estimated = optimum.parameters.shape[1] - len(fixed)
+    sigma2, loglik = optimum.sigma2, optimum.loglik
+    if dialect == "forecast" and rows > estimated:
+        sigma2 = optimum.all_squares / (rows - estimated)
+    if sample.exact and not optimum.parameters[1].any() and not fixed:
+        sigma2, loglik = 0.0, math.inf
+        if reach or orders.q or orders.Q:
+            notes.append("Unlike R, which stops with an error, this leaves the ARMA terms at zero: there is no noise.")
+
+    if optimum.status == bfgs.OUT_OF_ITERATIONS:
+        notes.append(f"The optimiser stopped after {bfgs.MAX_ITERATIONS} iterations, as R's does, before converging.")
+    elif optimum.status == bfgs.NO_GRADIENT:
+        notes.append("Unlike R, which stops with an error, this keeps the last point where the likelihood is finite.")
+    if not conditional and max(reach, orders.q + orders.Q * orders.period + 1) > LONGEST_LAG_IN_R:
+        notes.append(f"Unlike R, which refuses lags above {LONGEST_LAG_IN_R}, this fits them.")
+    elif sample.centred:
+        notes.append("Unlike R, whose start is biased at a level so far above the differences, this starts diffuse.")
+    if conditional and not sample.complete and (orders.q or orders.Q):
+        notes.append("As in R, CSS with MA terms uses only the values before the first gap; method='ML' uses all.")
+
+    where = {
+        "scoring": optimum.scoring,
+        "parameters": optimum.parameters,
+        "rotated": sample.rotation is not None,
+        "fixed": list(fixed),
+    }
+    return ArimaState(
+        tuple(orders),
+        constants,
+        regressors,
+        optimum.coefficients,
+        sigma2,
+        loglik,
+        (math.nan, math.nan, math.nan) if conditional else ArimaSpec.criteria(loglik, estimated, rows),
+        conditional,
+        sample.centred,
+        0,
+        tuple(notes),
+        where,
+        [],
+    )
+
+
+def describe(state: ArimaState, history: History) -> Summary:
+    orders, where, notes = ArimaOrders(*state.orders), state.optimum, list(state.notes)
+    names = coefficient_names(orders, state.constants, state.regressors, history)
+    history = history.rows(state.skipped, len(history))
+    design = design_of(history, tuple(state.constants), state.regressors, state.skipped)
+    sample = Sample.of(history.y, design, orders, where["rotated"])
+    estimated = [k for k in range(len(names)) if k not in where["fixed"]]
+    errors = _standard_errors(orders, sample, where["scoring"], where["parameters"], notes)
+    return Summary(
+        orders.label(names[len(orders.arma_names) :]),
+        dict(zip(names, state.coefficients.tolist(), strict=True)),
+        {names[k]: float(errors[k]) for k in estimated},
+        state.sigma2,
+        state.loglik,
+        *state.criteria,
+        notes=tuple(notes),
+        details={"order": orders[:3], "seasonal": orders[3:6], "nobs": sample.observations}
+        | ({"trace": state.search} if state.search else {}),
+    )
+
+
+def _standard_errors(orders: ArimaOrders, sample: Sample, scoring: int, parameters: Array, notes: list[str]) -> Array:
+    scale, point = parameters[1], parameters[2]
+    if not scale.any():
+        return np.full(len(point), np.nan)
+    with np.errstate(all="ignore"):
+        found, r_inverts = variances(orders, sample, scoring, point, scale, steps_of_r=not sample.tiny)
+        if not r_inverts:
+            notes.append("Unlike R, which stops because it cannot invert the Hessian, this keeps the fit.")
+        elif sample.tiny and scale[len(orders.arma_names) :].any():
+            notes.append("Unlike R, whose step is too long for such small values, this scales the Hessian's steps.")
+        if not (r_inverts and (found >= 0).all()):
+            # R's step can be thousands of standard errors for a large regressor, and then gives no variance at all.
+            scaled = variances(orders, sample, scoring, point, scale, steps_of_r=False)[0]
+            found = np.where((found >= 0) & r_inverts, found, scaled)
+        return np.sqrt(found)

@@ -1,0 +1,71 @@
+"""Residuals and forecasts from a learned ARIMA, on any history."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tsplug import Array, Future, History, InputError, OneStep, Prediction
+from tsplug.specs import ArimaOrders, ArimaSpec
+from tsplug_native.arima.fitting import design_of, selected
+from tsplug_native.arima.prediction import filter_and_forecast
+from tsplug_native.arima.preparation import difference
+from tsplug_native.arima.sample import CENTRED_KAPPA, KAPPA, carried_start, joined
+from tsplug_native.arima.state import ArimaState
+
+NO_ERRORS = np.empty(0)
+
+
+def predict(state: ArimaState, history: History, future: Future) -> Prediction:
+    rows = len(history)
+    if rows < ArimaOrders(*state.orders).lost:
+        raise InputError(f"The history has {rows} values, too few to undo the differencing. Give a longer one.")
+    mean, sd = _filtered(state, history, np.array([rows]), future.h)[:, 0]
+    if state.constants or state.regressors:
+        xreg = selected(future.xreg, state.regressors)
+        mean += _regression(state, ArimaSpec.design(state.constants, xreg, history.offset - state.skipped + rows))
+    return Prediction(mean, sd * state.sigma2**0.5)
+
+
+def predict_origins(state: ArimaState, history: History, origins: Sequence[int], h: int) -> Prediction:
+    starts = np.array(origins, np.int64)
+    mean, sd = _filtered(state, history, starts, h)
+    if state.constants or state.regressors:
+        xreg = selected(history.future_from(0, len(history) + h).xreg, state.regressors)
+        design = ArimaSpec.design(state.constants, xreg, history.offset - state.skipped)
+        mean += _regression(state, design)[starts[:, None] + np.arange(h)]
+    mean[starts < ArimaOrders(*state.orders).lost] = np.nan
+    return Prediction(mean, sd * state.sigma2**0.5)
+
+
+def one_step(state: ArimaState, history: History) -> OneStep:
+    """As in R, the residuals are the innovations scaled to equal variance, and the fitted values are y less them."""
+    orders, errors = ArimaOrders(*state.orders), np.full(len(history), np.nan)
+    if state.conditional:
+        errors[: orders.lost + orders.p + orders.P * orders.period] = 0
+    _filtered(state, history, np.array([len(history)]), 0, errors)
+    return OneStep(history.y - errors, errors)
+
+
+def _regression(state: ArimaState, design: Array) -> Array:
+    return design @ state.coefficients[-design.shape[1] :]
+
+
+def _filtered(state: ArimaState, history: History, origins: Array, h: int, errors: Array = NO_ERRORS) -> Array:
+    """The forecasts of the regression error and their unit standard errors, as (2, origins, h)."""
+    orders, coefficients = tuple(state.orders), state.coefficients
+    _, d, _, _, D, _, period = orders
+    table = joined(history.y, design_of(history, state.constants, state.regressors, state.skipped))
+    delta, differenced = difference(table, d, D, period)
+    conditional_errors = state.conditional and len(errors) > 0
+    centre = None
+    if state.centred:
+        path = carried_start(table, delta, len(table) + h)
+        table -= path[: len(table)]
+        centre = path[:, 0] - path[:, 1:] @ coefficients[len(coefficients) - path.shape[1] + 1 :]
+    kappa = CENTRED_KAPPA if state.centred else KAPPA
+    forecasts = filter_and_forecast(
+        orders, delta, kappa, table, differenced, coefficients, origins, h, errors, conditional_errors
+    )
+    if centre is not None:
+        forecasts[0] += centre[origins[:, None] + np.arange(h)]
+    return forecasts

@@ -1,0 +1,60 @@
+"""The ARIMA forecasters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tsplug import Abilities, BoxCoxOption, Forecaster, Future, History, OneStep, Prediction, Summary
+from tsplug.specs import ArimaSpec, AutoArimaSpec
+from tsplug_native.arima.state import ArimaState
+
+
+class _NativeArima(BoxCoxOption, Forecaster):
+    """Everything after learning, which a given order and a chosen one share."""
+
+    abilities = Abilities(regressors=True, missing=True, intervals=True, thread_safe=True)
+
+    def predict(self, state: ArimaState, history: History, future: Future) -> Prediction:
+        import tsplug_native.arima.forecasting as forecasting
+
+        return forecasting.predict(state, history, future)
+
+    def predict_origins(
+        self, state: ArimaState, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
+    ) -> Prediction:
+        import tsplug_native.arima.forecasting as forecasting
+
+        return forecasting.predict_origins(state, history, origins, h)
+
+    def one_step(self, state: ArimaState, history: History) -> OneStep:
+        import tsplug_native.arima.forecasting as forecasting
+
+        return forecasting.one_step(state, history)
+
+    def describe(self, state: ArimaState, history: History) -> Summary:
+        import tsplug_native.arima.fitting as fitting
+
+        return fitting.describe(state, history)
+
+
+@dataclass(frozen=True)
+class Arima(ArimaSpec, _NativeArima):
+    """Seasonal ARIMA with regressors, as R's arima and forecast::Arima."""
+
+    r_twin = "r.arima"
+
+    def learn(self, history: History) -> ArimaState:
+        import tsplug_native.arima.fitting as fitting
+
+        return fitting.fit(self, history)
+
+
+@dataclass(frozen=True)
+class AutoArima(AutoArimaSpec, _NativeArima):
+    """The ARIMA that R's auto.arima chooses."""
+
+    r_twin = "r.auto_arima"
+
+    def learn(self, history: History) -> ArimaState:
+        import tsplug_native.arima.selection as selection
+
+        return selection.select(self, history)

@@ -1,0 +1,79 @@
+"""The kernel that gives residuals and forecasts."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tsplug import Array
+from tsplug.jit import kernel, subroutine
+from tsplug_native.arima import arma, kalman, lanes, recursions
+from tsplug_native.arima.problem import problem_of
+
+
+@kernel
+def filter_and_forecast(
+    orders: tuple[int, ...],
+    delta: Array,
+    kappa: float,
+    table: Array,
+    differenced: Array,
+    coefficients: Array,
+    origins: NDArray[np.int64],
+    h: int,
+    errors: Array,
+    conditional_errors: bool,
+) -> Array:
+    """The means and the unit standard errors of the regression error after each origin, as (2, origins, h).
+
+    Fills `errors`, if it has room, up to the last origin.
+    """
+    problem = problem_of(orders, delta, kappa, table, differenced)
+    points = lanes.zeros(len(coefficients))
+    for i in range(len(coefficients)):
+        points[i] = coefficients[i]
+    phi, theta = arma.polynomials(problem, points)
+    forecasts = np.empty((2, len(origins), h))
+    if conditional_errors:
+        recursions.conditional_sums(problem, points, phi, theta, errors)
+        return forecasts
+
+    ar_lags, ma_lags = problem.ar_lags, problem.ma_lags
+    width = max(ar_lags[-1], ma_lags[-1])
+    gamma = arma.autocovariances(phi, theta, ar_lags, ma_lags, width + 1)
+    running = kalman.start_filter(problem, phi, theta, arma.state_covariances(phi, gamma, ar_lags, width))
+    stride = len(running.state)
+    ar, weights, psi = np.empty(stride), np.zeros(h), np.zeros(h)
+    for lag in range(stride):
+        ar[lag] = lanes.lane(running.phi[lag], 0)
+    for step in range(min(h, stride)):
+        weights[step] = step == 0
+        psi[step] = lanes.lane(theta[step], 0)
+    _integrate(ar, weights)
+    _integrate(ar, psi)
+
+    reached = 0
+    for row in range(len(origins)):
+        kalman.advance(problem, points, running, reached, origins[row], errors)
+        reached = origins[row]
+        means, noise = forecasts[0, row], 0.0
+        for step in range(h):
+            means[step] = lanes.lane(running.state[min(step, stride - 1)], 0)
+            variance = noise
+            for i in range(min(step + 1, stride - 1)):
+                total = 0.5 * lanes.lane(running.covariance[i * stride + i], 0) * weights[step - i]
+                for j in range(i):
+                    total += lanes.lane(running.covariance[i * stride + j], 0) * weights[step - j]
+                variance += 2 * total * weights[step - i]
+            forecasts[1, row, step] = math.sqrt(variance)
+            noise += psi[step] * psi[step]
+        _integrate(ar, means)
+    return forecasts
+
+
+@subroutine
+def _integrate(ar: Array, values: Array) -> None:
+    """Run the AR recursion, driven by `values`, in place."""
+    for step in range(len(values)):
+        for lag in range(1, min(step + 1, len(ar))):
+            values[step] += ar[lag] * values[step - lag]

@@ -1,0 +1,61 @@
+"""What the kernels are given: a regression with ARIMA errors, on plain arrays."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tsplug import Array
+from tsplug.jit import subroutine
+from tsplug_native.arima.lanes import Lanes, LanesArray
+
+# R leaves out of the likelihood any observation whose innovation variance is this large, taking it to be diffuse.
+DIFFUSE_VARIANCE = 1e4
+
+
+class Problem(NamedTuple):
+    """Coefficients are ordered ar, ma, sar, sma, regression. Tables hold y, then the regressors."""
+
+    p: int
+    q: int
+    P: int
+    Q: int
+    period: int
+    ar_lags: NDArray[np.int64]  # where the product of the two AR polynomials can be nonzero, rising from 0
+    ma_lags: NDArray[np.int64]
+    delta: Array  # the differencing polynomial, from lag 0
+    kappa: float  # the prior variance of each value before the sample
+    table: Array
+    differenced: Array  # the first rows are differenced against zeros
+    complete: bool  # whether there is no gap
+
+
+@subroutine
+def problem_of(orders: tuple[int, ...], delta: Array, kappa: float, table: Array, differenced: Array) -> Problem:
+    p, _, q, P, _, Q, period = orders
+    complete = True
+    for t in range(len(table)):
+        complete &= table[t, 0] == table[t, 0]
+    ar_lags, ma_lags = _product_lags(p, P, period), _product_lags(q, Q, period)
+    return Problem(p, q, P, Q, period, ar_lags, ma_lags, delta, kappa, table, differenced, complete)
+
+
+@subroutine
+def _product_lags(order: int, seasonal_order: int, period: int) -> NDArray[np.int64]:
+    lags = np.empty((order + 1) * (seasonal_order + 1), np.int64)
+    count = 0
+    for lag in range(order + seasonal_order * period + 1):
+        if lag - min(lag // period, seasonal_order) * period <= order:
+            lags[count] = lag
+            count += 1
+    return lags[:count]
+
+
+@subroutine
+def regression_error(table: Array, row: int, coefficients: LanesArray) -> Lanes:
+    """y less its regression. The regression coefficients are the last ones."""
+    error: Lanes = table[row, 0]
+    first = len(coefficients) - table.shape[1]
+    for column in range(1, table.shape[1]):
+        error -= table[row, column] * coefficients[first + column]
+    return error

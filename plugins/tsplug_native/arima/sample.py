@@ -1,0 +1,107 @@
+"""A series with its regression terms, ready for any ARMA orders."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tsplug import Array
+from tsplug.specs import ArimaOrders
+from tsplug_native.arima.preparation import difference, least_squares
+
+KAPPA = 1e6  # R's stand-in for an infinite variance
+CENTRED_KAPPA = 1e8
+# Past this many standard deviations of the differences, R's prior around zero pulls the estimates away.
+HIGHEST_LEVEL = 1e5
+LONGEST_LAG_IN_R = 350
+# Below this spread, R's fixed step for the Hessian dwarfs the regression coefficients.
+SMALLEST_ORDINARY_SPREAD = 1e-4
+ROUNDING = 1e-13
+
+
+@dataclass(slots=True)
+class Sample:
+    table: Array  # y, then the regressors, rotated
+    differenced: Array
+    delta: Array
+    rotation: Array | None
+    start: Array  # the least-squares coefficients over their standard errors
+    spread: float  # of the least-squares residuals
+    exact: bool  # whether those are only rounding errors
+    observations: int  # R's n.used
+    centred: bool
+
+    @classmethod
+    def of(cls, y: Array, design: Array, orders: ArimaOrders, rotate: bool = True) -> Sample:
+        rotation = None
+        if rotate and design.shape[1] > 1:
+            # R optimises along the principal axes of several regressors.
+            rotation = np.linalg.svd(design[~np.isnan(design).any(axis=1)], full_matrices=False)[2].T
+            design = design @ rotation
+        table, lost = joined(y, design), orders.lost
+        delta, differenced = difference(table, orders.d, orders.D, orders.period)
+        start, spread, size, level = least_squares(table, differenced, lost)
+        exact = spread <= ROUNDING * max(size, level)
+        longest = max(orders.p + orders.P * orders.period, orders.q + orders.Q * orders.period + 1)
+        centred = lost > 0 and (level > HIGHEST_LEVEL * spread or longest > LONGEST_LAG_IN_R)
+        if centred:
+            table -= carried_start(table, delta, len(table))
+            differenced[:lost] = 0 * differenced[:lost]
+        observations = len(table) - np.count_nonzero(np.isnan(table[:, 0])) - lost
+        return cls(table, differenced, delta, rotation, start, spread, exact, int(observations), centred)
+
+    @property
+    def complete(self) -> bool:
+        return self.observations + len(self.delta) - 1 == len(self.table)
+
+    @property
+    def tiny(self) -> bool:
+        return self.spread < SMALLEST_ORDINARY_SPREAD
+
+    def for_kernels(self) -> tuple[Array, float, Array, Array]:
+        return self.delta, CENTRED_KAPPA if self.centred else KAPPA, self.table, self.differenced
+
+
+def joined(y: Array, design: Array) -> Array:
+    table = np.empty((len(y), 1 + design.shape[1]))
+    table[:, 0] = y
+    table[:, 1:] = design
+    return table
+
+
+def carried_start(table: Array, delta: Array, length: int) -> Array:
+    """For each column, the path that starts as it does and whose differences are all zero.
+
+    Taking it away leaves the differences as they are, and makes a prior around zero a prior around the data.
+    """
+    from scipy.signal import lfilter
+
+    lost = len(delta) - 1
+    observed = np.flatnonzero(~np.isnan(table[:, 0]))
+    if len(observed) == 0:
+        return np.zeros((length, table.shape[1]))
+    # A gap among the first rows takes the next observed value, which is near enough for a centre.
+    first_rows = table[observed[np.minimum(np.searchsorted(observed, np.arange(lost)), len(observed) - 1)]]
+    impulses = np.zeros((max(length, lost), table.shape[1]))
+    impulses[:lost] = lfilter(delta, [1], first_rows - first_rows[0], axis=0)
+    return first_rows[0] + lfilter([1], delta, impulses, axis=0)[:length]
+
+
+def independent_columns(design: Array, orders: ArimaOrders, y: Array) -> list[int]:
+    """The columns that, once differenced, are not zero or a mixture of the ones before them."""
+    table = joined(y, design)
+    differenced = difference(table, orders.d, orders.D, orders.period)[1][orders.lost :]
+    rows = differenced[~np.isnan(differenced[:, 0]), 1:]
+    if len(rows) < design.shape[1]:
+        rows = design[~np.isnan(table[:, 0])]
+    rounding = ROUNDING * np.sqrt(np.nansum(design * design, axis=0))
+    floors = np.maximum(1e-9 * np.sqrt((rows * rows).sum(axis=0)), rounding)
+    kept = list(range(design.shape[1]))
+    while kept:
+        own_parts = np.abs(np.linalg.qr(rows[:, kept], mode="r").diagonal())
+        dependent = np.flatnonzero(own_parts <= floors[kept][: len(own_parts)])
+        if len(dependent) == 0:
+            break
+        del kept[dependent[0]]
+    return kept

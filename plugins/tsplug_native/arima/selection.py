@@ -1,0 +1,125 @@
+"""Automatic ARIMA (Hyndman and Khandakar 2008), with the rules and limits of forecast 9.0.2."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tsplug import FitError, History
+from tsplug.specs import ArimaOrders, ArimaSpec, AutoArimaSpec
+from tsplug_native.arima import fitting, search
+from tsplug_native.arima.candidates import Candidate, Contest
+from tsplug_native.arima.differencing import choose_differences, is_flat
+from tsplug_native.arima.models import Arima
+from tsplug_native.arima.search import Choice
+from tsplug_native.arima.state import ArimaState
+
+LONGEST_EXACT_SEARCH = 150
+LONGEST_EXACT_PERIOD = 12
+SHORTEST_FOR_FULL_START = 10
+
+
+def select(spec: AutoArimaSpec, history: History) -> ArimaState:
+    ArimaSpec.refuse_reserved_names(history.xreg_names)
+    skipped = int(np.isnan(history.y).argmin())
+    history = history.rows(skipped, len(history))
+    magnitude = float(np.fmax.reduce(np.abs(history.y)))
+    period = history.period if spec.seasonal else 1
+    d = D = 0
+    differences = history.y
+    if not is_flat(history.y, 0, magnitude):
+        d, D, differences = choose_differences(spec, history.y, history.xreg, period)
+    differencing = ArimaOrders(0, d, 0, 0, D, 0, period)
+
+    if is_flat(differences, magnitude=magnitude) and (d or D or history.xreg_names or is_flat(history.y, 0, magnitude)):
+        state = _without_noise(spec, history, differencing, float(np.nanmean(differences)))
+    else:
+        approximate = spec.approximation
+        if approximate is None:
+            approximate = len(history) > LONGEST_EXACT_SEARCH or history.frequency > LONGEST_EXACT_PERIOD
+        largest = _largest(spec, history, differencing)
+        if approximate and spec.truncate and spec.truncate < len(history):
+            skipped += len(history) - spec.truncate
+            history = history.rows(len(history) - spec.truncate, len(history))
+        state = _searched(spec, history, differencing, largest, approximate)
+    state.skipped = skipped
+    if skipped and "drift" in state.constants:
+        state.notes += (
+            "Unlike R, whose forecast adds a drift for each row that it left out, this continues the line.",
+        )
+    return state
+
+
+def _largest(spec: AutoArimaSpec, history: History, differencing: ArimaOrders) -> Choice:
+    period, third = differencing.period, int(np.count_nonzero(~np.isnan(history.y))) // 3
+    P, Q = (min(order, third // period) if period > 1 else 0 for order in (spec.max_P, spec.max_Q))
+    # An ordinary lag must stay below the seasonal one.
+    p, q = min(spec.max_p, third, period - 1 if P else third), min(spec.max_q, third, period - 1 if Q else third)
+    differences = differencing.d + differencing.D
+    return Choice(p, q, P, Q, (spec.allowmean and differences == 0) or (spec.allowdrift and differences == 1))
+
+
+def _searched(
+    spec: AutoArimaSpec, history: History, differencing: ArimaOrders, largest: Choice, approximate: bool
+) -> ArimaState:
+    ArimaSpec.refuse_long_lags(differencing._replace(P=largest.P, Q=largest.Q))
+    constants = (("drift",) if differencing.lost else ("intercept",)) * largest.constant
+    regressors, notes = fitting.usable_regressors(history, differencing, constants)
+    contest = Contest(spec, history, differencing, regressors, approximate)
+    if spec.stepwise:
+        if not search.stepwise(contest.improves, _start(spec, len(history), largest), largest, spec.nmodels):
+            notes.append(f"The search stopped at nmodels={spec.nmodels}, as R's does, before it had settled.")
+    else:
+        for choice in search.exhaustive(largest, spec.max_order):
+            contest.improves(choice)
+
+    best = _refitted(contest) if approximate else contest.best
+    if best is None and approximate and not spec.stepwise:
+        return _searched(spec, history, differencing, largest, approximate=False)
+    if best is None:
+        raise FitError("No ARIMA model suits this series. Give more data, or an order of your own to arima.")
+    if contest.scale_misleads_r:
+        notes.append("Unlike R, whose choice depends on the units at this scale, this chooses as in ordinary units.")
+    state = fitting.state_of(
+        best.optimum, contest.constants(best.choice.constant), regressors, "forecast", notes, rows=contest.rows
+    )
+    state.criteria, state.search = best.criteria, contest.trace
+    return state
+
+
+def _start(spec: AutoArimaSpec, length: int, largest: Choice) -> Choice:
+    caps = largest[:4] if length >= SHORTEST_FOR_FULL_START else (min(1, largest.p), min(1, largest.q), 0, 0)
+    p, q, P, Q = map(min, (spec.start_p, spec.start_q, spec.start_P, spec.start_Q), caps)
+    return Choice(p, q, P, Q, largest.constant)
+
+
+def _refitted(contest: Contest) -> Candidate | None:
+    """The best by approximation that survives a fit by likelihood. A full search gives only its winner the chance."""
+    if contest.spec.trace:
+        print("\n Refitting the best without approximations\n")
+    for choice in contest.ranked():
+        candidate = contest.fit(choice, approximate=False)
+        if contest.admits(candidate):
+            return candidate
+        if not contest.spec.stepwise:
+            break
+    return None
+
+
+def _without_noise(spec: AutoArimaSpec, history: History, differencing: ArimaOrders, step: float) -> ArimaState:
+    """The model of a series whose differences are all `step`."""
+    _, d, _, _, D, _, period = differencing
+    if history.xreg_names and is_flat(history.y, 0, abs(history.y[0])):
+        history, step = replace(history, xreg=history.xreg[:, :0], xreg_names=()), float(history.y[0])
+    fixed = {}
+    if not history.xreg_names and d + D <= 1:
+        fixed = {"drift": step / differencing.lost} if d + D else {"intercept": step}
+    plain = Arima(
+        (0, d, 0),
+        (0, D, 0),
+        period=period if D else None,
+        include_drift="drift" in fixed,
+        method=spec.method or "CSS-ML",
+        fixed=fixed,
+        dialect="forecast",
+    )
+    return fitting.fit(plain, replace(history, offset=0))

@@ -1,0 +1,220 @@
+"""What a backtest returns: its errors, forecasts, scores and failures as tables."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from html import escape
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from tsplug import checks
+from tsplug.arrays import Array
+from tsplug.backtesting import scoring
+from tsplug.backtesting.comparison import DieboldMariano, diebold_mariano
+from tsplug.backtesting.outcome import Outcome
+from tsplug.backtesting.plan import Plan
+from tsplug.conformal import Intervals
+from tsplug.errors import InputError, unknown_name
+from tsplug.forecast import forecast_columns
+from tsplug.series import labelled
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+PLOTS = {"horizon": "backtest_horizons", "forecasts": "backtest_forecasts", "scores": "backtest_scores"}
+
+
+class Subject(NamedTuple):
+    """The series that were tested, laid end to end."""
+
+    times: pd.Index
+    edges: NDArray[np.intp]  # series k has rows edges[k] to edges[k + 1] - 1
+    values: Array
+    ids: pd.DataFrame | None = None  # a row for each of many series
+    refused: pd.DataFrame | None = None  # the id and reason of each series that had no fold
+    notes: tuple[str, ...] = ()
+
+
+class Backtest:
+    """The result of `backtest` or `backtest_many`. Models are scored on the forecasts that all of them made."""
+
+    def __init__(
+        self,
+        models: list[Hashable],
+        compared: bool,
+        targets: tuple[Hashable, ...],
+        plan: Plan,
+        subject: Subject,
+        outcome: Outcome,
+        intervals: Callable[[], list[Intervals]],
+    ) -> None:
+        self.models, self.targets, self.h, self.levels = models, targets, plan.h, plan.levels
+        self._subject, self._outcome, self._find_intervals = subject, outcome, intervals
+        # Tables leave out the levels that could have only one value.
+        self._implied = ["model"] * (not compared) + ["target"] * (len(targets) == 1)
+        if outcome.failures and np.isnan(outcome.mean).all():
+            error = outcome.failures[-1].error
+            raise type(error)(f"Every fold failed. {error}")
+        for note in self._failure_notes:
+            warnings.warn(note, stacklevel=3)
+
+    @property
+    def y(self) -> Any:
+        """The series, or None for many."""
+        subject = self._subject
+        return labelled(subject.values, subject.times, self.targets) if subject.ids is None else None
+
+    @cached_property
+    def errors(self) -> pd.DataFrame:
+        """Actual minus forecast, origins by horizons. An origin is the time of the last row that was known."""
+        outcome = self._outcome
+        values = (outcome.actual - outcome.mean).transpose(1, 0, 3, 2).reshape(len(outcome.origins), -1)
+        keys = self._fold_keys(np.arange(len(values)))
+        index = pd.MultiIndex.from_arrays(list(keys.values()), names=list(keys)) if len(keys) > 1 else keys["origin"]
+        return pd.DataFrame(values, index, self._index(self._implied, horizon=range(1, self.h + 1)))
+
+    @cached_property
+    def forecasts(self) -> pd.DataFrame:
+        """Every forecast with its bounds, beside the actual value: a row for each model, origin, horizon and target."""
+        outcome, subject = self._outcome, self._subject
+        rows = (subject.edges[outcome.series] + outcome.origins)[:, None] + np.arange(self.h)
+        inside = np.broadcast_to((rows < subject.edges[outcome.series + 1, None])[..., None], outcome.actual.shape)
+        fold, step, target = np.nonzero(inside)
+        shared = {**self._fold_keys(fold), "horizon": step + 1, "time": subject.times.take(rows[fold, step])}
+        if len(self.targets) > 1:
+            shared["target"] = _labels(self.targets).take(target)
+        shared["actual"] = outcome.actual[inside]
+        tables = [
+            pd.DataFrame(shared | forecast_columns(mean[inside], lower[:, inside], upper[:, inside], self.levels))
+            for mean, (lower, upper, _) in zip(outcome.mean, self._intervals, strict=True)
+        ]
+        table = pd.concat(tables, ignore_index=True)
+        table.insert(0, "model", _labels(self.models).repeat(len(fold)))
+        return table
+
+    @cached_property
+    def failures(self) -> pd.DataFrame:
+        """The model, origin and reason of each fold that failed. A series with no fold at all has neither of the two."""
+        failures = self._outcome.failures
+        model, fold = (np.array([each[part] for each in failures], np.intp) for part in (0, 1))
+        reasons = pd.Index([str(each.error) for each in failures], dtype=str)
+        table = pd.DataFrame({"model": _labels(self.models).take(model), **self._fold_keys(fold), "reason": reasons})
+        refused = self._subject.refused
+        return table if refused is None or refused.empty else pd.concat([table, refused], ignore_index=True)
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """A row for each model: the measures, the forecasts scored (`n`), and the folds that `failed`."""
+        table = self._scores(by_horizon=False, by_series=False, implied=[e for e in self._implied if e == "target"])
+        failed = np.bincount([each.model for each in self._outcome.failures], minlength=len(self.models))
+        return table.assign(failed=failed.repeat(len(self.targets)))
+
+    @cached_property
+    def scores_by_horizon(self) -> pd.DataFrame:
+        return self._scores(by_horizon=True, by_series=False, implied=self._implied)
+
+    @cached_property
+    def scores_by_series(self) -> pd.DataFrame:
+        """For `backtest_many`: the scores that `scores` is the mean of."""
+        if self._subject.ids is None:
+            raise InputError("This backtest has one series. Read .scores, or use backtest_many.")
+        return self._scores(by_horizon=False, by_series=True, implied=self._implied)
+
+    @property
+    def notes(self) -> list[str]:
+        """What was done about the data, what failed, and which intervals had too little data."""
+        shortfalls = [
+            f"{name}, in some folds: {note}"
+            for name, intervals in zip(self.models, self._intervals, strict=True)
+            for note in intervals.shortfalls.values()
+        ]
+        return [*self._subject.notes, *self._failure_notes, *shortfalls]
+
+    def leaderboard(self, by: str = "RMSE") -> pd.DataFrame:
+        """`scores` with the best model first, for each target."""
+        return scoring.ranked(self.scores, checks.choice("score", by, list(self.scores.columns)))
+
+    def diebold_mariano(
+        self, first: Hashable, second: Hashable, horizon: int = 1, target: Hashable = None, **options: Any
+    ) -> DieboldMariano:
+        """Whether two models are equally accurate at one horizon. `options` are those of `tsplug.diebold_mariano`."""
+        if self._subject.ids is not None:
+            raise InputError("The Diebold-Mariano test compares errors on one series. Run backtest on that series.")
+        horizon, origins = checks.whole_number("horizon", horizon, 1, self.h), self._outcome.origins
+        column = 0 if target is None and len(self.targets) == 1 else _place("target", target, list(self.targets))
+        errors = (self._outcome.actual - self._outcome.mean)[:, :, horizon - 1, column]
+        # Errors overlap only while their origins are less than the horizon apart.
+        overlap = -(-horizon // int(origins[1] - origins[0])) if len(origins) > 1 else 1
+        pair = (errors[_place("model", name, self.models)] for name in (first, second))
+        return diebold_mariano(next(pair), next(pair), overlap, **options)
+
+    def plot(self, kind: str = "horizon", ax: Axes | None = None, **options: Any) -> Axes:
+        """A score by "horizon", the "forecasts" over the series, or the "scores" as bars."""
+        from tsplug import plots
+
+        return getattr(plots, PLOTS[checks.choice("kind", kind, list(PLOTS))])(self, ax=ax, **options)
+
+    def __repr__(self) -> str:
+        return "\n".join([self._title, self.leaderboard().to_string(line_width=120), *self.notes])
+
+    def _repr_html_(self) -> str:
+        notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
+        return f"<p><strong>{self._title}</strong></p>{self.leaderboard().to_html()}{notes}"
+
+    @property
+    def _title(self) -> str:
+        series = "" if self._subject.ids is None else f" in {len(np.unique(self._outcome.series)):,} series"
+        return f"Backtest with h = {self.h:,} from {len(self._outcome.origins):,} origins{series}"
+
+    @cached_property
+    def _intervals(self) -> list[Intervals]:
+        return self._find_intervals()
+
+    @property
+    def _failure_notes(self) -> list[str]:
+        failures, refused, notes = self._outcome.failures, self._subject.refused, []
+        if failures:
+            notes.append(
+                f"{len(failures):,} of {len(self.models) * len(self._outcome.origins):,} folds failed and are left out "
+                f"of the scores; see .failures. The first, of {self.models[failures[0].model]}: {failures[0].error}"
+            )
+        if refused is not None and len(refused):
+            notes.append(f"{len(refused):,} series have no fold; see .failures. The first: {refused['reason'].iloc[0]}")
+        return notes
+
+    def _fold_keys(self, folds: NDArray[np.intp]) -> dict[Any, Any]:
+        series, ids = self._outcome.series[folds], self._subject.ids
+        keys = {} if ids is None else {name: ids[name].array.take(series) for name in ids}
+        last_known = self._subject.edges[series] + self._outcome.origins[folds] - 1
+        return keys | {"origin": self._subject.times.take(last_known).rename("origin")}
+
+    def _index(self, implied: list[str], **inner: Any) -> pd.Index:
+        levels = {"model": _labels(self.models), "target": _labels(self.targets), **inner}
+        index = pd.MultiIndex.from_product(list(levels.values()), names=list(levels))
+        return index.droplevel(implied)
+
+    def _scores(self, by_horizon: bool, by_series: bool, implied: list[str]) -> pd.DataFrame:
+        measures = scoring.measured(self._outcome, self._intervals, self.levels, by_horizon, by_series)
+        if by_horizon:
+            return pd.DataFrame(measures, self._index(implied, horizon=range(1, self.h + 1)))
+        if not by_series or self._subject.ids is None:
+            return pd.DataFrame(measures, self._index(implied))
+        keys = self._index([], series=np.unique(self._outcome.series)).to_frame(index=False)
+        ids = self._subject.ids.take(keys.pop("series")).reset_index(drop=True)
+        keys = pd.concat([keys.drop(columns=implied), ids], axis=1)
+        return pd.concat([keys, pd.DataFrame(measures)], axis=1).set_index(list(keys))
+
+
+def _labels(names: Any) -> pd.Index:
+    return pd.Index(list(names), tupleize_cols=False)
+
+
+def _place(kind: str, name: Hashable, known: list[Hashable]) -> int:
+    if name not in known:
+        raise unknown_name(kind, name, known)
+    return known.index(name)
