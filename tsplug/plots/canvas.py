@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
+from tsplug.arrays import Array
+from tsplug.errors import unknown_name
 from tsplug.time.grids import wall_clock
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 SIZE = (9.0, 4.0)  # inches
+ACTUAL = "0.2"  # the grey of observed values
 
 
 def axes(ax: Axes | None) -> Axes:
@@ -33,5 +39,36 @@ def times(index: pd.Index) -> Any:
 
 
 def literal(text: object) -> str:
-    """Users' text as a label. matplotlib would read what stands between two dollar signs as a formula."""
-    return str(text).replace("$", r"\$")
+    """Users' text as a label. matplotlib reads a formula between dollar signs, and hides a leading underscore."""
+    return re.sub("^_", " _", str(text).replace("$", r"\$"))
+
+
+def position(kind: str, name: Hashable, known: Sequence[Hashable]) -> int:
+    """Where `name` stands among the targets or models; the first if it is None."""
+    if name is not None and name not in known:
+        raise unknown_name(kind, name, known)
+    return 0 if name is None else known.index(name)
+
+
+def line(ax: Axes, index: pd.Index, values: Array, **style: Any) -> None:
+    """Values in time. One that has a gap on both sides gets a dot, since no line would show it."""
+    known = np.pad(~np.isnan(values), 1)
+    alone = known[1:-1] & ~known[:-2] & ~known[2:]
+    dots = {"marker": ".", "markevery": alone} if alone.any() else {}
+    ax.plot(times(index), values, **{"linewidth": 1.2 if len(values) < 1000 else 0.6, **dots, **style})
+
+
+def finish(ax: Axes, title: object, ylabel: object, dated: pd.Index | None = None) -> Axes:
+    """The title, the legend, and dates that do not overlap."""
+    from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+
+    if isinstance(dated, pd.DatetimeIndex | pd.PeriodIndex):
+        ax.xaxis.set_major_locator(locator := AutoDateLocator())
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+    elif dated is not None:
+        ax.ticklabel_format(axis="x", useOffset=False, style="plain")
+        ax.set_xlabel("hours" if isinstance(dated, pd.TimedeltaIndex) else "")
+    ax.set(title=literal(title), ylabel=literal(ylabel))
+    if ax.get_legend_handles_labels()[0]:
+        ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    return ax

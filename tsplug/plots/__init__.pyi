@@ -1,0 +1,12 @@
+from .backtests import backtest_forecasts as backtest_forecasts
+from .backtests import backtest_horizons as backtest_horizons
+from .backtests import backtest_scores as backtest_scores
+from .diagnostics import acf_plot as acf_plot
+from .diagnostics import ccf_plot as ccf_plot
+from .diagnostics import correlogram as correlogram
+from .diagnostics import decomposition_plot as decomposition_plot
+from .diagnostics import lag_plot as lag_plot
+from .diagnostics import pacf_plot as pacf_plot
+from .diagnostics import residual_panel as residual_panel
+from .forecasts import fan_chart as fan_chart
+from .forecasts import fitted_over_actual as fitted_over_actual
