@@ -64,6 +64,13 @@ class Forecaster(ABC):
         """Forecasts after the first `origin` rows, for all rising `origins` at once; None loops over `predict`."""
         return None
 
+    def forecast_stack(self, stack: Array, frequency: float, future: Future) -> Prediction | None:
+        """`learn` and `predict` for each row of (series, time) values with no gap, as (series, h); None loops.
+
+        For a model so cheap that Python's calls would cost more than it does. No row may affect another's digits.
+        """
+        return None
+
     def one_step(self, state: Any, history: History) -> OneStep | None:
         """Fitted values and residuals; None takes them from one-step forecasts."""
         return None
