@@ -16,9 +16,9 @@ from tsplug_native.ets.form import (
     Form,
     Problem,
 )
-from tsplug_native.ets.kernels.lanes import Lanes, any_reaches_zero, inlined, lane, load, split, store
-from tsplug_native.ets.kernels.recursion import projected, scaled, update
-from tsplug_native.ets.kernels.region import parameter_slack
+from tsplug_native.ets.kernels.recursion import inlined, projected, scaled, update
+from tsplug_native.ets.kernels.region import any_inside, parameter_slack
+from tsplug_native.lanes import Lanes, lane, load, split, store
 
 PERFECT_FIT = -1e10  # R's floor under minus twice the log likelihood
 
@@ -46,7 +46,7 @@ def evaluate(problem: Problem, y: Array, points: Array, seasons: Array) -> tuple
         for t in range(form.period):
             slack = min(slack, load(seasons, t, 0))
 
-    if not any_reaches_zero(slack):
+    if not any_inside(slack):
         return slack, slack, slack, slack
 
     states, criterion = (level, growth, seasons), problem.criterion

@@ -5,9 +5,15 @@ import math
 import numpy as np
 
 from tsplug import Array
-from tsplug.jit import kernel
+from tsplug.jit import kernel, subroutine
 from tsplug_native.ets.form import ADDITIVE, MULTIPLICATIVE, NONE, Form, Smoothing
-from tsplug_native.ets.kernels.lanes import Lanes, inlined
+from tsplug_native.lanes import Lanes
+
+
+def inlined(function):
+    made = subroutine(function)
+    made.targetoptions["forceinline"] = True
+    return made
 
 
 @inlined

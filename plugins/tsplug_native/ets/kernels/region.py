@@ -5,9 +5,14 @@ import math
 from tsplug import Array
 from tsplug.jit import subroutine
 from tsplug_native.ets.form import FIXED, NONE, Problem
-from tsplug_native.ets.kernels.lanes import Lanes, any_reaches_zero, load, store
+from tsplug_native.lanes import Lanes, any_less, load, store
 
 ROOT_RADIUS = 1 + 1e-10  # R's allowance for rounding
+
+
+@subroutine
+def any_inside(slack: Lanes) -> bool:
+    return any_less(-1e-300, slack)
 
 
 @subroutine
@@ -41,7 +46,7 @@ def parameter_slack(problem: Problem, smoothing: tuple[Lanes, ...], work: Array)
     # A root can reach the unit circle only at an angle t with beta (1 + phi) = (2 - alpha - gamma) |1 - phi e^it|^2,
     # and only if t > pi / m. That settles most points without looking at the roots.
     surely_stable = (2 - alpha - gamma) * ((1 - phi) * (1 - phi) + phi * (8 / m**2)) - beta * (1 + phi)
-    if any_reaches_zero(min(slack, 0 - min(surely_stable, min(alpha, beta)))):
+    if any_inside(min(slack, 0 - min(surely_stable, min(alpha, beta)))):
         slack = min(slack, _schur_cohn(alpha, beta, gamma, phi, m, work))
     return slack
 

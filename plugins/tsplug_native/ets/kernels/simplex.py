@@ -11,12 +11,12 @@ import numpy as np
 from tsplug import Array
 from tsplug.jit import kernel, subroutine
 from tsplug_native.ets.form import FIXED, Problem
-from tsplug_native.ets.kernels.lanes import WIDTH, lanes, load, store
 from tsplug_native.ets.kernels.loss import evaluate, loss
+from tsplug_native.lanes import QUAD, load, quad, store
 
 MAX_EVALUATIONS = 2000
 TOLERANCE = 2.0**-26
-REFLECTED, EXPANDED, CONTRACTED_OUTSIDE, CONTRACTED_INSIDE = range(WIDTH)
+REFLECTED, EXPANDED, CONTRACTED_OUTSIDE, CONTRACTED_INSIDE = range(QUAD)
 
 
 @kernel
@@ -24,8 +24,8 @@ def minimise(problem: Problem, y: Array, states: Array) -> tuple[Array, float]:
     """The best point found from the starting `states`, and its loss, which is infinite if the start is ruled out."""
     size, rows = problem.free + len(states), len(y)
     # Row size + 1 holds the centroid, and the columns are padded to whole lanes.
-    simplex = np.empty((size + 2, size + -size % WIDTH))
-    values, points, work = np.empty(size + 1), np.empty((size, WIDTH)), np.empty((problem.form.period + 2, WIDTH))
+    simplex = np.empty((size + 2, size + -size % QUAD))
+    values, points, work = np.empty(size + 1), np.empty((size, QUAD)), np.empty((problem.form.period + 2, QUAD))
     extent = _first_simplex(problem, states, simplex)
     _evaluate_vertices(problem, y, simplex, values, points, work)
     tolerance = TOLERANCE * (abs(values[0]) + TOLERANCE)
@@ -91,12 +91,12 @@ def _first_simplex(problem: Problem, states: Array, simplex: Array) -> float:
 def _evaluate_vertices(
     problem: Problem, y: Array, simplex: Array, values: Array, points: Array, work: Array
 ) -> None:
-    for first in range(0, len(values), WIDTH):
-        for which in range(WIDTH):
+    for first in range(0, len(values), QUAD):
+        for which in range(QUAD):
             for i in range(len(points)):
                 points[i, which] = simplex[min(first + which, len(points)), i]
         run = evaluate(problem, y, points, work)
-        for which in range(min(WIDTH, len(values) - first)):
+        for which in range(min(QUAD, len(values) - first)):
             values[first + which] = loss(problem, len(y), run, which)
 
 
@@ -104,15 +104,15 @@ def _evaluate_vertices(
 def _trial_points(simplex: Array, worst: int, points: Array) -> None:
     """The four points on the line from the worst vertex through the centroid of the others."""
     size = len(points)
-    for i in range(0, size, WIDTH):
+    for i in range(0, size, QUAD):
         total = 0.0 - load(simplex, worst, i)
         for vertex in range(size + 1):
             total += load(simplex, vertex, i)
         store(simplex, size + 1, i, total / size)
     for i in range(size):
         centroid = simplex[size + 1, i]
-        reflected_or_worst = lanes(2, 2, 2, 0) * centroid - lanes(1, 1, 1, -1) * simplex[worst, i]
-        store(points, i, 0, lanes(1, 2, 0.5, 0.5) * reflected_or_worst + lanes(0, -1, 0.5, 0.5) * centroid)
+        reflected_or_worst = quad(2, 2, 2, 0) * centroid - quad(1, 1, 1, -1) * simplex[worst, i]
+        store(points, i, 0, quad(1, 2, 0.5, 0.5) * reflected_or_worst + quad(0, -1, 0.5, 0.5) * centroid)
 
 
 @subroutine
