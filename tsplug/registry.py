@@ -125,6 +125,26 @@ def model(name: str, /, **parameters: Any) -> Forecaster:
     return forecaster(**parameters)
 
 
+def described(given: Forecaster | str) -> Forecaster:
+    """A model from its description or, with every parameter at its default, from its name."""
+    if isinstance(given, str):
+        return model(given)
+    if not isinstance(given, tsplug.Forecaster):
+        raise InputError(f"A model must be a description or a name, such as tsplug.model('ets'), not {given!r:.80}.")
+    return given
+
+
+def require_engine(forecaster: Forecaster) -> None:
+    if reason := forecaster.unavailable():
+        raise PluginError(f"{forecaster.name} cannot run. {reason}")
+
+
+def plugin_version(forecaster: type[Forecaster]) -> dict[str, str]:
+    """The version of the distribution that registers a class, by its name."""
+    offers = current().claims("forecasters").get(name_of(forecaster) or "", {})
+    return {each.distribution: each.version for name, each in current().plugins.items() if name in offers}
+
+
 def register(name: str, forecaster: ForecasterClass) -> ForecasterClass:
     """Register a class in this process alone, as in a notebook. Registering the name again replaces the class."""
     _require_forecaster_class(forecaster)

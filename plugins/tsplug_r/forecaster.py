@@ -119,7 +119,7 @@ class RForecaster(Forecaster):
         shown = "print(fit$model)" if self.returns_forecast else "print(fit)"
         return "\n".join([*self._libraries(), *data, self.fit_code(history), forecast, shown, "print(fc)", ""])
 
-    def versions(self) -> dict[str, str]:
+    def r_versions(self) -> dict[str, str]:
         """The versions of R and its packages, for the record of a cross-check."""
         return dict(session.versions())
 

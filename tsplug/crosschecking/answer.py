@@ -1,0 +1,86 @@
+"""The numbers of one fit that a cross-check compares."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tsplug import checks
+from tsplug.arrays import Array, Future, History
+from tsplug.xreg import future_regressors
+
+if TYPE_CHECKING:
+    from tsplug.fit import Fit
+    from tsplug.trained import Trained
+
+DEFAULT_HORIZON = 12
+LEVELS = (95,)
+
+
+@dataclass(eq=False)
+class Answer:
+    """A fit's estimates and forecasts. It also takes them as JSON records them, with lists and with None for NA.
+
+    The arrays are (steps, targets). One that the model does not give is empty.
+    """
+
+    label: str = ""
+    coef: Mapping[str, float] = field(default_factory=dict)
+    se: Mapping[str, float] = field(default_factory=dict)
+    sigma2: float = np.nan
+    loglik: float = np.nan
+    mean: Any = None
+    lower95: Any = None
+    upper95: Any = None
+    residuals: Any = None
+
+    def __post_init__(self) -> None:
+        self.label = " ".join(self.label.split())
+        self.coef, self.se = _by_name(self.coef), _by_name(self.se)
+        self.sigma2, self.loglik = _number(self.sigma2), _number(self.loglik)
+        self.mean, self.lower95, self.upper95, self.residuals = map(
+            _by_step, (self.mean, self.lower95, self.upper95, self.residuals)
+        )
+
+    @classmethod
+    def of(cls, fit: Fit, h: int | None = None, newxreg: Any = None) -> Answer:
+        """The answer of a fit, forecasting `h` steps."""
+        return cls.of_trained(fit.trained, fit.history, future_of(fit, h, newxreg))
+
+    @classmethod
+    def of_trained(cls, trained: Trained, history: History, future: Future) -> Answer:
+        summary, (mean, _, lower, upper) = trained.summary, trained.predict(history, future)
+        bounds = (None, None) if lower is None or upper is None else (lower[0], upper[0])
+        residuals = trained.one_step(history)[1]
+        return cls(summary.label, summary.coef, summary.se, summary.sigma2, summary.loglik, mean, *bounds, residuals)
+
+
+def future_of(fit: Fit, h: int | None, newxreg: Any) -> Future:
+    """What both sides are asked. Without `newxreg`, each regressor keeps its last known value."""
+    history = fit.history
+    h = checks.horizon(history.horizon or horizon_for(newxreg) if h is None else h)
+    if newxreg is None:
+        last = [column[~np.isnan(column)][-1] for column in history.xreg.T]
+        return Future(h, np.tile(last, (h, 1)), LEVELS)
+    return Future(h, future_regressors(newxreg, fit.timeline, history.xreg_names, h), LEVELS)
+
+
+def horizon_for(newxreg: Any) -> int:
+    column = next(iter(newxreg.values()), None) if isinstance(newxreg, Mapping) else newxreg
+    return len(column) if hasattr(column, "__len__") else DEFAULT_HORIZON
+
+
+def _number(value: float | None) -> float:
+    return np.nan if value is None else float(value)
+
+
+def _by_name(values: Mapping[str, float] | None) -> dict[str, float]:
+    return {name: _number(value) for name, value in dict(values or {}).items()}
+
+
+def _by_step(values: Any) -> Array:
+    array = np.array([] if values is None else values, dtype=float, ndmin=1)
+    return array[:, None] if array.ndim == 1 else array

@@ -1,0 +1,155 @@
+"""The outcome of a cross-check, with what a sceptic needs to repeat it."""
+
+from __future__ import annotations
+
+import hashlib
+import platform
+import textwrap
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from html import escape
+from importlib import metadata
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+import pandas as pd
+
+import tsplug
+from tsplug import registry
+from tsplug.arrays import Future
+from tsplug.crosschecking.answer import Answer
+from tsplug.crosschecking.comparison import TOLERANCES, Comparison, Part
+from tsplug.fit import Fit
+from tsplug.forecaster import Forecaster
+
+VERDICTS = {
+    "agree": "Every figure is within its tolerance",
+    "equivalent": "Another optimiser reached the same optimum",
+    "r-unstable": "R does not repeat its own answer here",
+    "r-fails": "R refuses the input or has a known fault on it, and tsplug fits it",
+    "differ": "The answers differ",
+}
+
+
+@runtime_checkable
+class RunsInR(Protocol):
+    """How the core knows a model of the R plugin, which it may not import."""
+
+    def r_versions(self) -> dict[str, str]: ...
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CrossCheck:
+    """What `crosscheck` returns."""
+
+    verdict: str  # one of VERDICTS
+    reason: str
+    fit: Fit
+    reference: Forecaster
+    future: Future
+    comparison: Comparison
+    notes: list[str]
+    spread: Mapping[str, float] | None = None  # by row of the table, where R does not repeat itself
+
+    tolerances = TOLERANCES
+
+    @property
+    def model(self) -> Forecaster:
+        return self.fit.model
+
+    @property
+    def ours(self) -> Answer:
+        return self.comparison.ours
+
+    @property
+    def theirs(self) -> Answer:
+        """The reference's answer, which is empty where it refused."""
+        return self.comparison.reference
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """Every figure on both sides, and of the residuals the farthest apart. `within` is NA where not judged."""
+        return self._table(brief=("residuals",))
+
+    @cached_property
+    def brief_table(self) -> pd.DataFrame:
+        """`table` with only the first and the farthest step of the forecasts and of each bound."""
+        return self._table(brief=("residuals", "mean", "lower95", "upper95"))
+
+    @cached_property
+    def r_code(self) -> str | None:
+        """A script, data included, that prints R's side; None if neither model runs in R."""
+        history = self.fit.history
+        return self.reference.r_code(history, self.future) or self.model.r_code(history, self.future)
+
+    @cached_property
+    def data_hash(self) -> str:
+        """SHA-256 of the series, the regressors and their future values, as little-endian doubles, row by row."""
+        arrays = self.fit.history.values, self.fit.history.xreg, self.future.xreg
+        values = np.concatenate([array.ravel() for array in arrays])
+        return hashlib.sha256(np.where(np.isnan(values), np.nan, values).astype("<f8").tobytes()).hexdigest()
+
+    @cached_property
+    def versions(self) -> dict[str, str]:
+        """Of Python, tsplug, and the plugins and engines on both sides."""
+        found = {"tsplug": tsplug.__version__, "Python": platform.python_version()}
+        found |= {name: metadata.version(name) for name in ("numpy", "scipy", "pandas", "numba", "statsmodels")}
+        for model in (self.model, self.reference):
+            found |= registry.plugin_version(type(model)) | (model.r_versions() if isinstance(model, RunsInR) else {})
+        return found
+
+    def __repr__(self) -> str:
+        closing = [textwrap.fill(line, 110, subsequent_indent="  ") for line in self._closing_lines()]
+        return "\n".join([*self._heading_lines(), "", self._spelt().to_string(), "", *closing])
+
+    def _repr_html_(self) -> str:
+        heading, closing = (
+            "".join(f"<p>{escape(line)}</p>" for line in lines)
+            for lines in (self._heading_lines(), self._closing_lines())
+        )
+        return heading + self._spelt().to_html(border=0) + closing
+
+    def _heading_lines(self) -> list[str]:
+        return [
+            f"Ours:      {self.model.text}: {self.ours.label}",
+            f"Reference: {self.reference.text}: {self.theirs.label or 'no fit'}",
+        ]
+
+    def _closing_lines(self) -> list[str]:
+        lines = [f"Note: {note}" for note in self.notes if note not in self.reason]
+        if self.theirs.mean.size and (unreported := self.comparison.unreported):
+            lines.append(f"Given by one side only, and not compared: {', '.join(unreported)}.")
+        return [*lines, f"Verdict: {self.verdict}. {self.reason}"]
+
+    def _spelt(self) -> pd.DataFrame:
+        table = self.brief_table.rename_axis(None)
+        spelt = {
+            name: ["" if np.isnan(each) else f"{each:.{8 if name in ('ours', 'reference') else 2}g}" for each in column]
+            for name, column in table.drop(columns="within").items()
+        }
+        marks = ["" if pd.isna(each) else "yes" if each else "NO" for each in table["within"]]
+        return pd.DataFrame({**spelt, "within": marks}, table.index)
+
+    def _table(self, brief: tuple[str, ...]) -> pd.DataFrame:
+        rows, names = [], []
+        for kind, part in self.comparison.parts.items():
+            columns = [each.ravel() for each in (part.ours, part.reference, part.difference, part.tolerance)]
+            missed = part.missed().ravel()
+            for place in _places(kind, part, kind in brief):
+                ours, reference, _, tolerance = row = [column[place] for column in columns]
+                if not (np.isnan(ours) and np.isnan(reference)):
+                    rows.append([*row, None if np.isnan(tolerance) else not missed[place]])
+                    names.append(part.name(kind, place))
+        table = pd.DataFrame(
+            rows, pd.Index(names, name="figure"), ["ours", "reference", "difference", "tolerance", "within"]
+        )
+        if self.spread is not None:
+            table.insert(4, "spread", [self.spread.get(name, np.nan) for name in names])
+        return table.astype({"within": "boolean"})
+
+
+def _places(kind: str, part: Part, brief: bool) -> Iterable[int]:
+    if not (brief and part.ours.size):
+        return range(part.ours.size)
+    return [part.worst()] if kind == "residuals" else sorted({0, part.worst()})
