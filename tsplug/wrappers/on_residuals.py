@@ -1,0 +1,124 @@
+"""A model of what another model leaves."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tsplug.arrays import Future, History, OneStep, Prediction, Summary
+from tsplug.errors import InputError
+from tsplug.forecaster import Abilities, Forecaster
+from tsplug.trained import Trained
+from tsplug.wrappers.parts import checked_model, padded, predict_after, stretched
+from tsplug.wrappers.responses import convolved, growth, own_responses, responses, typical_size
+
+
+@dataclass(frozen=True)
+class Stages:
+    """Both models, each with the data that it learned from."""
+
+    first: Trained
+    second: Trained
+    training: History
+    residuals: History
+
+
+@dataclass(frozen=True)
+class OnResiduals(Forecaster):
+    """One model, plus a second that is fitted to the first one's errors on the training data.
+
+    One step ahead the forecast is their sum. Further on, the first model also builds on the corrections before.
+    Regressors go to the first of the two that takes them.
+    """
+
+    first: Any
+    second: Any
+
+    abilities = Abilities(multivariate=True, regressors=True, missing=True, intervals=True)
+
+    def __post_init__(self) -> None:
+        self.settle(first=checked_model("first", self.first), second=checked_model("second", self.second))
+
+    def can(self) -> Abilities:
+        first, second = self.first.can(), self.second.can()
+        return Abilities(
+            multivariate=first.multivariate,  # which may leave the second a single target
+            regressors=first.regressors or second.regressors,
+            missing=first.missing and second.missing,
+            needs_horizon=first.needs_horizon or second.needs_horizon,
+            intervals=second.intervals,
+            thread_safe=first.thread_safe and second.thread_safe,
+        )
+
+    def target_columns(self, columns: tuple[Hashable, ...]) -> tuple[Hashable, ...]:
+        targets = self.first.target_columns(columns)
+        if self.second.target_columns(targets) != targets:
+            raise InputError("The second model must forecast every target of the first. Leave out its targets.")
+        return targets
+
+    def learn(self, history: History) -> Stages:
+        training = self._for_first(history)
+        first = self.first.train(training)
+        residuals = self._residuals(first, history)
+        return Stages(first, self.second.train(residuals), training, residuals)
+
+    def predict(self, state: Stages, history: History, future: Future) -> Prediction:
+        seen, residuals = self._for_first(history), self._residuals(state.first, history)
+        base = state.first.predict(seen, Future(future.h, future.xreg[:, : len(seen.xreg_names)]))
+        correction = state.second.predict(residuals, future._replace(xreg=future.xreg[:, len(seen.xreg_names) :]))
+        return _corrected(state, base, correction)
+
+    def predict_origins(
+        self, state: Stages, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
+    ) -> Prediction:
+        base = state.first.predict_origins(self._for_first(history), origins, h)
+        residuals = self._residuals(state.first, history)
+        correction = predict_after(state.second, residuals, len(history) - len(residuals), origins, h, levels)
+        return _corrected(state, base, correction)
+
+    def one_step(self, state: Stages, history: History) -> OneStep:
+        residuals = self._residuals(state.first, history)
+        left = padded(residuals.values - state.second.one_step(residuals)[0], len(history))
+        return OneStep(state.first.actual(history) - left)
+
+    def describe(self, state: Stages, history: History) -> Summary:
+        stages = {"first": state.first.summary, "second": state.second.summary}
+        return Summary(
+            f"{stages['first'].label}, then {stages['second'].label} on its residuals",
+            {f"{stage}.{name}": value for stage, each in stages.items() for name, value in each.coef.items()},
+            {f"{stage}.{name}": value for stage, each in stages.items() for name, value in each.se.items()},
+            stages["second"].sigma2,
+            notes=tuple(f"{each.label}: {note}" for each in stages.values() for note in each.notes),
+            details={stage: dict(each.details) for stage, each in stages.items()},
+        )
+
+    def _for_first(self, history: History) -> History:
+        return history if self.first.can().regressors else _without_regressors(history)
+
+    def _residuals(self, first: Trained, history: History) -> History:
+        """The first model's errors in the series' units, from the first row that it forecasts."""
+        errors = first.actual(history) - first.one_step(self._for_first(history))[0]
+        complete = ~np.isnan(errors).any(axis=1)
+        if not complete.any():
+            raise InputError(f"The series is too short for {self.first.text} to leave residuals. Give more data.")
+        lost = int(complete.argmax())
+        rows = replace(history, columns=first.targets).rows(lost, len(history)).with_values(errors[lost:])
+        return _without_regressors(rows) if self.first.can().regressors else rows
+
+
+def _corrected(state: Stages, base: Prediction, correction: Prediction) -> Prediction:
+    """A correction is a surprise to the first model, which carries it to later steps by its responses."""
+    h, size = base.mean.shape[-2], typical_size(state.residuals.values)
+    carried = responses(state.first, state.training, np.diag(size), h) / size
+    mean = base.mean + convolved(carried, correction.mean[..., None])[..., 0]
+    if correction.lower is None:
+        return Prediction(mean)
+    own = own_responses(state.second, state.residuals, h)
+    return stretched(correction, mean, growth(own, convolved(carried, own)))
+
+
+def _without_regressors(history: History) -> History:
+    return replace(history, xreg=history.xreg[:, :0], xreg_names=())

@@ -1,0 +1,49 @@
+"""What the wrappers do with the models inside them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tsplug import registry
+from tsplug.arrays import Array, History, Prediction
+from tsplug.errors import InputError
+from tsplug.forecaster import Forecaster
+from tsplug.trained import Trained
+
+
+def checked_model(name: str, given: Any) -> Forecaster:
+    """A model from its description or its name."""
+    if isinstance(given, str):
+        return registry.model(given)
+    if not isinstance(given, Forecaster):
+        raise InputError(f"{name} must be a model or its name, such as tsplug.model('arima'), not {given!r:.80}.")
+    return given
+
+
+def predict_after(
+    trained: Trained, history: History, lost: int, origins: Sequence[int], h: int, levels: tuple[float, ...]
+) -> Prediction:
+    """`predict_origins` for a history that lacks the first `lost` rows, and NaN at the origins that see no others."""
+    later = [origin - lost for origin in origins if origin > lost]
+    if not later:
+        return Prediction(np.full((len(origins), h, len(trained.targets)), np.nan))
+    prediction = trained.predict_origins(history, later, h, levels)
+    return Prediction._make(None if part is None else padded(part, len(origins), -3) for part in prediction)
+
+
+def padded(values: Array, length: int, axis: int = 0) -> Array:
+    """`values` after as many NaN as bring `axis` to `length`."""
+    shape = list(values.shape)
+    shape[axis] = length - shape[axis]
+    return np.concatenate([np.full(shape, np.nan), values], axis) if shape[axis] else values
+
+
+def stretched(prediction: Prediction, mean: Array, factor: Array) -> Prediction:
+    """`prediction` moved to `mean`, with its spread multiplied by `factor`."""
+    old, sd, lower, upper = prediction
+    if lower is None or upper is None:
+        return Prediction(mean)
+    return Prediction(
+        mean, None if sd is None else sd * factor, mean + (lower - old) * factor, mean + (upper - old) * factor
+    )
