@@ -84,12 +84,6 @@ class History:
         self.values.flags.writeable = self.xreg.flags.writeable = False
 
 
-def steps_after(values: Array, origins: NDArray[np.intp], h: int) -> Array:
-    """The `h` rows after the first `origin` rows, as (origins, h, columns), with NaN past the end."""
-    rows = origins[:, None] + np.arange(h)
-    return np.where((rows < len(values))[..., None], values[np.minimum(rows, len(values) - 1)], np.nan)
-
-
 class Future(NamedTuple):
     """What is asked of a forecast."""
 

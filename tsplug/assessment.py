@@ -14,6 +14,7 @@ from tsplug.columns import as_columns
 from tsplug.errors import InputError
 from tsplug.fit import Fit
 from tsplug.forecast import Forecast
+from tsplug.panel import Panel
 from tsplug.time.timeline import as_times, spell
 
 
@@ -28,10 +29,10 @@ def accuracy(forecast: Any, actual: Any = None) -> pd.DataFrame:
         return _of_plain_predictions(forecast, actual)
     fit = forecast if isinstance(forecast, Fit) else forecast.fit
     targets, past = fit.trained.targets, fit.trained.actual(fit.history)
-    scale = scores.naive_errors(past, fit.frequency, np.array([0]), np.array([len(past)]))
+    scale = scores.naive_errors(Panel.of(fit.history), targets, 0, 0, len(past))
     rows = {"Training set": _measures(past, fit.one_step[0], scale) | {"Theil's U": np.full(len(targets), np.nan)}}
     if actual is not None:
-        future = _beside(actual, forecast)
+        future = beside(actual, forecast)
         rows["Test set"] = _measures(future, forecast.prediction.mean, scale)
         for level, lower, upper in zip(forecast.levels, *forecast.intervals[:2], strict=True):
             rows["Test set"] |= scores.interval_measures(future, lower, upper, level, _by_column(future))
@@ -52,7 +53,7 @@ def _of_plain_predictions(predicted: Any, actual: Any) -> pd.DataFrame:
     return _table({"Test set": _measures(observed.values, mean.values, np.array(np.nan))}, mean.names)
 
 
-def _beside(actual: Any, forecast: Forecast) -> Array:
+def beside(actual: Any, forecast: Forecast) -> Array:
     """`actual` at the forecast's steps: by time where both have times, else from the first step on."""
     timeline, targets = forecast.fit.timeline, list(forecast.fit.trained.targets)
     if isinstance(actual, pd.DataFrame) and set(targets) <= set(actual.columns):

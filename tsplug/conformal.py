@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from tsplug import boxcox
-from tsplug.arrays import Array, History, steps_after
+from tsplug.arrays import Array, History
 from tsplug.errors import PluginError
+from tsplug.panel import Panel
 from tsplug.trained import Trained
 
 if TYPE_CHECKING:
@@ -87,7 +88,7 @@ class Calibration:
             # A random choice, because an even stride could fall on one season only.
             origins = np.sort(np.random.default_rng(0).choice(origins, most, replace=False))
         mean = early.predict_origins(self.history, origins.tolist(), steps).mean
-        actual = steps_after(early.actual(self.history), origins, steps)
+        actual = Panel.of(self.history).steps_after(early.targets, np.zeros_like(origins), origins, steps)
         return np.sort(np.abs(_on_scale(actual, early.power) - _on_scale(mean, early.power)), axis=0)
 
 

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Hashable
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from tsplug.arrays import Array
+from tsplug.panel import Panel, positions_within
 
 
 class Points(NamedTuple):
@@ -73,14 +76,18 @@ def interval_measures(actual: Array, lower: Array, upper: Array, level: float, g
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def naive_errors(values: Array, frequency: float, firsts: NDArray[np.intp], stops: NDArray[np.intp]) -> Array:
-    """MASE's scale: the mean absolute seasonal difference within each span of rows, as (spans, columns)."""
-    lag = max(1, round(frequency))
-    changes = np.full((len(values) + 1, values.shape[1]), np.nan)
-    changes[lag + 1 :] = np.abs(values[lag:] - values[:-lag])
-    totals, counts = np.nancumsum(changes, axis=0), np.cumsum(~np.isnan(changes), axis=0)
-    starts = np.minimum(firsts + lag, stops)
-    return (totals[stops] - totals[starts]) / (counts[stops] - counts[starts])
+def naive_errors(panel: Panel, columns: tuple[Hashable, ...], series: Any, firsts: Any, stops: Any) -> Array:
+    """MASE's scale: the mean absolute seasonal difference within each span of a series' rows, as (spans, columns)."""
+    values, lengths = panel.rows.select(columns), panel.lengths
+    lags = np.maximum(1, panel.frequencies.round()).astype(np.intp)
+    changes = np.abs(values - values.take(np.arange(len(values)) - lags.repeat(lengths), axis=0, mode="clip"))
+    changes[positions_within(lengths) < lags.repeat(lengths)] = np.nan
+    known = ~np.isnan(changes)
+    # One running sum over all the series would let a large one round away a small one.
+    by_series = pd.DataFrame(np.where(known, changes, 0), copy=False).groupby(np.arange(len(lengths)).repeat(lengths))
+    totals, counts = by_series.cumsum().to_numpy(), known.cumsum(axis=0)
+    before, last = (panel.edges[series] + each - 1 for each in (np.minimum(firsts + lags[series], stops), stops))
+    return (totals[last] - totals[before]) / (counts[last] - counts[before])
 
 
 def lagged(values: Array) -> Array:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tsplug import boxcox, checks
+from tsplug import boxcox, checks, registry
 from tsplug.arrays import Array, Future, History, OneStep, Prediction, Summary
 from tsplug.errors import FitError, InputError, PluginError
 
@@ -34,14 +34,31 @@ class Trained:
 
     @classmethod
     def of(cls, model: Forecaster, history: History) -> Trained:
-        if reason := model.unavailable():
-            raise PluginError(f"{model.name} cannot run. {reason}")
-        _refuse_misuse(model, history)
+        registry.require_engine(model)
+        refuse_misuse(model, history)
         power = None if getattr(model, "box_cox", None) is None else _power(model, history)
         trained = cls(model, None, model.target_columns(history.columns), power, history.offset, history)
         trained.report = seen = trained._as_seen(history)
         trained.state = model.learn(seen)
         return trained
+
+    @staticmethod
+    def stacks(model: Forecaster, history: History) -> bool:
+        """Whether `forecast_stack` may be tried on series with the columns of this one."""
+        from tsplug.forecaster import Forecaster
+
+        plain = len(history.columns) == 1 and not history.xreg_names and getattr(model, "box_cox", None) is None
+        return plain and type(model).forecast_stack is not Forecaster.forecast_stack
+
+    @classmethod
+    def forecast_stack(cls, model: Forecaster, stack: Array, frequency: float, future: Future) -> Prediction | None:
+        """Each row's own forecast, as (series, h, 1). After None, a loop over the rows finds which are at fault."""
+        try:
+            raw = model.forecast_stack(stack, frequency, future)
+        except Exception:
+            return None
+        stateless = cls(model, None, ("y",), None, 0, Summary(""))
+        return None if raw is None else stateless._finish(raw, (len(stack), future.h), future.levels)
 
     @property
     def summary(self) -> Summary:
@@ -55,7 +72,7 @@ class Trained:
 
     def check(self, history: History) -> None:
         """Refuse a new history that the model cannot take."""
-        _refuse_misuse(self.model, history)
+        refuse_misuse(self.model, history)
 
     def predict(self, history: History, future: Future) -> Prediction:
         """Forecast from the end of `history`."""
@@ -185,7 +202,7 @@ def _power(model: Forecaster, history: History) -> float | None:
     return boxcox.guerrero(history.y, history.frequency) if isinstance(power, str) else power
 
 
-def _refuse_misuse(model: Forecaster, history: History) -> None:
+def refuse_misuse(model: Forecaster, history: History) -> None:
     can = model.can()
     if len(history.columns) > 1 and not can.multivariate:
         raise InputError(

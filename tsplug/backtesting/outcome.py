@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tsplug import scores
-from tsplug.arrays import Array, steps_after
-from tsplug.backtesting.folds import Course, Folds
-from tsplug.conformal import Intervals
+from tsplug.arrays import Array
+from tsplug.backtesting.plan import Plan, shared_targets
 from tsplug.errors import FitError, TsplugError
+from tsplug.folds import Course, Folds, Forecasts
+from tsplug.forecaster import Forecaster
+from tsplug.panel import Panel
+from tsplug.parallel import Workers
 
 NO_FORECAST = "The model gave no forecast for some step: it lacked history or a regressor's value, or it overflowed."
 
@@ -23,42 +28,37 @@ class Failure(NamedTuple):
     error: TsplugError
 
 
-class Outcome(NamedTuple):
-    """A fold is one origin of one series. Values past the end of a series are NaN."""
+class Outcome:
+    """Runs the models over the folds. Values past the end of a series are NaN."""
 
-    series: NDArray[np.intp]  # (folds,)
-    origins: NDArray[np.intp]  # (folds,)
-    actual: Array  # (folds, h, targets)
-    last: Array  # (folds, 1, targets): the value at the origin
-    scale: Array  # (folds, 1, targets): MASE's, from the rows known at the origin
-    mean: Array  # (models, folds, h, targets)
-    failures: list[Failure]
+    def __init__(
+        self, models: Mapping[Hashable, Forecaster], panel: Panel, plan: Plan, folds: Folds, workers: Workers
+    ) -> None:
+        self.models, self.panel, self.plan, self.folds = list(models), panel, plan, folds
+        self.targets = shared_targets(models, panel.rows.columns)
+        self._courses = [Course(each, panel, folds, plan.h, plan.levels, plan.refit == 1) for each in models.values()]
+        self._made = [each.forecast(workers, f"Backtesting {name}") for name, each in self._named_courses()]
+        self.actual = panel.steps_after(self.targets, folds.series, folds.origins, plan.h)  # (folds, h, targets)
+        self.mean = np.stack([self._scored(made.mean, model) for model, made in enumerate(self._made)])
+        self.mean[np.isinf(self.mean)] = np.nan
+        self.failures = self._failures()
+        self._workers = workers
+        if workers.cluster is not None:  # which may be gone by the time that the intervals are read
+            self._calibrated  # noqa: B018
+            self._workers = replace(workers, cluster=None)
 
-    @classmethod
-    def of(cls, runs: Sequence[tuple[Course, Folds]], targets: tuple[Hashable, ...], series: int = 0) -> Outcome:
-        history, plan, origins = runs[0][0].history, runs[0][0].plan, runs[0][0].origins
-        values, stops = history.select(targets), np.arange(origins.start, origins.stop, origins.step)
-        firsts = np.maximum(0, stops - plan.span(origins))
-        actual = steps_after(values, stops, plan.h)
-        mean = np.stack([_scored(folds.mean, course, targets) for course, folds in runs])
-        mean[np.isinf(mean)] = np.nan
-        failures = []
-        for model, fold in np.argwhere((np.isnan(mean) & ~np.isnan(actual)).any(axis=(2, 3))).tolist():
-            runs[model][1].failures.setdefault(origins[fold], FitError(NO_FORECAST))
-        for model, (_, folds) in enumerate(runs):
-            failures += [Failure(model, origins.index(at), folds.failures[at]) for at in sorted(folds.failures)]
-        scale = scores.naive_errors(values, history.frequency, firsts, stops)
-        return cls(np.full(len(stops), series), stops, actual, values[stops - 1, None], scale[:, None], mean, failures)
+    @property
+    def bounds(self) -> list[Array]:
+        """Each model's, as (2, levels, folds, h, targets). Conformal ones are calibrated on first use."""
+        return [self._scored(made.bounds, model) for model, made in enumerate(self._calibrated)]
 
-    @classmethod
-    def joined(cls, parts: Sequence[Outcome]) -> Outcome:
-        series, origins, actual, last, scale, mean, failures = zip(*parts, strict=True)
-        offsets = np.cumsum([0, *map(len, origins)]).tolist()
-        return cls(
-            *map(np.concatenate, (series, origins, actual, last, scale)),  # type: ignore[arg-type]
-            np.concatenate(mean, axis=1),
-            [each._replace(fold=each.fold + at) for at, part in zip(offsets, failures, strict=False) for each in part],
-        )
+    @property
+    def shortfalls(self) -> list[dict[float, str]]:
+        """For each model, the first reason why a level's bounds are missing."""
+        return [
+            {level: why for each in reversed(made.shortfalls.values()) for level, why in each.items()}
+            for made in self._calibrated
+        ]
 
     def shared(self) -> NDArray[np.bool_]:
         """The points that every model forecast, leaving aside a model that forecast none."""
@@ -66,22 +66,36 @@ class Outcome(NamedTuple):
         return made[made.any(axis=(1, 2, 3))].all(axis=0) & ~np.isnan(self.actual)
 
     def points(self, model: int, shared: NDArray[np.bool_]) -> scores.Points:
+        series, _, origins, _ = self.folds
         actual = np.where(shared, self.actual, np.nan)
         earlier_errors = scores.lagged(actual - self.mean[model])
-        earlier_errors[np.diff(self.series, prepend=-1) != 0] = np.nan
-        previous = np.concatenate([self.last, self.actual[:, :-1]], axis=1)
-        return scores.Points(actual, self.mean[model], previous, self.scale, earlier_errors)
+        earlier_errors[np.diff(series, prepend=-1) != 0] = np.nan
+        previous = self.panel.steps_after(self.targets, series, origins - 1, self.plan.h)
+        return scores.Points(actual, self.mean[model], previous, self._scale, earlier_errors)
 
+    @cached_property
+    def _scale(self) -> Array:
+        """MASE's, from the rows that each fold may train on."""
+        return scores.naive_errors(self.panel, self.targets, *self.folds[:3])[:, None]
 
-def intervals_of(runs: Sequence[tuple[Course, Folds]], targets: tuple[Hashable, ...]) -> list[Intervals]:
-    """Each model's intervals. This is what trains the models again that need conformal ones."""
-    found = ((course, course.intervals(folds)) for course, folds in runs)
-    return [
-        Intervals(_scored(lower, course, targets), _scored(upper, course, targets), shortfalls)
-        for course, (lower, upper, shortfalls) in found
-    ]
+    @cached_property
+    def _calibrated(self) -> list[Forecasts]:
+        return [
+            course.with_intervals(made, self._workers, f"Calibrating {name}")
+            for (name, course), made in zip(self._named_courses(), self._made, strict=True)
+        ]
 
+    def _named_courses(self) -> list[tuple[Hashable, Course]]:
+        return list(zip(self.models, self._courses, strict=True))
 
-def _scored(values: Array, course: Course, targets: tuple[Hashable, ...]) -> Array:
-    own = course.model.target_columns(course.history.columns)
-    return values if own == targets else values[..., [own.index(target) for target in targets]]
+    def _failures(self) -> list[Failure]:
+        failures, unexplained = [], FitError(NO_FORECAST)
+        for model, made in enumerate(self._made):
+            lacking = np.flatnonzero((np.isnan(self.mean[model]) & ~np.isnan(self.actual)).any(axis=(1, 2)))
+            errors = dict.fromkeys(lacking.tolist(), unexplained) | made.failures
+            failures += [Failure(model, fold, errors[fold]) for fold in sorted(errors)]
+        return failures
+
+    def _scored(self, values: Array, model: int) -> Array:
+        own = self._courses[model].model.target_columns(self.panel.rows.columns)
+        return values if own == self.targets else values[..., [own.index(target) for target in self.targets]]

@@ -7,12 +7,16 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from tsplug import checks
-from tsplug.errors import InputError, PluginError
+import numpy as np
+
+from tsplug import checks, registry
+from tsplug.errors import InputError
+from tsplug.folds import Folds
 from tsplug.forecaster import Forecaster
+from tsplug.panel import Indices, positions_within
 
 MOST_FOLDS_BY_DEFAULT = 100
-MAX_FORECASTS = 100_000_000  # origins times steps, for one series
+MAX_FORECASTS = 100_000_000  # origins times steps
 
 
 @dataclass(frozen=True)
@@ -45,37 +49,41 @@ class Plan:
             checks.levels(level),
         )
 
-    def origins(self, rows: int) -> range:
-        if self.folds is None:
-            default = self.window if isinstance(self.window, int) else self._default_initial(rows)
-            origins = range(self.initial or default, rows, self.step)
-            if not origins:
-                raise InputError(
-                    f"The series is too short: the first fold trains on {origins.start:,} rows, which leaves none of "
-                    f"its {rows:,} to forecast. Lower initial, or give more data."
-                )
-        else:
-            origins = range(rows - self.h - (self.folds - 1) * self.step, rows - self.h + 1, self.step)
-            if origins.start < 1:
-                raise InputError(
-                    f"The series is too short: {self.folds:,} folds of {self.h:,} steps, {self.step:,} apart, leave "
-                    f"none of its {rows:,} rows to train on. Ask for fewer folds, or give more data."
-                )
-        if len(origins) * self.h > MAX_FORECASTS:
+    def folds_of(self, lengths: Indices) -> Folds:
+        """The folds of series of these lengths. One that is too short has none."""
+        starts, counts = self._first_origins(lengths)
+        if (total := int(counts.sum())) * self.h > MAX_FORECASTS:
             raise InputError(
-                f"{len(origins):,} origins of {self.h:,} steps pass the limit of {MAX_FORECASTS:,} forecasts. "
-                "Raise step or initial, or lower h."
+                f"{total:,} origins of {self.h:,} steps pass the limit of {MAX_FORECASTS:,} forecasts. "
+                "Raise step or initial, ask for a few folds, or lower h."
             )
-        return origins
+        series, number = np.arange(len(lengths)).repeat(counts), positions_within(counts)
+        origins = starts[series] + number * self.step
+        span = {"expanding": origins, "sliding": starts[series]}.get(str(self.window), self.window)
+        return Folds(series, np.maximum(0, origins - span), origins, number % self.refit == 0)
 
-    def span(self, origins: range) -> int:
-        """The most rows that a fold trains on."""
-        if isinstance(self.window, int):
-            return self.window
-        return origins.start if self.window == "sliding" else origins.stop
+    def too_short(self, rows: int) -> str:
+        """Why a series of that length has no fold."""
+        if self.folds is None:
+            return (
+                f"The series is too short: the first fold trains on {self._first_origins(np.array(rows))[0]:,} rows, "
+                f"which leaves none of its {rows:,} to forecast. Lower initial, or give more data."
+            )
+        return (
+            f"The series is too short: {self.folds:,} folds of {self.h:,} steps, {self.step:,} apart, leave none of "
+            f"its {rows:,} rows to train on. Ask for fewer folds, or give more data."
+        )
 
-    def _default_initial(self, rows: int) -> int:
-        return max((rows + 1) // 2, rows - MOST_FOLDS_BY_DEFAULT * self.step)
+    def _first_origins(self, lengths: Indices) -> tuple[Indices, Indices]:
+        """Each series' first origin, and its number of origins."""
+        if self.folds is not None:
+            starts = lengths - self.h - (self.folds - 1) * self.step
+            return starts, np.where(starts > 0, self.folds, 0)
+        if initial := self.initial or (isinstance(self.window, int) and self.window):
+            starts = np.full_like(lengths, initial)
+        else:
+            starts = np.maximum((lengths + 1) // 2, lengths - MOST_FOLDS_BY_DEFAULT * self.step)
+        return starts, np.maximum(0, -((starts - lengths) // self.step))
 
 
 def named_models(model: Any) -> dict[Hashable, Forecaster]:
@@ -95,12 +103,8 @@ def named_models(model: Any) -> dict[Hashable, Forecaster]:
 
 def usable_model(model: Any) -> Forecaster:
     """Refuse at once what would fail on every fold or series."""
-    if not isinstance(model, Forecaster):
-        raise InputError(
-            f'A model is needed, such as tsplug.model("ets"), not the {type(model).__name__} {model!r:.60}.'
-        )
-    if reason := model.unavailable():
-        raise PluginError(f"{model.name} cannot run. {reason}")
+    model = registry.described(model)
+    registry.require_engine(model)
     return model
 
 

@@ -10,17 +10,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from tsplug import checks
-from tsplug.arrays import Array
 from tsplug.backtesting import scoring
 from tsplug.backtesting.comparison import DieboldMariano, diebold_mariano
 from tsplug.backtesting.outcome import Outcome
-from tsplug.backtesting.plan import Plan
-from tsplug.conformal import Intervals
 from tsplug.errors import InputError, unknown_name
 from tsplug.forecast import forecast_columns
+from tsplug.panel import Indices
 from tsplug.series import labelled
 
 if TYPE_CHECKING:
@@ -30,11 +27,9 @@ PLOTS = {"horizon": "backtest_horizons", "forecasts": "backtest_forecasts", "sco
 
 
 class Subject(NamedTuple):
-    """The series that were tested, laid end to end."""
+    """The labels of the series that were tested."""
 
-    times: pd.Index
-    edges: NDArray[np.intp]  # series k has rows edges[k] to edges[k + 1] - 1
-    values: Array
+    times: Callable[[Indices, Indices], pd.Index]  # of the given rows of the given series
     ids: pd.DataFrame | None = None  # a row for each of many series
     refused: pd.DataFrame | None = None  # the id and reason of each series that had no fold
     notes: tuple[str, ...] = ()
@@ -43,20 +38,12 @@ class Subject(NamedTuple):
 class Backtest:
     """The result of `backtest` or `backtest_many`. Models are scored on the forecasts that all of them made."""
 
-    def __init__(
-        self,
-        models: list[Hashable],
-        compared: bool,
-        targets: tuple[Hashable, ...],
-        plan: Plan,
-        subject: Subject,
-        outcome: Outcome,
-        intervals: Callable[[], list[Intervals]],
-    ) -> None:
-        self.models, self.targets, self.h, self.levels = models, targets, plan.h, plan.levels
-        self._subject, self._outcome, self._find_intervals = subject, outcome, intervals
+    def __init__(self, outcome: Outcome, subject: Subject, compared: bool) -> None:
+        self.models, self.targets = outcome.models, outcome.targets
+        self.h, self.levels = outcome.plan.h, outcome.plan.levels
+        self._outcome, self._folds, self._subject = outcome, outcome.folds, subject
         # Tables leave out the levels that could have only one value.
-        self._implied = ["model"] * (not compared) + ["target"] * (len(targets) == 1)
+        self._implied = ["model"] * (not compared) + ["target"] * (len(self.targets) == 1)
         if outcome.failures and np.isnan(outcome.mean).all():
             error = outcome.failures[-1].error
             raise type(error)(f"Every fold failed. {error}")
@@ -66,14 +53,17 @@ class Backtest:
     @property
     def y(self) -> Any:
         """The series, or None for many."""
-        subject = self._subject
-        return labelled(subject.values, subject.times, self.targets) if subject.ids is None else None
+        if self._subject.ids is not None:
+            return None
+        values = self._outcome.panel.rows.select(self.targets)
+        steps = np.arange(len(values))
+        return labelled(values, self._subject.times(np.zeros_like(steps), steps), self.targets)
 
     @cached_property
     def errors(self) -> pd.DataFrame:
         """Actual minus forecast, origins by horizons. An origin is the time of the last row that was known."""
         outcome = self._outcome
-        values = (outcome.actual - outcome.mean).transpose(1, 0, 3, 2).reshape(len(outcome.origins), -1)
+        values = (outcome.actual - outcome.mean).transpose(1, 0, 3, 2).reshape(len(outcome.actual), -1)
         keys = self._fold_keys(np.arange(len(values)))
         index = pd.MultiIndex.from_arrays(list(keys.values()), names=list(keys)) if len(keys) > 1 else keys["origin"]
         return pd.DataFrame(values, index, self._index(self._implied, horizon=range(1, self.h + 1)))
@@ -81,17 +71,18 @@ class Backtest:
     @cached_property
     def forecasts(self) -> pd.DataFrame:
         """Every forecast with its bounds, beside the actual value: a row for each model, origin, horizon and target."""
-        outcome, subject = self._outcome, self._subject
-        rows = (subject.edges[outcome.series] + outcome.origins)[:, None] + np.arange(self.h)
-        inside = np.broadcast_to((rows < subject.edges[outcome.series + 1, None])[..., None], outcome.actual.shape)
+        outcome, (series, _, origins, _) = self._outcome, self._folds
+        left = (outcome.panel.lengths[series] - origins)[:, None, None]
+        inside = np.broadcast_to(np.arange(self.h)[:, None] < left, outcome.actual.shape)
         fold, step, target = np.nonzero(inside)
-        shared = {**self._fold_keys(fold), "horizon": step + 1, "time": subject.times.take(rows[fold, step])}
+        times = self._subject.times(series[fold], origins[fold] + step)
+        shared = {**self._fold_keys(fold), "horizon": step + 1, "time": times}
         if len(self.targets) > 1:
             shared["target"] = _labels(self.targets).take(target)
         shared["actual"] = outcome.actual[inside]
         tables = [
             pd.DataFrame(shared | forecast_columns(mean[inside], lower[:, inside], upper[:, inside], self.levels))
-            for mean, (lower, upper, _) in zip(outcome.mean, self._intervals, strict=True)
+            for mean, (lower, upper) in zip(outcome.mean, outcome.bounds, strict=True)
         ]
         table = pd.concat(tables, ignore_index=True)
         table.insert(0, "model", _labels(self.models).repeat(len(fold)))
@@ -130,8 +121,8 @@ class Backtest:
         """What was done about the data, what failed, and which intervals had too little data."""
         shortfalls = [
             f"{name}, in some folds: {note}"
-            for name, intervals in zip(self.models, self._intervals, strict=True)
-            for note in intervals.shortfalls.values()
+            for name, by_level in zip(self.models, self._outcome.shortfalls, strict=True)
+            for note in by_level.values()
         ]
         return [*self._subject.notes, *self._failure_notes, *shortfalls]
 
@@ -145,7 +136,7 @@ class Backtest:
         """Whether two models are equally accurate at one horizon. `options` are those of `tsplug.diebold_mariano`."""
         if self._subject.ids is not None:
             raise InputError("The Diebold-Mariano test compares errors on one series. Run backtest on that series.")
-        horizon, origins = checks.whole_number("horizon", horizon, 1, self.h), self._outcome.origins
+        horizon, origins = checks.whole_number("horizon", horizon, 1, self.h), self._folds.origins
         column = 0 if target is None and len(self.targets) == 1 else _place("target", target, list(self.targets))
         errors = (self._outcome.actual - self._outcome.mean)[:, :, horizon - 1, column]
         # Errors overlap only while their origins are less than the horizon apart.
@@ -160,38 +151,33 @@ class Backtest:
         return getattr(plots, PLOTS[checks.choice("kind", kind, list(PLOTS))])(self, ax=ax, **options)
 
     def __repr__(self) -> str:
-        return "\n".join([self._title, self.leaderboard().to_string(line_width=120), *self.notes])
+        return "\n".join([self.title, self.leaderboard().to_string(line_width=120), *self.notes])
 
     def _repr_html_(self) -> str:
         notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
-        return f"<p><strong>{self._title}</strong></p>{self.leaderboard().to_html()}{notes}"
+        return f"<p><strong>{self.title}</strong></p>{self.leaderboard().to_html()}{notes}"
 
     @property
-    def _title(self) -> str:
-        series = "" if self._subject.ids is None else f" in {len(np.unique(self._outcome.series)):,} series"
-        return f"Backtest with h = {self.h:,} from {len(self._outcome.origins):,} origins{series}"
-
-    @cached_property
-    def _intervals(self) -> list[Intervals]:
-        return self._find_intervals()
+    def title(self) -> str:
+        series = "" if self._subject.ids is None else f" in {len(np.unique(self._folds.series)):,} series"
+        return f"Backtest with h = {self.h:,} from {len(self._folds.origins):,} origins{series}"
 
     @property
     def _failure_notes(self) -> list[str]:
         failures, refused, notes = self._outcome.failures, self._subject.refused, []
         if failures:
             notes.append(
-                f"{len(failures):,} of {len(self.models) * len(self._outcome.origins):,} folds failed and are left out "
+                f"{len(failures):,} of {len(self.models) * len(self._folds.origins):,} folds failed and are left out "
                 f"of the scores; see .failures. The first, of {self.models[failures[0].model]}: {failures[0].error}"
             )
         if refused is not None and len(refused):
             notes.append(f"{len(refused):,} series have no fold; see .failures. The first: {refused['reason'].iloc[0]}")
         return notes
 
-    def _fold_keys(self, folds: NDArray[np.intp]) -> dict[Any, Any]:
-        series, ids = self._outcome.series[folds], self._subject.ids
+    def _fold_keys(self, folds: Indices) -> dict[Any, Any]:
+        series, ids = self._folds.series[folds], self._subject.ids
         keys = {} if ids is None else {name: ids[name].array.take(series) for name in ids}
-        last_known = self._subject.edges[series] + self._outcome.origins[folds] - 1
-        return keys | {"origin": self._subject.times.take(last_known).rename("origin")}
+        return keys | {"origin": self._subject.times(series, self._folds.origins[folds] - 1).rename("origin")}
 
     def _index(self, implied: list[str], **inner: Any) -> pd.Index:
         levels = {"model": _labels(self.models), "target": _labels(self.targets), **inner}
@@ -199,12 +185,12 @@ class Backtest:
         return index.droplevel(implied)
 
     def _scores(self, by_horizon: bool, by_series: bool, implied: list[str]) -> pd.DataFrame:
-        measures = scoring.measured(self._outcome, self._intervals, self.levels, by_horizon, by_series)
+        measures = scoring.measured(self._outcome, self._outcome.bounds, self.levels, by_horizon, by_series)
         if by_horizon:
             return pd.DataFrame(measures, self._index(implied, horizon=range(1, self.h + 1)))
         if not by_series or self._subject.ids is None:
             return pd.DataFrame(measures, self._index(implied))
-        keys = self._index([], series=np.unique(self._outcome.series)).to_frame(index=False)
+        keys = self._index([], series=np.unique(self._folds.series)).to_frame(index=False)
         ids = self._subject.ids.take(keys.pop("series")).reset_index(drop=True)
         keys = pd.concat([keys.drop(columns=implied), ids], axis=1)
         return pd.concat([keys, pd.DataFrame(measures)], axis=1).set_index(list(keys))

@@ -8,22 +8,21 @@ import pandas as pd
 from tsplug import scores
 from tsplug.arrays import Array
 from tsplug.backtesting.outcome import Outcome
-from tsplug.conformal import Intervals
 
 BEST_AT_ZERO = ("ME", "MPE", "ACF1")
 BEST_HIGH = ("R2", "n")
 
 
 def measured(
-    outcome: Outcome, intervals: list[Intervals], levels: tuple[float, ...], by_horizon: bool, by_series: bool
+    outcome: Outcome, bounds: list[Array], levels: tuple[float, ...], by_horizon: bool, by_series: bool
 ) -> dict[str, Array]:
     """Each measure, in the order (model, target, horizon, series). Unless `by_series`, it is averaged over series."""
     _, h, targets = outcome.actual.shape
-    series = np.unique(outcome.series, return_inverse=True)[1]
+    series = np.cumsum(np.diff(outcome.folds.series, prepend=-1) != 0) - 1
     count, steps = int(series.max()) + 1, h if by_horizon else 1
     labels = (np.arange(targets) * steps + np.arange(h)[:, None] % steps) * count + series[:, None, None]
     groups, shared, rows = scores.Groups(labels, targets * steps * count), outcome.shared(), []
-    for model, (lower, upper, _) in enumerate(intervals):
+    for model, (lower, upper) in enumerate(bounds):
         points = outcome.points(model, shared)
         row = scores.point_measures(points, groups)
         for place, level in enumerate(levels):

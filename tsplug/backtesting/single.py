@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
+import pandas as pd
 
-from tsplug.backtesting.folds import Course, Folds
-from tsplug.backtesting.outcome import Outcome, intervals_of
-from tsplug.backtesting.plan import Plan, named_models, shared_targets
+from tsplug.backtesting.outcome import Outcome
+from tsplug.backtesting.plan import Plan, named_models
 from tsplug.backtesting.result import Backtest, Subject
+from tsplug.errors import InputError
 from tsplug.forecaster import Forecaster
-from tsplug.parallel import Job, Workers
+from tsplug.panel import Indices, Panel
+from tsplug.parallel import Workers
 from tsplug.series import checked
+from tsplug.time.timeline import Timeline
 
 
 def backtest(
-    model: Forecaster | Mapping[Any, Forecaster] | Sequence[Forecaster],
+    model: Forecaster | str | Mapping[Any, Forecaster | str] | Sequence[Forecaster | str],
     y: Any,
     h: int = 1,
     initial: int | None = None,
@@ -42,20 +44,15 @@ def backtest(
     models, workers = named_models(model), Workers(n_jobs, cluster, progress)
     plan = Plan.of(h, initial, step, folds, window, refit, level)
     history, timeline = checked(y, xreg, frequency, plan.h)
-    targets, origins = shared_targets(models, history.columns), plan.origins(len(history))
-    runs = [_run(name, Course(each, history, plan, origins), workers) for name, each in models.items()]
-    subject = Subject(timeline.index, np.array([0, len(history)]), history.select(targets), notes=timeline.notes)
+    panel = Panel.of(history)
+    planned = plan.folds_of(panel.lengths)
+    if not len(planned.origins):
+        raise InputError(plan.too_short(len(history)))
+    subject = Subject(partial(_times, timeline), notes=timeline.notes)
     return Backtest(
-        list(models),
-        not isinstance(model, Forecaster),
-        targets,
-        plan,
-        subject,
-        Outcome.of(runs, targets),
-        partial(intervals_of, runs, targets),
+        Outcome(models, panel, plan, planned, workers), subject, compared=not isinstance(model, Forecaster | str)
     )
 
 
-def _run(name: Hashable, course: Course, workers: Workers) -> tuple[Course, Folds]:
-    job = Job(len(course.trainings), partial(partial, course.run), course.lost, course.model.can().thread_safe)
-    return course, Folds.joined(workers.run(job, f"Backtesting {name}"))
+def _times(timeline: Timeline, series: Indices, steps: Indices) -> pd.Index:
+    return timeline.index.take(steps)

@@ -10,14 +10,15 @@ import pandas as pd
 
 from tsplug import checks
 from tsplug.arrays import Array
-from tsplug.assessment import _beside as beside
+from tsplug.assessment import beside
+from tsplug.forecast import Forecast, forecast_columns
 from tsplug.plots.canvas import ACTUAL, axes, finish, line, position, times
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from tsplug.fit import Fit
-    from tsplug.forecast import Forecast
+    from tsplug.many import ManyForecasts
 
 LEAST_HISTORY, HORIZONS_OF_HISTORY = 200, 6
 
@@ -32,21 +33,26 @@ def fan_chart(
     color: Any = "C0",
 ) -> Axes:
     """The last `history` values, then the forecast in its intervals, beside the `actual` values if they are known."""
-    fit, h = forecast.fit, len(forecast)
+    fit = forecast.fit
     column = position("target", target, fit.trained.targets)
-    default = max(LEAST_HISTORY, HORIZONS_OF_HISTORY * h)
-    first = max(0, len(fit.history) - (default if history is None else checks.whole_number("history", history)))
     outcome = None if actual is None else beside(actual, forecast)[:, column]
-    ax = axes(ax)
-    past = fit.trained.actual(fit.history)[first:, column]
-    line(ax, fit.timeline.index[first:], past, color=ACTUAL, label="history" if len(past) else None)
-    line(ax, forecast.index, forecast.prediction.mean[:, column], color=color, linewidth=1.8, label="forecast")
-    for place, (level, lower, upper) in enumerate(zip(forecast.levels, *forecast.intervals[:2], strict=True)):
-        shade = {"color": color, "alpha": 0.3 / (1 + place), "label": f"{level:g}%"}
-        _band(ax, forecast.index, lower[:, column], upper[:, column], shade)
+    past = pd.Series(fit.trained.actual(fit.history)[:, column], fit.timeline.index)
+    lower, upper, _ = forecast.intervals
+    ahead = forecast_columns(*(each[..., column] for each in (forecast.prediction.mean, lower, upper)), forecast.levels)
+    ax = _fan(ax, past, pd.DataFrame(ahead, forecast.index), forecast.levels, history, color)
     if outcome is not None:
         line(ax, forecast.index, outcome, color="C3", label="actual")
     return finish(ax, f"Forecasts from {fit.label}", fit.trained.targets[column], forecast.index)
+
+
+def series_fan_chart(
+    result: ManyForecasts, series: Hashable, ax: Axes | None = None, *, history: int | None = None, color: Any = "C0"
+) -> Axes:
+    """The fan chart of one series of `forecast_many`; of its first target, if it has several."""
+    past, ahead = pd.DataFrame(result.history(series)).iloc[:, 0], result[series]
+    ahead = ahead.iloc[:: len(result.targets)].droplevel(1) if ahead.index.nlevels > 1 else ahead
+    name = ", ".join(map(str, series)) if isinstance(series, tuple) else series
+    return finish(_fan(ax, past, ahead, result.levels, history, color), name, past.name, ahead.index)
 
 
 def fitted_over_actual(fit: Fit, ax: Axes | None = None, *, target: Hashable = None, color: Any = "C1") -> Axes:
@@ -56,6 +62,20 @@ def fitted_over_actual(fit: Fit, ax: Axes | None = None, *, target: Hashable = N
     line(ax, index, fit.trained.actual(fit.history)[:, column], color=ACTUAL, label="actual")
     line(ax, index, fit.one_step[0][:, column], color=color, label="fitted")
     return finish(ax, f"Fitted values of {fit.label}", fit.trained.targets[column], index)
+
+
+def _fan(
+    ax: Axes | None, past: pd.Series, ahead: pd.DataFrame, levels: tuple[float, ...], history: int | None, color: Any
+) -> Axes:
+    default = max(LEAST_HISTORY, HORIZONS_OF_HISTORY * len(ahead))
+    past = past.tail(default if history is None else checks.whole_number("history", history))
+    ax = axes(ax)
+    line(ax, past.index, past.to_numpy(), color=ACTUAL, label="history" if len(past) else None)
+    line(ax, ahead.index, ahead["mean"].to_numpy(), color=color, linewidth=1.8, label="forecast")
+    for place, level in enumerate(levels):
+        lower, upper = (ahead[f"{side}_{level:g}"].to_numpy() for side in ("lower", "upper"))
+        _band(ax, ahead.index, lower, upper, {"color": color, "alpha": 0.3 / (1 + place), "label": f"{level:g}%"})
+    return ax
 
 
 def _band(ax: Axes, index: pd.Index, lower: Array, upper: Array, shade: dict[str, Any]) -> None:

@@ -1,0 +1,168 @@
+"""One model fitted to each series of a table, with all the forecasts in one long table."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tsplug import checks
+from tsplug.backtesting.plan import MAX_FORECASTS, usable_model
+from tsplug.errors import InputError
+from tsplug.fit import Fit
+from tsplug.folds import Course, Folds, Forecasts
+from tsplug.forecast import forecast_columns
+from tsplug.forecaster import Forecaster
+from tsplug.many.futures import future_regressors
+from tsplug.many.layout import Layout, as_frame
+from tsplug.many.rows import Rows
+from tsplug.many.table import Table
+from tsplug.parallel import Workers
+from tsplug.series import labelled
+from tsplug.trained import refuse_misuse
+
+STATISTICS = ("sigma2", "loglik", "aic", "aicc", "bic")
+
+
+def forecast_many(
+    model: Forecaster | str,
+    frame: Any,
+    h: int,
+    *,
+    id: Any = None,
+    time: Any = None,
+    value: Any = None,
+    xreg: Any = None,
+    future: Any = None,
+    frequency: float | None = None,
+    level: float | Iterable[float] | None = (80, 95),
+    describe: bool = False,
+    n_jobs: int | None = None,
+    cluster: Any = None,
+    progress: bool | None = None,
+) -> ManyForecasts:
+    """Fit `model` to each series of a long or wide table, and forecast `h` steps from its last value.
+
+    `id`, `time`, `value` and `xreg` name columns. The regressors' later values come from the table `future`, or from
+    rows of `frame` that have no value. `describe` keeps each fit's label, coefficients and notes.
+    """
+    model, h, levels = usable_model(model), checks.horizon(h), checks.levels(level)
+    workers, describe = Workers(n_jobs, cluster, progress), checks.flag("describe", describe)
+    frame, future = as_frame(frame, "The table"), None if future is None else as_frame(future, "future")
+    layout = Layout.of(frame, id, time, value, xreg, future)
+    rows = Rows.of(frame, layout)
+    if len(rows.ids) * h > MAX_FORECASTS:
+        raise InputError(f"{len(rows.ids):,} series of {h:,} steps pass the limit of {MAX_FORECASTS:,}. Lower h.")
+    table = Table.of(rows, layout, frequency, h)
+    panel, lacking = table.panel, {}
+    refuse_misuse(model, panel.rows.rows(0, 0))
+    if layout.regressors:
+        ahead, lacking = future_regressors(table, rows, layout, future, h)
+        panel = panel.followed_by(ahead)
+    del rows
+    series = np.setdiff1d(np.flatnonzero(table.panel.lengths), list(lacking), assume_unique=True)
+    folds = Folds(series, np.zeros_like(series), table.panel.lengths[series], np.ones(len(series), bool))
+    course = Course(model, panel, folds, h, levels, describes=describe)
+    made = course.with_intervals(course.forecast(workers, "Forecasting"), workers, "Calibrating")
+    result = ManyForecasts(table, course, made, lacking)
+    if len(result.failures):
+        warnings.warn(table.failure_note(result.failures), stacklevel=2)
+    return result
+
+
+class ManyForecasts:
+    """The result of `forecast_many`. Each series is in `forecasts` or in `failures`."""
+
+    def __init__(self, table: Table, course: Course, made: Forecasts, lacking: dict[int, str]) -> None:
+        self.model, self.h, self.levels = course.model, course.h, course.levels
+        self.targets = self.model.target_columns(table.panel.rows.columns)
+        self._table, self._series, self._described = table, course.folds.series, course.describes
+        self._summaries, self._shortfalls = made.summaries, made.shortfalls
+        self._reasons = lacking | {self._series.item(fold): str(error) for fold, error in made.failures.items()}
+        self._kept = np.setdiff1d(np.arange(len(self._series)), list(made.failures), assume_unique=True)
+        self._unbounded = self._kept[np.isnan(made.bounds).any(axis=(0, 1, 3, 4))[self._kept]]
+        self.failures = table.failures(self._reasons)
+        self.forecasts = self._long_table(made)
+
+    def __len__(self) -> int:
+        return len(self._kept)
+
+    def __iter__(self) -> Any:
+        """The ids of the series that have a forecast."""
+        ids = self._table.keyed(self._series[self._kept])
+        return iter(ids.iloc[:, 0]) if ids.shape[1] == 1 else ids.itertuples(index=False, name=None)
+
+    def __getitem__(self, series_id: Hashable) -> pd.DataFrame:
+        """One series' forecasts, as `Forecast.to_frame` lays them out."""
+        series, size = self._table.find(series_id), self.h * len(self.targets)
+        if series in self._reasons:
+            raise InputError(f"The series {series_id!r} has no forecast. {self._reasons[series]}")
+        first = size * int(np.searchsorted(self._series[self._kept], series))
+        rows = self.forecasts.iloc[first : first + size, self._table.ids.shape[1] :]
+        return rows.set_index(list(rows.columns[: 1 + (len(self.targets) > 1)]))
+
+    def history(self, series_id: Hashable) -> Any:
+        """One series on its grid of times, with NaN for its gaps."""
+        history, timeline = self._table.alone(self._table.find(series_id))
+        return labelled(history.select(self.targets), timeline.index, self.targets)
+
+    def fit(self, series_id: Hashable) -> Fit:
+        """Fit one series again, to look at its residuals or to save it."""
+        history, timeline = self._table.alone(self._table.find(series_id))
+        return Fit(self.model.train(history), history, timeline)
+
+    @cached_property
+    def fits(self) -> pd.DataFrame:
+        """Each series' label, statistics and coefficients."""
+        if not self._described:
+            raise InputError("The fits were not kept. Pass describe=True to forecast_many, or call .fit(series_id).")
+        summaries = [self._summaries[fold] for fold in self._kept.tolist()]
+        columns = {name: [getattr(each, name) for each in summaries] for name in ("label", *STATISTICS)}
+        coefficients = pd.DataFrame([dict(each.coef) for each in summaries])
+        return self._table.keyed(self._series[self._kept], **columns).join(coefficients, rsuffix="_coef")
+
+    @cached_property
+    def notes(self) -> pd.DataFrame:
+        """A row for each gap that was filled in, interval that is missing and, with `describe`, note of a fit."""
+        by_fold = [(fold, note) for fold, summary in self._summaries.items() for note in summary.notes]
+        for fold in self._unbounded.tolist():
+            reasons = self._shortfalls.get(fold) or {0: "The model gave no interval, for want of data."}
+            by_fold += [(fold, reason) for reason in reasons.values()]
+        notes = self._table.gap_notes() + [(self._series.item(fold), note) for fold, note in by_fold]
+        notes.sort(key=lambda each: each[0])
+        return self._table.keyed([each[0] for each in notes], note=pd.Index([each[1] for each in notes], dtype=str))
+
+    def __repr__(self) -> str:
+        return "\n".join([self.title, str(self.forecasts), *self._remarks])
+
+    def _repr_html_(self) -> str:
+        remarks = "".join(f"<p>{escape(remark)}</p>" for remark in self._remarks)
+        return f"<p><strong>{escape(self.title)}</strong></p>{self.forecasts.to_html(max_rows=20)}{remarks}"
+
+    @property
+    def title(self) -> str:
+        return f"Forecasts of {len(self):,} series from {self.model.text}"
+
+    @property
+    def _remarks(self) -> list[str]:
+        remarks = [self._table.failure_note(self.failures)] if len(self.failures) else []
+        if len(self._unbounded):
+            remarks.append(f"{len(self._unbounded):,} series lack some interval; see .notes.")
+        return remarks
+
+    def _long_table(self, made: Forecasts) -> pd.DataFrame:
+        table, width = self._table, len(self.targets)
+        kept = self._kept if made.failures else slice(None)
+        series = self._series[kept]
+        steps = table.panel.lengths[series, None] + np.arange(self.h).repeat(width)
+        series = series.repeat(self.h * width)
+        columns: dict[Any, Any] = {table.time_name: table.calendars.labels(series, steps.ravel())}
+        if width > 1:
+            columns["target"] = pd.Index(self.targets, tupleize_cols=False).take(np.arange(len(series)) % width)
+        lower, upper = made.bounds[:, :, kept]
+        return table.beside_ids(series, columns | forecast_columns(made.mean[kept], lower, upper, self.levels))

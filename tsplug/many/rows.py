@@ -1,0 +1,150 @@
+"""A long or wide table as arrays of rows, in order of series and then of time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from tsplug.arrays import Array
+from tsplug.errors import InputError
+from tsplug.many.layout import Layout
+from tsplug.panel import Indices
+from tsplug.time.timeline import as_times, spell
+
+Mask = NDArray[np.bool_]
+
+
+@dataclass(eq=False)
+class Rows:
+    """Nothing here depends on the order of the table's rows."""
+
+    ids: pd.DataFrame  # a row for each series
+    times: pd.Index  # every distinct time, rising
+    series: Indices
+    when: Indices  # into `times`; -1 where a row has none
+    values: Array
+    xreg: Array
+    faults: dict[int, str] = field(default_factory=dict)  # why each unusable series is so
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, layout: Layout) -> Rows:
+        when, times = _coded_times(layout.times(frame))
+        (values, text), (xreg, xreg_text) = (_numbers(frame, names) for names in (layout.values, layout.regressors))
+        if layout.ids:
+            series, ids = _coded_ids(frame[layout.ids])
+        else:
+            _refuse_disguised_long_table(frame, layout, times, when, text)
+            count = len(layout.values)
+            ids = pd.DataFrame({"id": pd.Index(layout.values, tupleize_cols=False)})
+            series, when = np.arange(count).repeat(len(frame)), np.tile(when, count)
+            values, text = values.T.reshape(-1, 1), text.T.reshape(-1, 1)
+            xreg, xreg_text = np.tile(xreg, (count, 1)), np.tile(xreg_text, (count, 1))
+        # Text stands as infinity, so that one check after sorting finds both.
+        values[text], xreg[xreg_text] = np.inf, np.inf
+        rows, key = cls(ids, times, series, when, values, xreg), series * (len(times) + 1) + when
+        return rows if (key[1:] >= key[:-1]).all() else rows.take(np.argsort(key))
+
+    def take(self, which: Indices | Mask) -> Rows:
+        series, when, values, xreg = (each[which] for each in (self.series, self.when, self.values, self.xreg))
+        return replace(self, series=series, when=when, values=values, xreg=xreg, faults=dict(self.faults))
+
+    def count(self, marked: Mask) -> Indices:
+        """How many rows of each series are marked."""
+        return np.bincount(self.series[marked], minlength=len(self.ids))
+
+    def repeats(self) -> Mask:
+        """The rows that have the series and time of the row before."""
+        return np.append(False, (self.series[1:] == self.series[:-1]) & (self.when[1:] == self.when[:-1]))
+
+    def usable(self, layout: Layout) -> Rows:
+        """The sound series, each from its first value to its last."""
+        rows, known = replace(self, faults={}), ~np.isnan(self.values).all(axis=1)
+        rows._blame(
+            self.ids.isna().any(axis=1).to_numpy()[self.series], lambda _: "Some rows have no id. Give them one."
+        )
+        rows._blame(
+            (self.when < 0) & known,
+            lambda _: "Some rows have no time, or one that is not ISO 8601. Correct or drop them.",
+        )
+        rows._blame(
+            self.repeats() & (self.when >= 0),
+            lambda time: f"The time {time} is a duplicate. Keep one row for each time.",
+        )
+        names = [f"The value of {name!r}" if layout.ids else "The value" for name in layout.values]
+        names = names[: self.values.shape[1]] + [f"The regressor {name!r}" for name in layout.regressors]
+        for name, column in zip(names, [*self.values.T, *self.xreg.T], strict=True):
+            rows._blame(np.isinf(column), f"{_escaped(name)} at {{}} is text or infinite. Correct it.".format)
+            for series in np.flatnonzero(self.count(~np.isnan(column)) == 0).tolist():
+                rows.faults.setdefault(series, f"{name} is missing in every row. Check how the series was read.")
+        if known.all() and not rows.faults:
+            return rows
+        ends, seen = np.cumsum(counts := self.count(known)), np.cumsum(known)
+        inside = (seen > (ends - counts)[self.series]) & (seen - known < ends[self.series])
+        return rows.take(inside & ~np.isin(self.series, list(rows.faults)))
+
+    def _blame(self, marked: Mask, reason: Callable[[str], str]) -> None:
+        """Refuse each series that has a marked row, for a reason that is given the time of the first."""
+        rows = np.flatnonzero(marked)
+        for row in rows[np.diff(self.series[rows], prepend=-1) != 0].tolist():
+            self.faults.setdefault(self.series.item(row), reason(spell(self.times[self.when[row]])))
+
+
+def _escaped(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")
+
+
+def _coded_ids(columns: pd.DataFrame) -> tuple[Indices, pd.DataFrame]:
+    codes: Any = 0
+    for place, name in enumerate(columns):
+        own, distinct = pd.factorize(columns[name], sort=True)
+        own[own < 0] = len(distinct)
+        codes = own if place == 0 else pd.factorize(codes * (len(distinct) + 1) + own, sort=True)[0]
+    examples = np.empty(codes.max() + 1, np.intp)
+    examples[codes] = np.arange(len(codes))
+    return codes, columns.take(examples).reset_index(drop=True)
+
+
+def _coded_times(given: pd.Index) -> tuple[Indices, pd.Index]:
+    codes, distinct = given.factorize()
+    if not len(distinct):
+        raise InputError("No row has a time. Check how the table was read.")
+    if isinstance(distinct, pd.CategoricalIndex):
+        distinct = distinct.astype(distinct.categories.dtype)
+    try:
+        times = as_times(distinct)
+    except InputError:
+        times = pd.to_datetime(distinct, format="ISO8601", errors="coerce")
+        if 2 * np.count_nonzero(times.isna()) > len(times):
+            raise InputError(
+                f"The times are labels such as {distinct[times.isna()][0]!r}. Convert them with pandas.to_datetime, "
+                "or name another column with time=."
+            ) from None
+    ranks, rising = times.factorize(sort=True)
+    return np.append(ranks, -1)[codes], rising.rename(None)
+
+
+def _numbers(frame: pd.DataFrame, names: list[Hashable]) -> tuple[Array, Mask]:
+    """The columns as floats, and which cells are not numbers. One such cell makes pandas read a whole column as text."""
+    columns = frame[names]
+    if all(kind.kind in "fiub" for kind in set(columns.dtypes)):
+        values = np.array(columns.to_numpy(float, na_value=np.nan), order="C")
+        return values, np.zeros(values.shape, bool)
+    cells = columns.to_numpy(object)
+    values = np.array(pd.to_numeric(cells.ravel(), errors="coerce"), float).reshape(cells.shape)
+    return values, np.isnan(values) & ~pd.isna(cells)
+
+
+def _refuse_disguised_long_table(
+    frame: pd.DataFrame, layout: Layout, times: pd.Index, when: Indices, text: Mask
+) -> None:
+    remedy = "If the table is long, name its columns with id=, time= and value=."
+    if 2 * len(times) <= np.count_nonzero(when >= 0) or (len(times) < len(when) and text.all(axis=0).any()):
+        raise InputError(f"The table has no id column, so it is read as wide, but its times repeat. {remedy}")
+    if layout.time is None and frame.index.dtype.kind == "i" and text.all(axis=0).any():
+        name = layout.values[text.all(axis=0).argmax()]
+        raise InputError(f"The table has no id column, so it is read as wide, but {name!r} holds no numbers. {remedy}")

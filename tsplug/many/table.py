@@ -1,0 +1,120 @@
+"""From the user's table to a panel of checked series, with their ids and times."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tsplug import checks
+from tsplug.arrays import Array, History
+from tsplug.errors import InputError, unknown_name
+from tsplug.many.calendars import Calendars, placed
+from tsplug.many.layout import Layout, as_frame
+from tsplug.many.rows import Rows
+from tsplug.panel import Indices, Panel, edges_of
+from tsplug.time.timeline import MAX_FILLED_ROWS_PER_ROW, Timeline, spell
+
+
+@dataclass(eq=False)
+class Table:
+    """The series in order of their ids. One that is refused has no rows in the panel."""
+
+    ids: pd.DataFrame
+    time_name: Hashable
+    panel: Panel
+    calendars: Calendars
+    refused: dict[int, str]
+    absent: Indices  # the times of each series that have no row
+
+    @classmethod
+    def read(cls, frame: Any, id: Any, time: Any, value: Any, xreg: Any, frequency: Any, h: int | None) -> Table:
+        frame = as_frame(frame, "The table")
+        layout = Layout.of(frame, id, time, value, xreg, None)
+        return cls.of(Rows.of(frame, layout), layout, frequency, h)
+
+    @classmethod
+    def of(cls, rows: Rows, layout: Layout, frequency: Any, h: int | None) -> Table:
+        rows = rows.usable(layout)
+        calendars, steps, faults = placed(rows)
+        refused = rows.faults | faults
+        if faults:
+            sound = ~np.isin(rows.series, list(faults))
+            rows, steps = rows.take(sound), steps[sound]
+        counts = np.bincount(rows.series, minlength=len(rows.ids))
+        lengths = np.where(counts > 0, np.append(steps, 0)[np.cumsum(counts) - 1] + 1, 0)
+        edges = edges_of(lengths)
+        if edges[-1] > max(checks.MAX_ROWS, MAX_FILLED_ROWS_PER_ROW * len(steps)):
+            raise InputError(f"Too many gaps to fill: {len(steps):,} rows span {edges[-1]:,} steps. Use a longer step.")
+        values, xreg = (_with_gaps(each, edges, rows.series, steps) for each in (rows.values, rows.xreg))
+        columns = tuple(layout.values) if layout.ids else ("y",)
+        history = History(values, xreg, columns=columns, xreg_names=tuple(map(str, layout.regressors)), horizon=h)
+        panel = Panel(history, edges, *_seasons(calendars, frequency))
+        time_name = "time" if layout.time is None else layout.time
+        return cls(rows.ids, time_name, panel, calendars, refused, lengths - counts)
+
+    def keyed(self, series: Any, **columns: Any) -> pd.DataFrame:
+        """A table of the ids of `series`, followed by `columns`."""
+        return self.beside_ids(np.array(series, np.intp), columns)
+
+    def beside_ids(self, series: Indices, columns: Mapping[Any, Any]) -> pd.DataFrame:
+        if clashes := [name for name in self.ids if name in columns]:
+            raise InputError(f"The id column {clashes[0]!r} has the name of a column of the result. Rename it.")
+        return pd.DataFrame({name: self.ids[name].array.take(series) for name in self.ids} | dict(columns), copy=False)
+
+    def failures(self, reasons: Mapping[int, object]) -> pd.DataFrame:
+        """The refused series and these others, with the reason for each."""
+        failed = sorted((reasons := {**reasons, **self.refused}))
+        return self.keyed(failed, reason=pd.Index([str(reasons[series]) for series in failed], dtype=str))
+
+    def failure_note(self, failures: pd.DataFrame) -> str:
+        *key, reason = failures.iloc[0]
+        counted = f"{len(failures):,} of {len(self.ids):,} series failed"
+        return f"{counted}; see .failures. The first, {', '.join(map(str, key))}: {reason}"
+
+    def gap_notes(self) -> list[tuple[int, str]]:
+        gappy = np.flatnonzero(self.absent)
+        return [(k, f"Times with no row, which are treated as missing: {self.absent[k]:,}.") for k in gappy.tolist()]
+
+    def find(self, series_id: Hashable) -> int:
+        """The number of a usable series. With several id columns, its id is a tuple."""
+        if series_id not in self._numbers:
+            raise unknown_name("series", series_id, list(self._numbers)[:1_000])
+        if (series := self._numbers[series_id]) in self.refused:
+            raise InputError(f"The series {spell(series_id)} cannot be used. {self.refused[series]}")
+        return series
+
+    def alone(self, series: int) -> tuple[History, Timeline]:
+        """One series, as `Forecaster.fit` would have checked it."""
+        history, calendars = self.panel.history(series, 0, checks.MAX_ROWS), self.calendars
+        grid = calendars.grids[calendars.grid_of[series]].moved(calendars.first_steps.item(series))
+        return history, Timeline(grid, len(history), grid.span(0, len(history)).rename(self.time_name))
+
+    @cached_property
+    def _numbers(self) -> dict[Hashable, int]:
+        ids = self.ids.iloc[:, 0] if self.ids.shape[1] == 1 else self.ids.itertuples(index=False, name=None)
+        return {series_id: series for series, series_id in enumerate(ids)}
+
+
+def _with_gaps(values: Array, edges: Indices, series: Indices, steps: Indices) -> Array:
+    if len(values) < edges[-1]:
+        given, values = values, np.full((edges[-1], values.shape[1]), np.nan)
+        values[edges[series] + steps] = given
+    values = np.ascontiguousarray(values)
+    values.flags.writeable = False
+    return values
+
+
+def _seasons(calendars: Calendars, frequency: Any) -> tuple[Array, Array]:
+    """Each series' frequency and start. A frequency that is not the grid's counts its seasons from the first row."""
+    by_grid = np.array([(grid.frequency, grid.start) for grid in calendars.grids] or [(1.0, 1.0)])
+    own, starts = by_grid[calendars.grid_of].T
+    starts = starts + calendars.first_steps / own
+    if frequency is None:
+        return own, starts
+    frequency = checks.number("frequency", frequency, 1, checks.MAX_FREQUENCY)
+    return np.full(len(own), frequency), np.where(own == frequency, starts, 1.0)
