@@ -24,7 +24,7 @@ MAX_DEGREE = 10
 # For each field, pandas' attribute, its first value, and how many values it takes.
 CALENDAR_FIELDS = {
     "hour": ("hour", 0, 24),
-    "weekday": ("dayofweek", 0, 7),
+    "weekday": ("day_of_week", 0, 7),
     "day": ("day", 1, 31),
     "month": ("month", 1, 12),
     "quarter": ("quarter", 1, 4),

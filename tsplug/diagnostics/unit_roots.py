@@ -114,6 +114,8 @@ def phillips_perron_statistic(x: Array, type: str, lags: int) -> float:
     if math.isnan(ratio):
         return ratio
     n, spread = len(residuals), np.linalg.norm(_detrended(x[1:], type))
+    if type == "trend":
+        spread *= math.sqrt(1 - 1 / n**2)  # their M
     short_run, long_run = residuals @ residuals / n, bartlett_variance(residuals.cumsum(), lags)
     return float(math.sqrt(short_run / long_run) * ratio - n * (long_run - short_run) / (2 * long_run**0.5 * spread))
 

@@ -102,7 +102,7 @@ def residual_panel(fit: Fit, target: Any = None) -> Figure:
     panels["time"].plot(times(residuals.index), values, linewidth=1)
     panels["time"].axhline(0, color="grey", linewidth=0.8)
     try:
-        acf_plot(values, _default_reach(len(values), fit.frequency), panels["acf"])
+        acf_plot(values, default_reach(len(values), fit.frequency), panels["acf"])
         _histogram(observed(values), panels["histogram"])
         test = diagnostics.ljung_box(values if target is not None else fit, frequency=fit.frequency)
         verdict = f"Ljung-Box Q* = {test.statistic:.4g}, df = {test.df}, p-value = {test.p_value:.3g}"
@@ -121,10 +121,10 @@ def _figure(height: float) -> Figure:
 
 def _with_reach(y: Any, max_lag: int | None) -> tuple[Array, int]:
     history = one_series(y)[0]
-    return history.y, _default_reach(len(history), history.frequency) if max_lag is None else max_lag
+    return history.y, default_reach(len(history), history.frequency) if max_lag is None else max_lag
 
 
-def _default_reach(n: int, frequency: float) -> int:
+def default_reach(n: int, frequency: float) -> int:
     return int(max(10 * math.log10(n), 2 * frequency))
 
 

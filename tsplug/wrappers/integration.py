@@ -23,7 +23,7 @@ class Integration:
         return len(self.history) - len(self.changes)
 
     def undo(self, prediction: Prediction, rows: np.ndarray, training: History) -> Prediction:
-        """`prediction` is of the differences at `rows`, (..., h). `training` holds those that the model learned from."""
+        """`prediction` is of the differences at `rows`, (..., h). The model learned from `training`."""
         h, lag = rows.shape[-1], self.lag
         anchors = rows[..., :1] - lag + np.arange(h) % lag
         levels, ages = self.anchors(anchors)

@@ -11,8 +11,9 @@ import numpy as np
 from tsplug.arrays import Future, History, OneStep, Prediction, Summary
 from tsplug.errors import InputError
 from tsplug.forecaster import Abilities, Forecaster
+from tsplug.registry import described
 from tsplug.trained import Trained
-from tsplug.wrappers.parts import checked_model, padded, predict_after, stretched
+from tsplug.wrappers.parts import padded, predict_after, stretched
 from tsplug.wrappers.responses import convolved, growth, own_responses, responses, typical_size
 
 
@@ -40,7 +41,7 @@ class OnResiduals(Forecaster):
     abilities = Abilities(multivariate=True, regressors=True, missing=True, intervals=True)
 
     def __post_init__(self) -> None:
-        self.settle(first=checked_model("first", self.first), second=checked_model("second", self.second))
+        self.settle(first=described(self.first), second=described(self.second))
 
     def can(self) -> Abilities:
         first, second = self.first.can(), self.second.can()
@@ -58,6 +59,10 @@ class OnResiduals(Forecaster):
         if self.second.target_columns(targets) != targets:
             raise InputError("The second model must forecast every target of the first. Leave out its targets.")
         return targets
+
+    def twin(self) -> OnResiduals | None:
+        first, second = self.first.twin(), self.second.twin()
+        return None if first is None or second is None else OnResiduals(first, second)
 
     def learn(self, history: History) -> Stages:
         training = self._for_first(history)

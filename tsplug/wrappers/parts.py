@@ -1,24 +1,11 @@
 """What the wrappers do with the models inside them."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from tsplug import registry
 from tsplug.arrays import Array, History, Prediction
-from tsplug.errors import InputError
-from tsplug.forecaster import Forecaster
 from tsplug.trained import Trained
-
-
-def checked_model(name: str, given: Any) -> Forecaster:
-    """A model from its description or its name."""
-    if isinstance(given, str):
-        return registry.model(given)
-    if not isinstance(given, Forecaster):
-        raise InputError(f"{name} must be a model or its name, such as tsplug.model('arima'), not {given!r:.80}.")
-    return given
 
 
 def predict_after(

@@ -12,10 +12,11 @@ from tsplug import checks
 from tsplug.arrays import Array, Future, History, OneStep, Prediction, Summary
 from tsplug.errors import InputError
 from tsplug.forecaster import Abilities, Forecaster
+from tsplug.registry import described
 from tsplug.trained import Trained
 from tsplug.transforms import BY_NAME, Difference, Transform
 from tsplug.wrappers.integration import Integration
-from tsplug.wrappers.parts import checked_model, padded, predict_after
+from tsplug.wrappers.parts import padded, predict_after
 
 MAX_TRANSFORMS = 20
 
@@ -44,7 +45,7 @@ class Transformed(Forecaster):
     def __post_init__(self) -> None:
         listed = self.transforms if isinstance(self.transforms, list | tuple) else [self.transforms]
         checks.whole_number("The number of transforms", len(listed), 1, MAX_TRANSFORMS)
-        self.settle(model=checked_model("model", self.model), transforms=tuple(map(_checked_transform, listed)))
+        self.settle(model=described(self.model), transforms=tuple(map(_checked_transform, listed)))
 
     def can(self) -> Abilities:
         return self.model.can()
