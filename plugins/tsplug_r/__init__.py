@@ -4,7 +4,10 @@ from typing import Any
 
 from tsplug import Forecaster, hookimpl
 from tsplug_r.arima import RArima, RAutoArima
+from tsplug_r.baselines import RDrift, RMean, RNaive, RSeasonalNaive, RWindowMean
 from tsplug_r.forecaster import BoxCoxInR, RForecaster
+from tsplug_r.others import RArfima, RCroston, RNnetar, RTbats
+from tsplug_r.regression import RArOls, RTslm
 from tsplug_r.session import RError, RWarning, call, run_script, seconds, versions
 from tsplug_r.smoothing import REts, RHolt, RHoltWinters, RSes, RStlf, RThetaf
 from tsplug_r.source import Code, r_call
@@ -35,6 +38,17 @@ def tsplug_forecasters() -> dict[str, type[Forecaster]]:
         "r.ses": RSes,
         "r.holt": RHolt,
         "r.holt_winters": RHoltWinters,
+        "r.mean": RMean,
+        "r.window_mean": RWindowMean,
+        "r.naive": RNaive,
+        "r.snaive": RSeasonalNaive,
+        "r.drift": RDrift,
+        "r.tslm": RTslm,
+        "r.ar_ols": RArOls,
+        "r.tbats": RTbats,
+        "r.nnetar": RNnetar,
+        "r.croston": RCroston,
+        "r.arfima": RArfima,
         "r.thetaf": RThetaf,
         "r.stlf": RStlf,
     }

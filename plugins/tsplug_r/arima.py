@@ -12,7 +12,7 @@ from tsplug.specs import ArimaSpec, AutoArimaSpec
 from tsplug_r.forecaster import RForecaster, RState
 from tsplug_r.source import Code, literal, r_call
 
-ARIMA_WORDS = ("fc_model", "forecast_ARIMA", "ARIMA", "Arima", "ts", "mts", "matrix", "array")
+ARIMA_WORDS = ("forecast_ARIMA", "ARIMA", "Arima")
 
 
 @dataclass(frozen=True)
@@ -107,3 +107,4 @@ class RAutoArima(ArimaInR, AutoArimaSpec):
     """R's auto.arima: the ARIMA order chosen by tests and an information criterion."""
 
     function = "auto.arima"
+    r_defaults = True

@@ -26,6 +26,7 @@ from tsplug_r.source import Code, literal, r_call
 from tsplug_r.values import Encoded, Matrix, Ts, decode, inert, members
 
 FIGURES = ("sigma2", "loglik", "aic", "aicc", "bic")
+COMMON_WORDS = ("fc_model", "ts", "mts", "matrix", "array")
 R_NAMES = {"box_cox": "lambda"}
 
 
@@ -38,7 +39,7 @@ class RState:
 
 @dataclass(frozen=True)
 class RForecaster(Forecaster):
-    """Wraps an R function: name it in `function`, and its arguments are the fields that differ from their defaults.
+    """Wraps an R function: name it in `function`, and its arguments are the fields that are not None.
 
     The R code below runs among the variables y, xreg, newxreg, h, level and offset. Without `update`, the function is
     run again on each new history. With it, the fitted object is kept, as numbers, and keeps its parameters.
@@ -47,11 +48,11 @@ class RForecaster(Forecaster):
     abilities = Abilities(intervals=True)
     function: ClassVar[str]
     packages: ClassVar[tuple[str, ...]] = ("forecast",)
+    r_defaults: ClassVar[bool] = False  # the fields' defaults are R's own, so the call leaves those out
     returns_forecast: ClassVar[bool] = False  # the function takes h and level itself, as `thetaf` does
     update: ClassVar[str | None] = None  # an expression that gives `fit` on the history `y`, with no new estimates
     words: ClassVar[tuple[str, ...]] = ()  # the class names and other text that the kept object needs
     keep: ClassVar[str] = "model_of(fit)"
-    restore: ClassVar[str] = "kept"
     report: ClassVar[str] = "report(fit)"  # a list of label, coef, se, sigma2, loglik, aic, aicc and bic
 
     @classmethod
@@ -60,12 +61,12 @@ class RForecaster(Forecaster):
 
     def arguments(self, history: History) -> dict[str, Any]:
         """The arguments of `function` after the series, by R's names; `r_call` turns underscores into dots."""
-        changed = {
+        given = {
             R_NAMES.get(each.name, each.name): value
             for each in fields(self)
-            if literal(value := getattr(self, each.name)) != _literal_default(each.default)
+            if literal(value := getattr(self, each.name)) != _literal_default(each.default) or not self.r_defaults
         }
-        return changed | {"xreg": Code("xreg") if history.xreg_names else None}
+        return given | {"xreg": Code("xreg") if history.xreg_names else None}
 
     def fit_code(self, history: History) -> str:
         """R code that assigns `fit`."""
@@ -79,6 +80,10 @@ class RForecaster(Forecaster):
         xreg = Code("newxreg") if history.xreg_names else None
         return f"fc <- {r_call('forecast', Code('fit'), h=Code('h'), level=level, xreg=xreg)}"
 
+    def restore_code(self, history: History) -> str:
+        """R code that assigns `fit`, given what `keep` kept."""
+        return "fit <- kept"
+
     def update_code(self, history: History) -> str:
         """R code that moves `fit` to a new history; for an `update` that depends on the parameters."""
         return f"fit <- {self.update}"
@@ -89,7 +94,7 @@ class RForecaster(Forecaster):
         parts = members(reply.value)
         report = _plain_report(decode(parts["report"]), self.name)
         report["notes"] = [f"R warned: {message}" for message in reply.warnings]
-        return RState(inert(parts["kept"], self.words), report, _digest(history))
+        return RState(inert(parts["kept"], COMMON_WORDS + self.words), report, _digest(history))
 
     def describe(self, state: RState, history: History) -> Summary:
         notes = tuple(state.report["notes"])
@@ -114,10 +119,12 @@ class RForecaster(Forecaster):
         return OneStep(**decode(reply.value))
 
     def r_code(self, history: History, future: Future) -> str:
-        data = [f"{name} <- {literal(value)}" for name, value in _inputs(history, future).items() if value is not None]
+        inputs = _inputs(history, future) | {"offset": 0 if "offset" in self.forecast_code(history) else None}
+        data = [f"{name} <- {literal(value)}" for name, value in inputs.items() if value is not None]
         forecast = "fc <- fit" if self.returns_forecast else self.forecast_code(history)
         shown = "print(fit$model)" if self.returns_forecast else "print(fit)"
-        return "\n".join([*self._libraries(), *data, self.fit_code(history), forecast, shown, "print(fc)", ""])
+        steps = self.fit_code(history), forecast, "options(digits = 10)", shown, "print(fc)"
+        return "\n".join([*self._libraries(), *data, *steps, ""])
 
     def r_versions(self) -> dict[str, str]:
         """The versions of R and its packages, for the record of a cross-check."""
@@ -126,14 +133,14 @@ class RForecaster(Forecaster):
     def unpack(self, packed: Any) -> RState:
         state = super().unpack(packed)
         try:
-            return replace(state, kept=inert(state.kept, self.words))
+            return replace(state, kept=inert(state.kept, COMMON_WORDS + self.words))
         except (KeyError, TypeError, ValueError, AttributeError):
             raise InputError(f"The saved state of {self.name} is damaged. Fit and save the model again.") from None
 
     def _fit_again(self, state: RState, history: History) -> str:
         if self.update is None:
             return self.fit_code(history)
-        restored = f"fit <- {self.restore}"
+        restored = self.restore_code(history)
         return restored if _digest(history) == state.training else f"{restored}\n{self.update_code(history)}"
 
     def _libraries(self) -> list[str]:
@@ -148,6 +155,8 @@ class RForecaster(Forecaster):
 @dataclass(frozen=True, kw_only=True)
 class BoxCoxInR(RForecaster):
     """For an R function that takes `lambda` and `biasadj`, and so does its own Box-Cox step."""
+
+    r_defaults = True
 
     box_cox: float | str | None = None
     biasadj: bool = False

@@ -51,6 +51,7 @@ class Worker:
                 stderr=self.log,
                 env=launch.variables,
                 start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same, on Windows
             )
         except OSError as error:
             self.log.close()

@@ -11,13 +11,14 @@ from tsplug_r.arima import ARIMA_WORDS
 from tsplug_r.forecaster import BoxCoxInR, RForecaster
 from tsplug_r.source import Code, r_call
 
-ETS_WORDS = ("fc_model", "ets", "ts", "mts", "matrix", "array", "A", "M", "N", "TRUE", "FALSE")
+ETS_WORDS = ("ets", "A", "M", "N", "TRUE", "FALSE")
 DEFAULT_PATHS = 5000
 
 
 @dataclass(frozen=True)
 class SmoothingInR(RForecaster):
     abilities = Abilities(missing=True, intervals=True)
+    r_defaults = True
     update = "update_ets(fit, y, offset)"
     words = ETS_WORDS
     report = "report_ets(fit)"

@@ -48,7 +48,7 @@ def crosscheck_fit(
     try:
         trained = reference.train(history)
         theirs = Answer.of_trained(trained, history, future)
-    except FitError as error:
+    except (FitError, InputError) as error:
         if not in_r:
             raise
         return CrossCheck("r-fails", str(error), fit, reference, future, compare(ours, Answer()), notes)

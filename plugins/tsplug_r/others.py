@@ -1,0 +1,119 @@
+"""The forecast package's models that tsplug has no engine of its own for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from tsplug import Abilities, History, InputError, boxcox, checks
+from tsplug_r.forecaster import BoxCoxInR, RForecaster
+from tsplug_r.source import r_call
+
+
+@dataclass(frozen=True, kw_only=True)
+class RTbats(RForecaster):
+    """R's tbats: trigonometric seasons of any period, with Box-Cox, a trend and ARMA errors."""
+
+    function = "tbats"
+    r_defaults = True
+    update = "update_tbats(fit, y, offset)"
+    words = ("tbats", "bats")
+    report = "report_tbats(fit)"
+
+    seasonal_periods: tuple[float, ...] | None = None  # by default the frequency
+    use_box_cox: bool | None = None  # None tries both
+    use_trend: bool | None = None
+    use_damped_trend: bool | None = None
+    use_arma_errors: bool = True
+    bc_lower: float = 0
+    bc_upper: float = 1
+    biasadj: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("use_box_cox", "use_trend", "use_damped_trend"):
+            if getattr(self, name) is not None:
+                checks.flag(name, getattr(self, name))
+        checks.flag("use_arma_errors", self.use_arma_errors)
+        checks.flag("biasadj", self.biasadj)
+        checks.number("bc_upper", self.bc_upper, checks.number("bc_lower", self.bc_lower, -10, 10), 10)
+        if (given := self.seasonal_periods) is not None:
+            periods = given if isinstance(given, tuple | list) else [given]
+            limit = checks.MAX_FREQUENCY
+            self.settle(seasonal_periods=tuple(checks.number("Each seasonal period", m, 2, limit) for m in periods))
+
+    def arguments(self, history: History) -> dict[str, Any]:
+        return super().arguments(history) | {"use_parallel": False}
+
+
+@dataclass(frozen=True, kw_only=True)
+class RNnetar(RForecaster):
+    """R's nnetar: the average of small networks on lagged values."""
+
+    abilities = Abilities(regressors=True)
+    function = "nnetar"
+    r_defaults = True
+    update = "forecast::nnetar(y, model = fit, xreg = xreg)"
+    words = ("nnetar", "nnetarmodels", "nnet")
+
+    p: int | None = None  # by default the best order of a linear autoregression
+    P: int = 1
+    size: int | None = None
+    repeats: int = 20
+    decay: float = 0
+    maxit: int = 100
+    scale_inputs: bool = True
+    box_cox: float | str | None = None
+    seed: int = 1  # as in R's set.seed
+
+    def __post_init__(self) -> None:
+        for name, low, high in (("p", 0, 1000), ("size", 0, 1000)):
+            if getattr(self, name) is not None:
+                checks.whole_number(name, getattr(self, name), low, high)
+        for name, low, high in (("P", 0, 100), ("repeats", 1, 10_000), ("maxit", 1, 10**6), ("seed", 0, 2**31 - 1)):
+            checks.whole_number(name, getattr(self, name), low, high)
+        checks.number("decay", self.decay, 0)
+        checks.flag("scale_inputs", self.scale_inputs)
+        self.settle(box_cox=boxcox.checked_power(self.box_cox))
+
+    def arguments(self, history: History) -> dict[str, Any]:
+        return super().arguments(history) | {"seed": None}
+
+    def fit_code(self, history: History) -> str:
+        return f"{r_call('set.seed', self.seed)}\n{super().fit_code(history)}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RCroston(RForecaster):
+    """R's croston: intermittent demand, with the corrections of Syntetos and Boylan."""
+
+    abilities = Abilities()
+    function = "croston"
+    returns_forecast = True
+
+    alpha: float = 0.1
+    type: str = "croston"
+
+    def __post_init__(self) -> None:
+        checks.number("alpha", self.alpha, 0, 1)
+        checks.choice("type", self.type, ("croston", "sba", "sbj"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class RArfima(BoxCoxInR):
+    """R's arfima: ARMA on fractional differences, for series with long memory."""
+
+    function = "arfima"
+    update = 'forecast::arfima(y, model = fit, lambda = fit$lambda, biasadj = isTRUE(attr(fit$lambda, "biasadj")))'
+    words = ("ARFIMA", "fracdiff")
+    report = "report_arfima(fit)"
+
+    drange: tuple[float, ...] = (0, 0.5)
+    estim: str = "mle"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        checks.choice("estim", self.estim, ("mle", "ls"))
+        if not isinstance(self.drange, tuple | list) or len(self.drange) != 2:
+            raise InputError(f"drange must hold the lowest and the highest d, such as (0, 0.5), not {self.drange!r}.")
+        low = checks.number("The lowest d", self.drange[0], -0.5, 0.5)
+        self.settle(drange=(low, checks.number("The highest d", self.drange[1], low, 0.5)))
