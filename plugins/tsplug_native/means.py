@@ -3,36 +3,42 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from tsplug import Abilities, Array, BoxCoxOption, Forecaster, Future, History, OneStep, Prediction, Summary, checks
-from tsplug_native.sampling import TOO_SHORT_FOR_INTERVALS, mean_and_variance, student_intervals
+from tsplug_native.sampling import TOO_SHORT_FOR_INTERVALS, Statistic, mean_and_variance, student_intervals, whole_period
 
 NON_SEASONAL_WIDTH = 3
 
 
 class Sample(NamedTuple):
-    mean: float
-    variance: float
+    mean: Statistic
+    variance: Statistic
     size: int
 
+    @classmethod
+    def of(cls, values: Array) -> Self:
+        return cls(*mean_and_variance(values), values.shape[-1])
+
     def forecast(self, shape: tuple[int, ...], levels: tuple[float, ...]) -> Prediction:
-        scale = math.sqrt(self.variance * (1 + 1 / self.size))
-        return student_intervals(np.full(shape, self.mean), np.full(shape, scale), self.size - 1, levels)
+        scale = np.sqrt(self.variance * (1 + 1 / self.size)) * np.ones((1,) * len(shape))
+        return student_intervals(np.full(shape, self.mean), scale, self.size - 1, levels)
 
 
 @dataclass(frozen=True)
 class Mean(BoxCoxOption, Forecaster):
     """The mean of the training data, as R's meanf."""
 
-    abilities = Abilities(missing=True, intervals=True)
+    abilities = Abilities(missing=True, intervals=True, thread_safe=True)
     r_twin = "r.mean"
 
     def learn(self, history: History) -> Sample:
+        if not math.isnan((sample := Sample.of(history.y)).mean):
+            return sample
         self.require_rows(history, 1)
-        return Sample(*mean_and_variance(_observed(history)), len(history))  # R counts the gaps in the size
+        return Sample.of(_observed(history))._replace(size=len(history))  # R counts the gaps in the size
 
     def predict(self, state: Sample, history: History, future: Future) -> Prediction:
         return state.forecast((future.h,), future.levels)
@@ -42,13 +48,16 @@ class Mean(BoxCoxOption, Forecaster):
     ) -> Prediction:
         return state.forecast((len(origins), h), levels)
 
+    def forecast_stack(self, stack: Array, frequency: float, future: Future) -> Prediction:
+        return Sample.of(stack[:, None]).forecast((len(stack), future.h), future.levels)
+
     def one_step(self, state: Sample, history: History) -> OneStep:
         return OneStep(np.full(len(history), state.mean))
 
     def describe(self, state: Sample, history: History) -> Summary:
         se = math.sqrt(state.variance / state.size)
         notes = (TOO_SHORT_FOR_INTERVALS,) if math.isnan(se) else ()
-        return Summary("Mean", {"mean": state.mean}, {"mean": se}, state.variance, notes=notes)
+        return Summary("Mean", {"mean": float(state.mean)}, {"mean": se}, float(state.variance), notes=notes)
 
 
 @dataclass(frozen=True)
@@ -57,7 +66,8 @@ class WindowMean(BoxCoxOption, Forecaster):
 
     width: int | None = None
 
-    abilities = Abilities(missing=True, intervals=True)
+    abilities = Abilities(missing=True, intervals=True, thread_safe=True)
+    r_twin = "r.window_mean"
 
     def __post_init__(self) -> None:
         if self.width is not None:
@@ -67,26 +77,43 @@ class WindowMean(BoxCoxOption, Forecaster):
         return replace(self.abilities, intervals=False) if self.width == 1 else self.abilities
 
     def learn(self, history: History) -> int:
-        width = self.width or (history.period if history.period > 1 else NON_SEASONAL_WIDTH)
-        self.require_rows(history, width)
-        return width
+        return len(self._window(history, self._width(history.frequency)))
 
     def predict(self, state: int, history: History, future: Future) -> Prediction:
-        window = history.y[-state:]
-        if len(window) < state or np.isnan(window).any():
-            self.require_rows(history, state)
-            window = _observed(history)[-state:]
-        return Sample(*mean_and_variance(window), state).forecast((future.h,), future.levels if state > 1 else ())
+        return self._forecast(Sample.of(self._window(history, state)), (future.h,), future.levels)
 
     def predict_origins(
         self, state: int, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
     ) -> Prediction:
         seen = np.concatenate([[0], np.cumsum(~np.isnan(history.y))])[np.asarray(origins)]
-        mean, variance = (np.repeat(each[seen, None], h, axis=1) for each in _moving_moments(_observed(history), state))
-        return student_intervals(mean, np.sqrt(variance * (1 + 1 / state)), state - 1, levels if state > 1 else ())
+        mean, variance = _moving_moments(_observed(history), state)
+        return self._forecast(Sample(mean[seen, None], variance[seen, None], state), (len(origins), h), levels)
+
+    def forecast_stack(self, stack: Array, frequency: float, future: Future) -> Prediction | None:
+        width = self._width(frequency)
+        if stack.shape[1] < width:
+            return None
+        return self._forecast(Sample.of(stack[:, None, -width:]), (len(stack), future.h), future.levels)
 
     def describe(self, state: int, history: History) -> Summary:
         return Summary(f"Mean of the last {state} values")
+
+    def unpack(self, packed: Any) -> int:
+        return checks.whole_number("width", packed, 1)
+
+    def _width(self, frequency: float) -> int:
+        period = whole_period(frequency)
+        return self.width or (period if period > 1 else NON_SEASONAL_WIDTH)
+
+    def _window(self, history: History, width: int) -> Array:
+        window = history.y[-width:]
+        if len(window) == width and not np.count_nonzero(np.isnan(window)):
+            return window
+        self.require_rows(history, width)
+        return _observed(history)[-width:]
+
+    def _forecast(self, window: Sample, shape: tuple[int, ...], levels: tuple[float, ...]) -> Prediction:
+        return window.forecast(shape, levels if window.size > 1 else ())
 
 
 def _observed(history: History) -> Array:

@@ -1,24 +1,40 @@
-"""Normal sampling theory that the baselines and the regression share."""
+"""Normal sampling theory that the baselines and the regression share.
+
+Samples lie along the last axis. No BLAS is used, so a sample has the same digits alone and in a stack.
+"""
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
-from tsplug import Array, Prediction
+from tsplug import Array, History, Prediction
 
 TOO_SHORT_FOR_INTERVALS = "The series is too short to estimate a variance, so the intervals are NaN."
 
+Statistic = Any  # a float, or one for each sample of a stack
 
-def mean_and_variance(sample: Array) -> tuple[float, float]:
-    """The unbiased estimates. One value has no variance."""
-    mean = float(sample.sum()) / len(sample)
-    deviations = sample - mean
-    return mean, float(deviations.dot(deviations)) / (len(sample) - 1) if len(sample) > 1 else math.nan
+
+def whole_period(frequency: float) -> int:
+    """`History.period`, for a stack, which comes with a frequency alone."""
+    return History(np.empty((0, 1)), np.empty((0, 0)), frequency).period
+
+
+def mean_square(samples: Array, lost: int = 0) -> Statistic:
+    """The sum of squares over the degrees of freedom, of which `lost` are spent. NaN if none is left."""
+    left = samples.shape[-1] - lost
+    return np.einsum("...t,...t->...", samples, samples) / (left if left > 0 else math.nan)
+
+
+def mean_and_variance(samples: Array) -> tuple[Statistic, Statistic]:
+    """The unbiased estimates."""
+    mean = np.add.reduce(samples, axis=-1) / samples.shape[-1]
+    return mean, mean_square(samples - mean[..., None], lost=1)
 
 
 def student_intervals(mean: Array, scale: Array, degrees_of_freedom: int, levels: tuple[float, ...]) -> Prediction:
-    """Forecasts whose errors, divided by `scale`, follow Student's t."""
+    """Forecasts whose errors, divided by `scale`, follow Student's t. `scale` has as many axes as `mean`."""
     if not levels:
         return Prediction(mean)
     half_width = np.multiply.outer(_student_quantiles(degrees_of_freedom, levels), scale)

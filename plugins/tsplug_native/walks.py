@@ -8,65 +8,76 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from tsplug import Abilities, Array, BoxCoxOption, Forecaster, Future, History, InputError, OneStep, Prediction, Summary
-from tsplug_native.sampling import TOO_SHORT_FOR_INTERVALS, mean_and_variance
+from tsplug_native.sampling import TOO_SHORT_FOR_INTERVALS, Statistic, mean_and_variance, mean_square, whole_period
 
 
 class Steps(NamedTuple):
     """The distribution of a walk's steps."""
 
-    sigma2: float
-    drift: float = 0.0
-    drift_variance: float = 0.0
+    sigma2: Statistic
+    drift: Statistic = 0.0
+    drift_variance: Statistic = 0.0
 
 
 @dataclass(frozen=True)
 class Walk(BoxCoxOption, Forecaster):
     """Each value is the one a lag before it, plus a step. As in R, a gap repeats the last known value."""
 
-    abilities = Abilities(missing=True, intervals=True)
+    abilities = Abilities(missing=True, intervals=True, thread_safe=True)
     label: ClassVar[str]
+    steps_needed: ClassVar[int] = 0
 
-    def lag(self, history: History) -> int:
+    def lag(self, frequency: float) -> int:
         return 1
 
+    def distribution(self, steps: Array) -> Steps:
+        return Steps(mean_square(steps))
+
+    def ahead(self, state: Steps, last: Array, cycles: Array) -> tuple[Array, Array]:
+        """The mean and standard deviation of the walk, `cycles` steps after `last`."""
+        return last, np.sqrt(state.sigma2 * cycles)
+
     def learn(self, history: History) -> Steps:
-        steps = self._steps(history)
-        return Steps(float(steps.dot(steps)) / len(steps) if len(steps) else math.nan)
+        y, lag = history.y, self.lag(history.frequency)
+        if len(y) > lag + 1 and not math.isnan((state := self.distribution(y[lag:] - y[:-lag])).sigma2):
+            return state
+        self.require_rows(history, lag + self.steps_needed)
+        steps = y - _lagged(y, lag)[: len(y)]
+        return self.distribution(steps[~np.isnan(steps)])
 
     def predict(self, state: Steps, history: History, future: Future) -> Prediction:
-        lag = self.lag(history)
+        lag = self.lag(history.frequency)
         last = history.y[-lag:]
-        if len(last) < lag or math.isnan(last.dot(last)):
+        if len(last) < lag or np.count_nonzero(np.isnan(last)):
             self.require_rows(history, lag)
             last = _carried_forward(history.y, lag)[-lag:]
             if np.isnan(last).any():
                 raise InputError(f"{self.name} needs a value in every season. Fill the gaps, or use naive.")
-        cycles, seasons = np.divmod(np.arange(lag, lag + future.h), lag)
-        return _walk_from(state, last[seasons], cycles)
+        cycles, seasons = _cycles_and_seasons(future.h, lag)
+        return Prediction(*self.ahead(state, last[seasons], cycles))
 
     def predict_origins(
         self, state: Steps, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
     ) -> Prediction:
-        lag = self.lag(history)
-        cycles, seasons = np.divmod(np.arange(lag, lag + h), lag)
-        mean, sd, *_ = _walk_from(state, _lagged(history.y, lag)[np.add.outer(origins, seasons)], cycles)
-        return Prediction(mean, np.broadcast_to(np.asarray(sd), mean.shape))
+        lag = self.lag(history.frequency)
+        cycles, seasons = _cycles_and_seasons(h, lag)
+        mean, sd = self.ahead(state, _lagged(history.y, lag)[np.add.outer(origins, seasons)], cycles)
+        return Prediction(mean, np.broadcast_to(sd, mean.shape))
+
+    def forecast_stack(self, stack: Array, frequency: float, future: Future) -> Prediction | None:
+        lag = self.lag(frequency)
+        if stack.shape[1] <= lag + 1:
+            return None
+        cycles, seasons = _cycles_and_seasons(future.h, lag)
+        state = self.distribution((stack[:, lag:] - stack[:, :-lag])[:, None])
+        return Prediction(*self.ahead(state, stack[:, seasons - lag], cycles))
 
     def one_step(self, state: Steps, history: History) -> OneStep:
-        return OneStep(_lagged(history.y, self.lag(history))[: len(history)] + state.drift)
+        return OneStep(_lagged(history.y, self.lag(history.frequency))[: len(history)] + state.drift)
 
     def describe(self, state: Steps, history: History) -> Summary:
         notes = (TOO_SHORT_FOR_INTERVALS,) if math.isnan(state.sigma2) else ()
-        return Summary(self.label, sigma2=state.sigma2, notes=notes)
-
-    def _steps(self, history: History) -> Array:
-        y, lag = history.y, self.lag(history)
-        steps = y[lag:] - y[:-lag]
-        if len(steps) and not math.isnan(steps.dot(steps)):
-            return steps
-        self.require_rows(history, lag)
-        steps = y - _lagged(y, lag)[: len(y)]
-        return steps[~np.isnan(steps)]
+        return Summary(self.label, sigma2=float(state.sigma2), notes=notes)
 
 
 @dataclass(frozen=True)
@@ -84,8 +95,8 @@ class SeasonalNaive(Walk):
     r_twin = "r.snaive"
     label = "Seasonal naive method"
 
-    def lag(self, history: History) -> int:
-        return history.period
+    def lag(self, frequency: float) -> int:
+        return whole_period(frequency)
 
 
 @dataclass(frozen=True)
@@ -94,23 +105,23 @@ class Drift(Walk):
 
     r_twin = "r.drift"
     label = "Random walk with drift"
+    steps_needed = 1
 
-    def learn(self, history: History) -> Steps:
-        steps = self._steps(history)
-        if not len(steps):
-            self.require_rows(history, 2)
+    def distribution(self, steps: Array) -> Steps:
         drift, sigma2 = mean_and_variance(steps)
-        return Steps(sigma2, drift, sigma2 / len(steps))
+        return Steps(sigma2, drift, sigma2 / steps.shape[-1])
+
+    def ahead(self, state: Steps, last: Array, cycles: Array) -> tuple[Array, Array]:
+        return last + state.drift * cycles, np.sqrt((state.sigma2 + state.drift_variance * cycles) * cycles)
 
     def describe(self, state: Steps, history: History) -> Summary:
         summary = super().describe(state, history)
-        return replace(summary, coef={"drift": state.drift}, se={"drift": math.sqrt(state.drift_variance)})
+        return replace(summary, coef={"drift": float(state.drift)}, se={"drift": math.sqrt(state.drift_variance)})
 
 
-def _walk_from(state: Steps, last: Array, steps: np.ndarray) -> Prediction:
-    if state.drift == 0 and state.drift_variance == 0:
-        return Prediction(last, np.sqrt(state.sigma2 * steps))
-    return Prediction(last + state.drift * steps, np.sqrt((state.sigma2 + state.drift_variance * steps) * steps))
+def _cycles_and_seasons(h: int, lag: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each step ahead: how many lags it lies past the last cycle, and where in that cycle it starts."""
+    return np.divmod(np.arange(lag, lag + h), lag)
 
 
 def _lagged(y: Array, lag: int) -> Array:
