@@ -89,7 +89,7 @@ class WindowedForecaster(Forecaster):
         layout = self._layout(history)
         self._refuse_unreachable(layout, history, history.horizon or 1)
         stages = self._stages(layout)
-        table = np.hstack([history.values, history.xreg])
+        table = np.ascontiguousarray(np.hstack([history.values, history.xreg]))
         origins, skipped = self._complete_origins(table, layout, stages)
         training, validation = self._split(origins, len(table), layout.window.horizon)
         centre, spread = np.zeros(layout.columns), np.ones(layout.columns)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from tsplug.arrays import Array
 from tsplug.errors import InputError
@@ -16,6 +16,7 @@ from tsplug.windows.window import Indices, Window
 
 MAX_COPIED_VALUES = 500_000_000
 VALUES_IN_A_BLOCK = 1_000_000
+VALUES_IN_CACHE = 15_000
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,22 @@ class Layout:
         lagged = self.cells(self.window.input_rows[::-1], self.inputs).T
         return np.concatenate([lagged.ravel(), self.cells(np.arange(self.window.horizon), self.regressors).ravel()])
 
+    @property
+    def sequence_cells(self) -> Indices:
+        """A row for each row of history, oldest first: its inputs, then the regressors moved ahead.
+
+        The last row has the regressors of the last target row. Further copies cover the target rows that this misses.
+        """
+        rows, unseen = self.window.input_rows, np.arange(self.window.horizon)
+        if not len(rows):
+            return self.cells(unseen, self.regressors)
+        parts = [self.cells(rows, self.inputs)]
+        while self.regressors and len(unseen):
+            moved = rows + (unseen[-1] - rows[-1])
+            parts.append(self.cells(moved, self.regressors))
+            unseen = np.setdiff1d(unseen, moved, assume_unique=True)
+        return np.hstack(parts)
+
     def single_step(self, ahead: int) -> Layout:
         """The layout that predicts only the row `ahead` rows after the origin, from the same history."""
         return replace(self, window=replace(self.window, horizon=1, gap=self.window.gap + ahead))
@@ -72,16 +89,27 @@ class Samples:
         """A copy of the targets, as (samples, horizon, targets)."""
         return self._copy(self.layout.target_cells)
 
+    def take(self, picks: Indices, dtype: DTypeLike) -> tuple[NDArray[Any], NDArray[Any]]:
+        """A copy of the inputs and targets of the samples numbered `picks`."""
+        origins = self.origins[picks]
+        with np.errstate(over="ignore"):  # a learner in single precision reports the infinite loss
+            return self._gather(origins, self.input_cells, dtype), self._gather(
+                origins, self.layout.target_cells, dtype
+            )
+
     def _copy(self, cells: Indices) -> Array:
         if len(self) * cells.size > MAX_COPIED_VALUES:
             raise InputError(
                 f"{len(self):,} windows of {cells.size:,} values pass the limit of {MAX_COPIED_VALUES:,} values. "
                 "Raise stride or step, or use a keras model, which does not copy its windows."
             )
-        first = cells.min()
-        spans = sliding_window_view(self.table.ravel(), cells.max() - first + 1)
-        starts = self.origins * self.layout.columns + first
-        return spans[starts.reshape(-1, *[1] * cells.ndim), cells - first]
+        return self._gather(self.origins, cells, float)
+
+    def _gather(self, origins: Indices, cells: Indices, dtype: DTypeLike) -> NDArray[Any]:
+        values, flat = np.empty((len(origins), cells.size), dtype), self.table.reshape(-1)
+        for block in blocks(len(origins), cells.size, VALUES_IN_CACHE):
+            values[block] = flat.take(origins[block, None] * self.layout.columns + cells.ravel())
+        return values.reshape(len(origins), *cells.shape)
 
 
 def without_gaps(table: Array, origins: Indices, cells: Indices) -> NDArray[np.bool_]:
@@ -96,9 +124,9 @@ def without_gaps(table: Array, origins: Indices, cells: Indices) -> NDArray[np.b
     return complete
 
 
-def blocks(count: int, values_each: int) -> Iterator[slice]:
+def blocks(count: int, values_each: int, most: int = VALUES_IN_A_BLOCK) -> Iterator[slice]:
     """Slices of `count` samples, small enough to copy one at a time."""
-    size = max(1, VALUES_IN_A_BLOCK // values_each)
+    size = max(1, most // values_each)
     return (slice(first, first + size) for first in range(0, count, size))
 
 
