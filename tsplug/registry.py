@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import inspect
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import MISSING, asdict, dataclass, fields
 from functools import cache
 from importlib import import_module, metadata, util
@@ -153,6 +154,20 @@ def register(name: str, forecaster: ForecasterClass) -> ForecasterClass:
         raise PluginError(f"The plugin {others[0]!r} already has a model {name!r}. Choose another name.")
     offers[LOCAL_PLUGIN] = forecaster
     return forecaster
+
+
+@contextmanager
+def registered_for_now(forecaster: type[Forecaster]) -> Iterator[None]:
+    """Give a class that has no name one, for the length of a block."""
+    if name_of(forecaster) is not None:
+        yield
+        return
+    name = f"{forecaster.__name__}@{id(forecaster):x}"
+    register(name, forecaster)
+    try:
+        yield
+    finally:
+        del current().claims("forecasters")[name]
 
 
 def models() -> pd.DataFrame:

@@ -59,6 +59,11 @@ class RForecaster(Forecaster):
     def unavailable(cls) -> str | None:
         return environment.unavailable()
 
+    @property
+    def fitted_in_hindsight(self) -> bool:
+        """Whether R's fitted values draw on the whole history, as they do when the function is run again."""
+        return self.update is None
+
     def arguments(self, history: History) -> dict[str, Any]:
         """The arguments of `function` after the series, by R's names; `r_call` turns underscores into dots."""
         given = {

@@ -99,6 +99,7 @@ class RStlf(BoxCoxInR):
     update = "update_stlm"
     words = (*ETS_WORDS, *ARIMA_WORDS, "stlm", "mstl")
     report = "report_stlm(fit)"
+    fitted_in_hindsight = True  # the decomposition smooths both ways
 
     s_window: int | str | None = None
     t_window: int | None = None

@@ -1,8 +1,9 @@
 # tslm and ar.ols: their reports, and their move to a new history.
 
 report_tslm <- function(fit, regressors) {
-  fit$residuals <- na.omit(c(fit$residuals))  # tslm pads them, which lm's own methods do not expect
-  fit$fitted.values <- na.omit(c(fit$fitted.values))
+  # tslm pads and back-transforms these, which lm's own methods do not expect.
+  fit$residuals <- na.omit(c(fit$residuals))
+  fit$fitted.values <- model.response(fit$model) - fit$residuals
   terms <- names(coef(fit))
   terms[length(terms) - length(regressors) + seq_along(regressors)] <- regressors
   loglik <- logLik(fit)

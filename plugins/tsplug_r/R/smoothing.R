@@ -10,7 +10,11 @@ update_ets <- function(fit, y, offset) {
   seasonal <- grep("^s", names(fit$initstate))
   # The seasonal states run backwards in time from the row before the first.
   fit$initstate[seasonal] <- fit$initstate[seasonal][(seq_along(seasonal) - 1 - beyond) %% length(seasonal) + 1]
+  smoothing <- fit$par
+  # Holt's beta, in a model with no likelihood, acts on the change of level and not on the error.
+  if (is.null(fit[["loglik"]]) && "beta" %in% names(smoothing)) fit$par["beta"] <- prod(smoothing[c("alpha", "beta")])
   moved <- forecast::ets(y, model = fit, use.initial.values = TRUE, biasadj = isTRUE(attr(fit$lambda, "biasadj")))
+  moved$par <- smoothing
   moved$sigma2 <- fit$sigma2
   moved
 }

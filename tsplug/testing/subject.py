@@ -1,0 +1,75 @@
+"""The model under test, with its data and the fits that several rules share."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tsplug.arrays import Array, Future, Prediction
+from tsplug.errors import InputError
+from tsplug.fit import Fit
+from tsplug.forecaster import Forecaster
+from tsplug.series import checked, labelled
+
+HORIZON = 5
+LEVELS = (80, 95)
+MONTHS = 120
+FEWEST_ROWS = 30
+
+
+class Subject:
+    def __init__(self, model: Forecaster, y: Any, xreg: Any) -> None:
+        self.model = model
+        history, timeline = checked(_monthly() if y is None else y, xreg)
+        if len(history) < FEWEST_ROWS:
+            raise InputError(f"The checks need {FEWEST_ROWS} rows, and y has {len(history)}. Pass a longer series.")
+        self.whole = labelled(history.values, timeline.index, history.columns)
+        self.xreg = None if xreg is None else pd.DataFrame(history.xreg, timeline.index, list(history.xreg_names))
+        self.y = self.whole.iloc[: -2 * HORIZON]
+
+    @cached_property
+    def fit(self) -> Fit:
+        return self.fitted_to(self.y)
+
+    @cached_property
+    def prediction(self) -> Prediction:
+        return self.predict(self.fit)
+
+    @cached_property
+    def jump(self) -> Array:
+        return np.nanstd(self.fit.history.values, axis=0)
+
+    @cached_property
+    def jumped(self) -> Any:
+        """The training data with its last row raised by `jump`."""
+        return self.y + np.outer(np.arange(len(self.y)) == len(self.y) - 1, self.jump).reshape(self.y.shape)
+
+    @cached_property
+    def jumped_prediction(self) -> Prediction:
+        return self.predict(self.fitted_to(self.jumped))
+
+    def fitted_to(self, y: Any, xreg: pd.DataFrame | None = None) -> Fit:
+        h = HORIZON if self.model.can().needs_horizon else None
+        return self.model.fit(y, self.xreg if xreg is None else xreg, h=h)
+
+    def future(self, fit: Fit, h: int = HORIZON, xreg: pd.DataFrame | None = None) -> Future:
+        xreg = self.xreg if xreg is None else xreg
+        if xreg is None:
+            return Future(h, np.empty((h, 0)), LEVELS)
+        return Future(h, xreg.loc[fit.timeline.index[-1] :].to_numpy(copy=True)[1 : 1 + h], LEVELS)
+
+    def predict(self, fit: Fit, xreg: pd.DataFrame | None = None) -> Prediction:
+        """The model's own forecast, without the second training that conformal intervals cost."""
+        return fit.trained.predict(fit.history, self.future(fit, HORIZON, xreg))
+
+    def predict_from(self, y: Any, fit: Fit | None = None) -> Prediction:
+        return self.predict((fit or self.fit).apply(y, self.xreg))
+
+
+def _monthly() -> pd.Series:
+    steps, noise = np.arange(MONTHS), np.random.default_rng(0).normal(0, 2, MONTHS)
+    values = 100 + 0.3 * steps + 12 * np.sin(2 * np.pi * steps / 12) + noise + 0.5 * noise.cumsum()
+    return pd.Series(values, pd.date_range("2015-01-01", periods=MONTHS, freq="MS"), name="y")
