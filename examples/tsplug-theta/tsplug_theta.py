@@ -57,7 +57,7 @@ class Theta(Forecaster):
 
 
 def seasonal_indices(y: Array, period: int) -> Array:
-    """The classical multiplicative indices from the first row on, if the autocorrelation at one cycle is significant."""
+    """Classical multiplicative indices from the first row on, if the autocorrelation at one cycle is significant."""
     if period == 1 or len(y) <= 2 * period or not np.ptp(y):
         return np.ones(1)
     centred = y - y.mean()

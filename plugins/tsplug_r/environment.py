@@ -71,6 +71,7 @@ def reference_launch() -> Launch:
         "R_HOME": str(home),
         "R_LIBS_USER": str(home / "library"),
         "R_ENVIRON_USER": os.devnull,
+        "R_PROFILE_USER": os.devnull,  # rpy2 starts an Rscript of its own, which would run a .Rprofile
         "OPENBLAS_NUM_THREADS": "1",  # sums in a fixed order, whatever the number of cores
         "PATH": os.pathsep.join([*map(str, folders), os.environ.get("PATH", os.defpath)]),
         "PYTHONNOUSERSITE": "1",

@@ -129,7 +129,7 @@ class RForecaster(Forecaster):
         forecast = "fc <- fit" if self.returns_forecast else self.forecast_code(history)
         shown = "print(fit$model)" if self.returns_forecast else "print(fit)"
         steps = self.fit_code(history), forecast, "options(digits = 10)", shown, "print(fc)"
-        return "\n".join([*self._libraries(), *data, *steps, ""])
+        return "\n".join([*(f"library({package})" for package in self.packages), *data, *steps, ""])
 
     def r_versions(self) -> dict[str, str]:
         """The versions of R and its packages, for the record of a cross-check."""
@@ -148,13 +148,10 @@ class RForecaster(Forecaster):
         restored = self.restore_code(history)
         return restored if _digest(history) == state.training else f"{restored}\n{self.update_code(history)}"
 
-    def _libraries(self) -> list[str]:
-        return [f"library({package})" for package in self.packages]
-
     def _run(self, history: History, future: Future | None, *steps: str, kept: Any = None) -> session.Reply:
         inputs = _inputs(history, future or history.future_from(len(history), 1))
         variables = inputs | {"offset": history.offset, "kept": Encoded(kept)}
-        return session.evaluate("\n".join([*self._libraries(), *steps]), variables)
+        return session.evaluate("\n".join([r_call("attach_packages", self.packages), *steps]), variables)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -150,7 +150,7 @@ def evaluate(code: str, variables: Mapping[str, Any]) -> Reply:
 
 def call(function: str, /, **arguments: Any) -> Any:
     """Call an R function, given by its name or its source, with the forecast package attached."""
-    code = f"library(forecast)\ndo.call(({function}), arguments)"
+    code = f"attach_packages('forecast')\ndo.call(({function}), arguments)"
     return decode(evaluate(code, {"arguments": arguments}).value)
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from tsplug import registry
-from tsplug.crosschecking import stability
 from tsplug.crosschecking.answer import Answer, future_of, horizon_for
 from tsplug.crosschecking.comparison import compare
 from tsplug.crosschecking.result import CrossCheck, RunsInR
+from tsplug.crosschecking.stability import Repeats
 from tsplug.errors import FitError, InputError
 from tsplug.fit import Fit
 from tsplug.forecaster import Forecaster
@@ -55,8 +55,8 @@ def crosscheck_fit(
     notes += [note for note in trained.summary.notes if note.startswith("R warned")]
     comparison = compare(ours, theirs)
 
-    def result(verdict: str, reason: str, spread: dict[str, float] | None = None) -> CrossCheck:
-        return CrossCheck(verdict, reason, fit, reference, future, comparison, notes, spread)
+    def result(verdict: str, reason: str, repeats: Repeats | None = None) -> CrossCheck:
+        return CrossCheck(verdict, reason, fit, reference, future, comparison, notes, repeats)
 
     if comparison.agrees:
         return result("agree", "Every figure is within its tolerance.")
@@ -65,12 +65,9 @@ def crosscheck_fit(
     misses = f"Out of tolerance: {'; '.join(comparison.misses)}."
     if comparison.equivalent:
         return result("equivalent", f"Another optimiser reached the same optimum. {misses}")
-    others = list(stability.repeats(reference, history, future)) if in_r else []
-    if changed := sum(not stability.is_repeated(theirs, again) for again in others):
-        reason = f"R changed its own answer in {changed} of {len(others)} fits of the data times 1 + 1e-15 * noise."
-        if other_models := sorted({again.label for again in others if again} - {theirs.label}):
-            reason += f" It also chose {' and '.join(other_models)}."
-        return result("r-unstable", reason, stability.spread(theirs, others))
+    repeats = Repeats(reference, history, future, theirs)
+    if in_r and (change := repeats.first_change()):
+        return result("r-unstable", f"Given the series times 1 + 1e-15 * noise, R {change}. {misses}", repeats)
     return result("differ", misses)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import platform
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -20,6 +20,7 @@ from tsplug import registry
 from tsplug.arrays import Future
 from tsplug.crosschecking.answer import Answer
 from tsplug.crosschecking.comparison import TOLERANCES, Comparison, Part
+from tsplug.crosschecking.stability import Repeats
 from tsplug.fit import Fit
 from tsplug.forecaster import Forecaster
 
@@ -50,7 +51,7 @@ class CrossCheck:
     future: Future
     comparison: Comparison
     notes: list[str]
-    spread: Mapping[str, float] | None = None  # by row of the table, where R does not repeat itself
+    repeats: Repeats | None = None  # where R does not repeat itself
 
     tolerances = TOLERANCES
 
@@ -66,6 +67,11 @@ class CrossCheck:
     def theirs(self) -> Answer:
         """The reference's answer, which is empty where it refused."""
         return self.comparison.reference
+
+    @cached_property
+    def spread(self) -> dict[str, float] | None:
+        """How far R's own answer moves, by row of the table, if it is unstable. It costs several more fits in R."""
+        return self.repeats.spread() if self.repeats else None
 
     @cached_property
     def table(self) -> pd.DataFrame:

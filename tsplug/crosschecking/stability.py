@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from tsplug.arrays import Array, Future, History
+from tsplug.arrays import Future, History
 from tsplug.crosschecking.answer import Answer
 from tsplug.crosschecking.comparison import compare
 from tsplug.errors import FitError
@@ -17,34 +18,52 @@ NOISE = 1e-15
 STABLE = 1e-5
 
 
-def repeats(reference: Forecaster, history: History, future: Future) -> Iterator[Answer | None]:
-    """The answers on the series times `1 + 1e-15 * noise`; None where the reference refuses it."""
-    random = np.random.default_rng(0)
-    for _ in range(REPEATS):
-        shaken = history.with_values(history.values * (1 + NOISE * random.standard_normal(history.values.shape)))
+@dataclass(eq=False)
+class Repeats:
+    """The reference's answers on the series times `1 + 1e-15 * noise`, each computed when it is first needed."""
+
+    reference: Forecaster
+    history: History
+    future: Future
+    answer: Answer  # on the series itself
+    _known: list[Answer | None] = field(default_factory=list)  # None where the reference refused
+
+    def first_change(self) -> str | None:
+        """How the first answer that is not a repeat differs, if there is one."""
+        for again in self._answers():
+            if again is None:
+                return "refuses it"
+            if again.label != self.answer.label:
+                return f"chooses {again.label} in place of {self.answer.label}"
+            parts = compare(again, self.answer).parts
+            for kind in ("coef", "mean"):
+                part = parts[kind]._replace(tolerance=STABLE * (1 + np.abs(parts[kind].reference)))
+                if part.missed().any():
+                    place = part.worst()
+                    return f"moves {part.name(kind, place)} by {abs(part.difference.flat[place]):.2g}"
+        return None
+
+    def spread(self) -> dict[str, float]:
+        """For each figure by name, the farthest that the repeats lie from the answer."""
+        farthest: dict[str, float] = {}
+        for again in filter(None, self._answers()):
+            for kind, part in compare(again, self.answer).parts.items():
+                for place, distance in enumerate(np.abs(part.difference).ravel().tolist()):
+                    name = part.name(kind, place)
+                    farthest[name] = np.fmax(farthest.get(name, np.nan), distance)
+        return farthest
+
+    def _answers(self) -> Iterator[Answer | None]:
+        for seed in range(REPEATS):
+            if seed == len(self._known):
+                self._known.append(self._shaken(seed))
+            yield self._known[seed]
+
+    def _shaken(self, seed: int) -> Answer | None:
+        values = self.history.values
+        noise = np.random.default_rng(seed).standard_normal(values.shape)
+        history = self.history.with_values(values * (1 + NOISE * noise))
         try:
-            yield Answer.of_trained(reference.train(shaken), shaken, future)
+            return Answer.of_trained(self.reference.train(history), history, self.future)
         except FitError:
-            yield None
-
-
-def is_repeated(answer: Answer, again: Answer | None) -> bool:
-    if again is None or again.label != answer.label:
-        return False
-    parts = compare(again, answer).parts
-    return not any(
-        part._replace(tolerance=STABLE * (1 + np.abs(part.reference))).missed().any()
-        for part in (parts["coef"], parts["mean"])
-    )
-
-
-def spread(answer: Answer, others: Sequence[Answer | None]) -> dict[str, float]:
-    """For each figure by name, the farthest that the repeats lie from `answer`."""
-    farthest: dict[str, float] = {}
-    for again in filter(None, others):
-        for kind, part in compare(again, answer).parts.items():
-            distances: Array = np.abs(part.difference).ravel()
-            for place, distance in enumerate(distances.tolist()):
-                name = part.name(kind, place)
-                farthest[name] = np.fmax(farthest.get(name, np.nan), distance)
-    return farthest
+            return None

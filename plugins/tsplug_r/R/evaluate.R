@@ -1,3 +1,8 @@
+# `library` takes milliseconds even when the package is attached.
+attach_packages <- function(packages) {
+  for (package in setdiff(packages, .packages())) library(package, character.only = TRUE)
+}
+
 # Runs code among the given variables. Warnings are collected here because nothing outside R would see them.
 evaluate <- function(code, variables) {
   warnings <- character()
