@@ -42,6 +42,7 @@ from .many import ManyForecasts as ManyForecasts
 from .many import backtest_many as backtest_many
 from .many import crosscheck_many as crosscheck_many
 from .many import forecast_many as forecast_many
+from .progress import progress_bar as progress_bar
 from .registry import model as model
 from .registry import models as models
 from .registry import plugins as plugins

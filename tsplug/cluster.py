@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from pickle import PicklingError, loads
 from typing import Any
 
 from joblib._dask import DaskDistributedBackend
@@ -38,6 +40,15 @@ def dask_backend(cluster: Any) -> Iterator[DaskDistributedBackend]:
 
 
 class _Backend(DaskDistributedBackend):
+    def sealed(self, work: Callable[[], Any]) -> Callable[[], Any]:
+        """`work`, pickled here, because joblib would lose a failure to pickle it and wait for ever."""
+        import cloudpickle
+
+        try:
+            return partial(_unsealed, cloudpickle.dumps(work))
+        except Exception as error:
+            raise PicklingError(f"{error}.") from error
+
     def effective_n_jobs(self, n_jobs: int) -> int:
         # Given one job, joblib would run everything in this process.
         return max(2, super().effective_n_jobs(n_jobs))
@@ -52,6 +63,14 @@ class _Backend(DaskDistributedBackend):
         if isinstance(out, CancelledError):
             raise PluginError(f"The Dask cluster dropped the work: {out} Check its scheduler, then run again.")
         return super().retrieve_result_callback(out)
+
+
+def _unsealed(pickled: bytes) -> Any:
+    try:
+        work = loads(pickled)
+    except Exception as error:
+        raise PicklingError(f"{type(error).__name__}: {error}.") from error
+    return work()
 
 
 def _as_loky_says(error: BaseException) -> Exception:

@@ -45,9 +45,7 @@ class Fit:
     ) -> Forecast:
         """Forecast `h` steps: by default the `h` given to `fit`, else R's two cycles or ten steps."""
         history = self.history
-        if h is None:
-            h = history.horizon or (2 * history.period if history.period > 1 else 10)
-        h, levels = checks.horizon(h), checks.levels(level)
+        h, levels = default_horizon(history) if h is None else checks.horizon(h), checks.levels(level)
         future = Future(h, future_regressors(xreg, self.timeline, history.xreg_names, h), levels)
         return Forecast(self, self.trained.predict(history, future), levels)
 
@@ -206,6 +204,11 @@ class Fit:
         if other.length == 1:
             other.grid = self.timeline.grid.moved(int(steps[0]))
         return int(steps[0])
+
+
+def default_horizon(history: History) -> int:
+    """The `h` given to `fit`, else R's two cycles or ten steps."""
+    return history.horizon or (2 * history.period if history.period > 1 else 10)
 
 
 def _named(values: Mapping[str, float]) -> pd.Series:

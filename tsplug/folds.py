@@ -1,4 +1,4 @@
-"""Runs one model over folds: the origins of a backtest, or the ends of many series. No training sees past its origin."""
+"""Runs a model over folds: the origins of a backtest, or the ends of many series. No training sees past its origin."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ from tsplug.trained import Trained
 
 RECALIBRATE_AFTER = 0.25  # the share of the training data that must be new
 MOST_STACKED_VALUES = 2**20
+STACKED_BATCH = 10_000  # folds; fewer would leave too few of each length to stack
 
 
 class Folds(NamedTuple):
@@ -114,8 +115,12 @@ class Course:
             count = edges[training + 1] - edges[training]
             return replace(self._blank(count), failures=dict.fromkeys(range(count), error))
 
-        job = Job(len(edges) - 1, batch, lost, self.model.can().thread_safe)
+        job = Job(len(edges) - 1, batch, lost, self.model.can().thread_safe, STACKED_BATCH if self._stacks else 1)
         return Forecasts.joined(workers.run(job, title) or [self._blank(0)])
+
+    @property
+    def _stacks(self) -> bool:
+        return self.refits and not self.describes and Trained.stacks(self.model, self.panel.rows)
 
     def _trainings(self) -> Indices:
         """The first fold of each training, and the end of the last."""
@@ -128,7 +133,7 @@ class Course:
     def _forecast_here(self) -> Forecasts:
         made, edges = self._blank(len(self.folds.series)), self._trainings()
         firsts, stops = edges[:-1], edges[1:]
-        if self.refits and not self.describes and Trained.stacks(self.model, self.panel.rows):
+        if self._stacks:
             self._forecast_stacks(made)
             firsts = np.flatnonzero(~np.isfinite(made.mean).all(axis=(1, 2)))
             stops, made.mean[firsts], made.bounds[:, :, firsts] = firsts + 1, np.nan, np.nan
@@ -150,12 +155,13 @@ class Course:
         y, lengths, frequencies = self.panel.rows.y, origins - firsts, self.panel.frequencies[series]
         future, order = Future(self.h, np.empty((self.h, 0)), self.levels), np.lexsort((lengths, frequencies))
         changes = np.flatnonzero((np.diff(lengths[order]) != 0) | (np.diff(frequencies[order]) != 0)) + 1
-        for alike in np.split(order, changes):
-            length, frequency = lengths.item(alike[0]), frequencies.item(alike[0])
-            windows = np.lib.stride_tricks.sliding_window_view(y, length)
-            for folds in np.array_split(alike, min(len(alike), 1 + len(alike) * length // MOST_STACKED_VALUES)):
-                stack = windows[self.panel.edges[series[folds]] + firsts[folds]]
-                if np.isnan(stack).any():
+        starts, has_gaps = self.panel.edges[series] + firsts, np.isnan(y).any()
+        for first, stop in pairwise([0, *changes.tolist(), len(order)]):
+            length, frequency = lengths.item(order[first]), frequencies.item(order[first])
+            for at in range(first, stop, most := 1 + MOST_STACKED_VALUES // length):
+                folds = order[at : min(at + most, stop)]
+                stack = y[starts[folds, None] + np.arange(length)]
+                if has_gaps:
                     complete = ~np.isnan(stack).any(axis=1)
                     folds, stack = folds[complete], stack[complete]
                 if len(folds) and (prediction := Trained.forecast_stack(self.model, stack, frequency, future)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -100,7 +100,8 @@ class Forecast:
         index, targets = self.index.rename("time"), self.fit.trained.targets
         if len(targets) > 1:
             index = pd.MultiIndex.from_product([index, list(targets)], names=["time", "target"])
-        return pd.DataFrame(forecast_columns(self.prediction.mean, *self.intervals[:2], self.levels), index)
+        columns = forecast_columns(self.prediction.mean, *self.intervals[:2], self.levels)
+        return pd.DataFrame(np.array(list(columns.values())).T, index, _header(tuple(columns)).view(), copy=False)
 
     def _labelled(self, values: Array) -> Any:
         return labelled(values, self.index, self.fit.trained.targets)
@@ -112,6 +113,11 @@ def forecast_columns(mean: Array, lower: Array, upper: Array, levels: tuple[floa
     for row, level in enumerate(levels):
         columns |= {f"lower_{level:g}": lower[row].ravel(), f"upper_{level:g}": upper[row].ravel()}
     return columns
+
+
+@lru_cache(maxsize=16)
+def _header(names: tuple[str, ...]) -> pd.Index:
+    return pd.Index(names)  # which costs pandas more than the rest of a small table
 
 
 class Bounds(Mapping[float, Any]):

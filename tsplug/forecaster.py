@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
+import tsplug
 from tsplug import registry, states
 from tsplug.arrays import Array, Future, History, OneStep, Prediction, Summary
 from tsplug.errors import InputError
@@ -119,9 +120,7 @@ class Forecaster(ABC):
 
     def fit(self, y: Any, xreg: Any = None, frequency: float | None = None, h: int | None = None) -> Fit:
         """Fit to a Series, DataFrame, array or list."""
-        from tsplug.fit import Fit
-
-        return Fit.of(self, y, xreg, frequency, h)
+        return tsplug.Fit.of(self, y, xreg, frequency, h)
 
     def train(self, history: History) -> Trained:
         """Fit to checked arrays."""

@@ -5,8 +5,8 @@ from __future__ import annotations
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from pickle import PicklingError
@@ -14,6 +14,7 @@ from typing import Any, Generic, TypeVar
 
 from tsplug import checks
 from tsplug.errors import FitError, InputError, PluginError, TsplugError
+from tsplug.progress import progress_bar
 
 Result = TypeVar("Result")
 
@@ -21,7 +22,8 @@ BATCH_SECONDS = 0.1  # short enough for Ctrl-C and the progress bar
 MOST_BATCH_ITEMS = 2_000
 THREADS_REPAY_SECONDS = 0.05
 PROCESSES_REPAY_SECONDS = 8.0
-GIL_BOUND_SECONDS = 2e-4  # an item quicker than this is mostly Python, which threads only slow down
+MOSTLY_PYTHON_SECONDS = 2e-4  # threads only slow down items that are quicker than this
+MOSTLY_KERNEL_SECONDS = 1e-3  # and match processes on items that are slower than this
 HOPELESS_CRASHES = 3
 
 _ONE_AT_A_TIME = threading.RLock()
@@ -43,7 +45,7 @@ class Workers:
 
     def run(self, job: Job[Result], title: str) -> list[Result]:
         """The result of each batch, in the order of the items."""
-        with _progress_bar(title, job.count, self.progress) as advance:
+        with progress_bar(title, job.count, self.progress) as advance:
             run = _Run(job, advance)
             if (cluster := self.cluster or _configured_cluster()) is not None:
                 from tsplug.cluster import dask_backend
@@ -55,14 +57,13 @@ class Workers:
         return [result for _, result in sorted(run.results.items())]
 
     def _on_this_machine(self, run: _Run[Any]) -> None:
-        threads = run.job.thread_safe
-        if threads or self.n_jobs in (None, 1):
-            run.here(until_worth_spreading=self.n_jobs != 1)
-        if run.next < run.job.count and (cores := _cores(self.n_jobs)) > 1:
+        insists = self.n_jobs not in (None, 1) and not run.job.thread_safe
+        backend = "loky" if insists else run.here(until_worth_spreading=self.n_jobs != 1)
+        if backend and (cores := _cores(self.n_jobs)) > 1:
             try:
-                run.spread("threading" if threads else "loky", cores)
+                run.spread(backend, cores)
             except PluginError:
-                if self.n_jobs is not None:
+                if insists:
                     raise
                 for span in run.unfinished():  # nobody asked for processes, so do without them
                     run.record(span, run.job.batch(span.start, span.stop)())
@@ -75,6 +76,7 @@ class Job(Generic[Result]):
     batch: Callable[[int, int], Callable[[], Result]]  # makes the picklable work for items `first` to `stop - 1`
     lost: Callable[[int, TsplugError], Result]  # the result of an item that kills every process that runs it
     thread_safe: bool
+    least_batch: int = 1  # for items that are far quicker together
 
 
 @dataclass
@@ -94,30 +96,31 @@ class _Run(Generic[Result]):
     def unfinished(self) -> list[range]:
         return [span for span in self.spans if span.start not in self.results]
 
-    def here(self, until_worth_spreading: bool) -> None:
-        """Run batches of growing size in this thread, timing them."""
-        size, warming = 1, 0.0
+    def here(self, until_worth_spreading: bool) -> str | None:
+        """Run batches of growing size in this thread. Returns the backend for the rest, if it stops early."""
+        size, warming = self.job.least_batch, 0.0
         while self.next < self.job.count:
             span = range(self.next, min(self.next + size, self.job.count))
             started = time.perf_counter()
             self.record(span, self.job.batch(span.start, span.stop)())
             taken, self.next = time.perf_counter() - started, span.stop
             each = max(taken / len(span), 1e-9)
-            self.batch_items = max(1, min(MOST_BATCH_ITEMS, int(BATCH_SECONDS / each)))
+            self.batch_items = max(self.job.least_batch, min(MOST_BATCH_ITEMS, int(BATCH_SECONDS / each)))
             size = min(4 * size, self.batch_items)
             if span.start == 0:
                 warming = taken  # includes loading the engine, which each new process would repeat
-            elif until_worth_spreading and self._worth_spreading(each, warming):
-                return
+            elif until_worth_spreading and (backend := self._backend_that_repays(each, warming)):
+                return backend
+        return None
 
-    def _worth_spreading(self, each: float, warming: float) -> bool:
-        left = each * (self.job.count - self.next)
-        if self.job.thread_safe:
-            return each > GIL_BOUND_SECONDS and left > THREADS_REPAY_SECONDS
-        return left > PROCESSES_REPAY_SECONDS + 3 * warming
+    def _backend_that_repays(self, each: float, warming: float) -> str | None:
+        left, thread_safe = each * (self.job.count - self.next), self.job.thread_safe
+        if left > PROCESSES_REPAY_SECONDS + 3 * warming and not (thread_safe and each > MOSTLY_KERNEL_SECONDS):
+            return "loky"
+        return "threading" if thread_safe and each > MOSTLY_PYTHON_SECONDS and left > THREADS_REPAY_SECONDS else None
 
     def spread(self, backend: Any, workers: int) -> None:
-        """Run the rest on joblib's `backend`, in batches that shrink towards the end so that workers finish together."""
+        """Run the rest on joblib's `backend`, in batches that shrink at the end so that workers finish together."""
         largest = min(self.batch_items, self.job.count // (8 * workers))
         while self.next < self.job.count:
             size = max(1, min(largest, (self.job.count - self.next) // (2 * workers)))
@@ -146,12 +149,11 @@ class _Run(Generic[Result]):
         import joblib
         from joblib.externals.loky.process_executor import BrokenProcessPool, TerminatedWorkerError
 
-        # The data travel inside the function. joblib would scatter large arguments to one Dask worker, and lose them
-        # with it.
-        calls = (
-            joblib.delayed(partial(_labelled, span, self.job.batch(span.start, span.stop), self.job.thread_safe))()
-            for span in spans
+        # The data travel inside the function: joblib scatters arguments to one Dask worker, and loses them with it.
+        works = (
+            partial(_labelled, span, self.job.batch(span.start, span.stop), self.job.thread_safe) for span in spans
         )
+        calls = (joblib.delayed(work if isinstance(backend, str) else backend.sealed(work))() for work in works)
         parallel = joblib.Parallel(workers, backend, batch_size=1, return_as="generator_unordered", max_nbytes=None)
         try:
             for span, result in parallel(calls):
@@ -167,9 +169,8 @@ class _Run(Generic[Result]):
 
 
 def _labelled(span: range, work: Callable[[], Result], thread_safe: bool) -> tuple[range, Result]:
-    if thread_safe:
-        return span, work()
-    with _ONE_AT_A_TIME:  # a Dask worker may have several threads
+    # A Dask worker may have several threads, and no worker may draw a bar over its parent's.
+    with nullcontext() if thread_safe else _ONE_AT_A_TIME, progress_bar("", 0, wanted=False):
         return span, work()
 
 
@@ -191,17 +192,3 @@ def _configured_cluster() -> Any:
     """The client of an enclosing `joblib.parallel_config(backend="dask")`. Short jobs never import joblib."""
     joblib = sys.modules.get("joblib.parallel") if "distributed" in sys.modules else None
     return None if joblib is None else getattr(joblib.get_active_backend()[0], "client", None)
-
-
-@contextmanager
-def _progress_bar(title: str, total: int, wanted: bool | None) -> Iterator[Callable[[int], None]]:
-    if not (sys.stderr is not None and sys.stderr.isatty() if wanted is None else wanted):
-        yield lambda done: None
-        return
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=wanted is None, redirect_stdout=False) as bar:
-        yield partial(bar.advance, bar.add_task(escape(title), total=total))

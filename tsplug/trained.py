@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+import tsplug
 from tsplug import boxcox, checks, registry
 from tsplug.arrays import Array, Future, History, OneStep, Prediction, Summary
 from tsplug.errors import FitError, InputError, PluginError
@@ -45,10 +46,8 @@ class Trained:
     @staticmethod
     def stacks(model: Forecaster, history: History) -> bool:
         """Whether `forecast_stack` may be tried on series with the columns of this one."""
-        from tsplug.forecaster import Forecaster
-
         plain = len(history.columns) == 1 and not history.xreg_names and getattr(model, "box_cox", None) is None
-        return plain and type(model).forecast_stack is not Forecaster.forecast_stack
+        return plain and type(model).forecast_stack is not tsplug.Forecaster.forecast_stack
 
     @classmethod
     def forecast_stack(cls, model: Forecaster, stack: Array, frequency: float, future: Future) -> Prediction | None:

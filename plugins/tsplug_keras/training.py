@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tsplug import Array, FitError, Samples
-from tsplug.parallel import _progress_bar as progress_bar
+from tsplug import Array, FitError, Samples, progress_bar
 from tsplug_keras.graphs import Graph, Stepper, Weights
 
 if TYPE_CHECKING:
@@ -105,7 +104,7 @@ class Batches:
             inputs, targets = self._samples.take(picks, np.float32)
             total += stepper.run(
                 inputs.reshape(*shares.shape, *self._shape), targets.reshape(*shares.shape, -1), shares
-            )
+            )[0]
             advance(len(shares))
             if not math.isfinite(total):
                 break
@@ -142,7 +141,7 @@ def _scorer(graph: Graph, samples: Samples, most: int) -> Callable[[Stepper], fl
         total = 0.0
         for first in range(0, len(picks), size):
             inputs, targets = samples.take(picks[first : first + size], np.float32)
-            total += float(stepper.score(inputs.reshape(-1, *graph.shapes.inputs), targets.reshape(len(inputs), -1)))
+            total += float(stepper.score(inputs.reshape(-1, *graph.shapes.inputs), targets.reshape(len(inputs), -1))[0])
         return total / len(picks)
 
     return score

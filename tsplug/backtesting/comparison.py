@@ -26,7 +26,7 @@ def diebold_mariano(
     alternative: str = "two-sided",
     varestimator: str = "acf",
 ) -> DieboldMariano:
-    """Diebold and Mariano (1995) on two series of `h`-step errors, as corrected by Harvey, Leybourne and Newbold (1997).
+    """Diebold and Mariano (1995) on two series of `h`-step errors, with the correction of Harvey et al. (1997).
 
     This is R's `dm.test`. The alternative "less" is that the first forecasts have the smaller loss.
     """

@@ -90,7 +90,7 @@ class Backtest:
 
     @cached_property
     def failures(self) -> pd.DataFrame:
-        """The model, origin and reason of each fold that failed. A series with no fold at all has neither of the two."""
+        """The model, origin and reason of each fold that failed. A series with no fold has only a reason."""
         failures = self._outcome.failures
         model, fold = (np.array([each[part] for each in failures], np.intp) for part in (0, 1))
         reasons = pd.Index([str(each.error) for each in failures], dtype=str)

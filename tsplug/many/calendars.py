@@ -43,13 +43,13 @@ class Calendars(NamedTuple):
 
 def placed(rows: Rows) -> tuple[Calendars, Indices, dict[int, str]]:
     """The calendars, each row's step from the start of its series, and why some series lie on no grid."""
-    lengths = np.bincount(rows.series, minlength=len(rows.ids))
+    lengths = rows.lengths
     edges = edges_of(lengths)
     grids, steps_of_times, matches = _shared_grids(rows, lengths, edges)
     # A series that lies on several grids, as a short one can, takes the one that most series lie on.
     merit = matches * (len(lengths) + 1) + np.count_nonzero(matches, axis=1, keepdims=True) * (matches > OFF)
     grid_of, alone = merit.argmax(axis=0), (lengths > 0) & ~matches.any(axis=0)
-    steps = np.nan_to_num(steps_of_times[grid_of[rows.series], rows.when]).astype(np.intp)
+    steps = np.nan_to_num(steps_of_times).astype(np.intp).take(rows.when + (grid_of * len(rows.times)).repeat(lengths))
     faults, known = {}, {}
     for series in np.flatnonzero(alone).tolist():
         span = slice(edges[series], edges[series + 1])
@@ -60,8 +60,13 @@ def placed(rows: Rows) -> tuple[Calendars, Indices, dict[int, str]]:
             continue
         steps[span] = np.arange(timeline.length) if timeline.steps is None else timeline.steps
         grid_of[series] = known.setdefault(timeline.grid, len(grids) + len(known))
-    first_steps = np.append(steps, 0)[edges[:-1]]
-    return Calendars([*grids, *known], grid_of, first_steps, rows.times[:0]), steps - first_steps[rows.series], faults
+    first_steps = np.zeros_like(lengths)
+    first_steps[lengths > 0] = steps[edges[:-1][lengths > 0]]
+    return (
+        Calendars([*grids, *known], grid_of, first_steps, rows.times[:0]),
+        steps - first_steps.repeat(lengths),
+        faults,
+    )
 
 
 def _shared_grids(rows: Rows, lengths: Indices, edges: Indices) -> tuple[list[Grid], Array, Indices]:
@@ -94,8 +99,7 @@ def _exact_steps(grid: Grid, times: pd.Index) -> Array:
 
 def _match(grid: Grid, steps: Array, rows: Rows, lengths: Indices, edges: Indices) -> Indices:
     """A series with gaps matches only where it would choose this grid by itself, or is too short to choose."""
-    ends = np.append(steps, np.nan)
-    spans = ends[edges[1:] - 1] - ends[edges[:-1]] + 1
+    spans = steps.take(edges[1:] - 1, mode="clip") - steps.take(edges[:-1], mode="clip") + 1
     on_grid = (lengths > 0) & (rows.count(np.isnan(steps)) == 0)
     whole = on_grid & (spans == lengths)
     gappy = on_grid & ~whole & (spans <= MAX_FILLED_ROWS_PER_ROW * lengths)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Hashable, Iterable
+from dataclasses import replace
 from functools import cached_property
 from html import escape
 from typing import Any
@@ -14,14 +15,15 @@ import pandas as pd
 from tsplug import checks
 from tsplug.backtesting.plan import MAX_FORECASTS, usable_model
 from tsplug.errors import InputError
-from tsplug.fit import Fit
+from tsplug.fit import Fit, default_horizon
 from tsplug.folds import Course, Folds, Forecasts
 from tsplug.forecast import forecast_columns
 from tsplug.forecaster import Forecaster
-from tsplug.many.futures import future_regressors
+from tsplug.many.futures import Outlook
 from tsplug.many.layout import Layout, as_frame
 from tsplug.many.rows import Rows
 from tsplug.many.table import Table
+from tsplug.panel import Panel
 from tsplug.parallel import Workers
 from tsplug.series import labelled
 from tsplug.trained import refuse_misuse
@@ -32,7 +34,7 @@ STATISTICS = ("sigma2", "loglik", "aic", "aicc", "bic")
 def forecast_many(
     model: Forecaster | str,
     frame: Any,
-    h: int,
+    h: int | None = None,
     *,
     id: Any = None,
     time: Any = None,
@@ -49,30 +51,37 @@ def forecast_many(
     """Fit `model` to each series of a long or wide table, and forecast `h` steps from its last value.
 
     `id`, `time`, `value` and `xreg` name columns. The regressors' later values come from the table `future`, or from
-    rows of `frame` that have no value. `describe` keeps each fit's label, coefficients and notes.
+    rows of `frame` that have no value. `h` is by default the steps that they cover, else as for one series.
+    `describe` keeps each fit's label, coefficients and notes.
     """
-    model, h, levels = usable_model(model), checks.horizon(h), checks.levels(level)
+    model, h, levels = usable_model(model), None if h is None else checks.horizon(h), checks.levels(level)
     workers, describe = Workers(n_jobs, cluster, progress), checks.flag("describe", describe)
     frame, future = as_frame(frame, "The table"), None if future is None else as_frame(future, "future")
     layout = Layout.of(frame, id, time, value, xreg, future)
     rows = Rows.of(frame, layout)
+    table = Table.of(rows, layout, frequency, h)
+    outlook = Outlook(table, rows, layout, future) if layout.regressors else None
+    h = table.panel.rows.horizon = h or (outlook and outlook.steps_covered()) or _usual_horizon(table.panel)
     if len(rows.ids) * h > MAX_FORECASTS:
         raise InputError(f"{len(rows.ids):,} series of {h:,} steps pass the limit of {MAX_FORECASTS:,}. Lower h.")
-    table = Table.of(rows, layout, frequency, h)
     panel, lacking = table.panel, {}
     refuse_misuse(model, panel.rows.rows(0, 0))
-    if layout.regressors:
-        ahead, lacking = future_regressors(table, rows, layout, future, h)
+    if outlook is not None:
+        ahead, lacking = outlook.regressors(h)
         panel = panel.followed_by(ahead)
-    del rows
+    del rows, outlook
     series = np.setdiff1d(np.flatnonzero(table.panel.lengths), list(lacking), assume_unique=True)
     folds = Folds(series, np.zeros_like(series), table.panel.lengths[series], np.ones(len(series), bool))
     course = Course(model, panel, folds, h, levels, describes=describe)
     made = course.with_intervals(course.forecast(workers, "Forecasting"), workers, "Calibrating")
     result = ManyForecasts(table, course, made, lacking)
-    if len(result.failures):
+    if len(result) < len(table.ids):
         warnings.warn(table.failure_note(result.failures), stacklevel=2)
     return result
+
+
+def _usual_horizon(panel: Panel) -> int:
+    return default_horizon(replace(panel.rows, frequency=pd.Series(panel.frequencies).mode()[0]))
 
 
 class ManyForecasts:
@@ -86,7 +95,6 @@ class ManyForecasts:
         self._reasons = lacking | {self._series.item(fold): str(error) for fold, error in made.failures.items()}
         self._kept = np.setdiff1d(np.arange(len(self._series)), list(made.failures), assume_unique=True)
         self._unbounded = self._kept[np.isnan(made.bounds).any(axis=(0, 1, 3, 4))[self._kept]]
-        self.failures = table.failures(self._reasons)
         self.forecasts = self._long_table(made)
 
     def __len__(self) -> int:
@@ -115,6 +123,11 @@ class ManyForecasts:
         """Fit one series again, to look at its residuals or to save it."""
         history, timeline = self._table.alone(self._table.find(series_id))
         return Fit(self.model.train(history), history, timeline)
+
+    @cached_property
+    def failures(self) -> pd.DataFrame:
+        """The id and the reason of each series that has no forecast."""
+        return self._table.failures(self._reasons)
 
     @cached_property
     def fits(self) -> pd.DataFrame:

@@ -13,33 +13,47 @@ from tsplug.many.table import Table
 from tsplug.panel import Indices
 from tsplug.time.timeline import spell
 
+SAMPLED_SERIES = 25
 
-def future_regressors(
-    table: Table, rows: Rows, layout: Layout, future: pd.DataFrame | None, h: int
-) -> tuple[Array, dict[int, str]]:
-    """The regressors as (series, h, regressors), and why some series lack one.
 
-    They come from `future` or, where it has no row, from the table's own rows after the last value.
-    """
-    lengths = table.panel.lengths
-    usable = np.flatnonzero(lengths)
-    series = usable.repeat(h)
-    times = table.calendars.labels(series, (lengths[usable, None] + np.arange(h)).ravel())
-    found = np.full((len(series), len(layout.regressors)), np.nan)
-    _fill(found, rows, series, times)
-    if future is not None:
-        given, numbers = _rows_of_future(future, layout, table.ids)
-        _fill(found, given, numbers[series], times)
-    faults: dict[int, str] = {}
-    for row, column in np.argwhere(~np.isfinite(found)).tolist():
-        if series[row] not in faults:
-            faults[series.item(row)] = (
-                f"The regressor {layout.regressors[column]!r} has no single number at {spell(times[row])}. "
+class Outlook:
+    """The regressors come from `future` or, where it has no row, from the table's own rows after the last value."""
+
+    def __init__(self, table: Table, rows: Rows, layout: Layout, future: pd.DataFrame | None) -> None:
+        self._table, self._names = table, layout.regressors
+        self._usable = np.flatnonzero(table.panel.lengths)
+        self._sources = [(rows, np.arange(len(table.ids)))]
+        if future is not None:
+            self._sources.append(_rows_of_future(future, layout, table.ids))
+
+    def regressors(self, h: int) -> tuple[Array, dict[int, str]]:
+        """The regressors as (series, h, regressors), and why some series lack one."""
+        found, times = self._look_up(self._usable, h)
+        lacking, faults = ~np.isfinite(found), {}
+        for row in np.flatnonzero(lacking.any(axis=(1, 2))).tolist():
+            step, column = np.argwhere(lacking[row])[0]
+            faults[self._usable.item(row)] = (
+                f"The regressor {self._names[column]!r} has no single number at {spell(times[row * h + step])}. "
                 "Give its value for every step ahead, in future= or in rows with no value."
             )
-    xreg = np.full((len(lengths), h, found.shape[1]), np.nan)
-    xreg[usable] = found.reshape(len(usable), h, found.shape[1])
-    return xreg, faults
+        xreg = np.full((len(self._table.ids), h, len(self._names)), np.nan)
+        xreg[self._usable] = found
+        return xreg, faults
+
+    def steps_covered(self) -> int:
+        """The number of steps ahead that have regressors, for most of a sample of the series."""
+        sample = self._usable[:: 1 + len(self._usable) // SAMPLED_SERIES]
+        most = max(len(rows.times) for rows, _ in self._sources)
+        covered = np.isfinite(self._look_up(sample, most)[0]).all(axis=2).cumprod(axis=1).sum(axis=1)
+        return int(np.bincount(covered[covered > 0], minlength=1).argmax())
+
+    def _look_up(self, series: Indices, h: int) -> tuple[Array, pd.Index]:
+        steps, owners = self._table.panel.lengths[series, None] + np.arange(h), series.repeat(h)
+        times = self._table.calendars.labels(owners, steps.ravel())
+        found = np.full((len(owners), len(self._names)), np.nan)
+        for rows, numbers in self._sources:
+            _fill(found, rows, numbers[owners], times)
+        return found.reshape(len(series), h, len(self._names)), times
 
 
 def _rows_of_future(future: pd.DataFrame, layout: Layout, ids: pd.DataFrame) -> tuple[Rows, Indices]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ class Rows:
         when, times = _coded_times(layout.times(frame))
         (values, text), (xreg, xreg_text) = (_numbers(frame, names) for names in (layout.values, layout.regressors))
         if layout.ids:
-            series, ids = _coded_ids(frame[layout.ids])
+            series, ids = _coded_ids([frame[name] for name in layout.ids])
         else:
             _refuse_disguised_long_table(frame, layout, times, when, text)
             count = len(layout.values)
@@ -49,12 +50,18 @@ class Rows:
         rows, key = cls(ids, times, series, when, values, xreg), series * (len(times) + 1) + when
         return rows if (key[1:] >= key[:-1]).all() else rows.take(np.argsort(key))
 
+    @cached_property
+    def lengths(self) -> Indices:
+        return np.diff(np.searchsorted(self.series, np.arange(len(self.ids) + 1)))
+
     def take(self, which: Indices | Mask) -> Rows:
         series, when, values, xreg = (each[which] for each in (self.series, self.when, self.values, self.xreg))
         return replace(self, series=series, when=when, values=values, xreg=xreg, faults=dict(self.faults))
 
     def count(self, marked: Mask) -> Indices:
         """How many rows of each series are marked."""
+        if 2 * np.count_nonzero(marked) > len(marked):
+            return self.lengths - self.count(~marked)
         return np.bincount(self.series[marked], minlength=len(self.ids))
 
     def repeats(self) -> Mask:
@@ -64,9 +71,8 @@ class Rows:
     def usable(self, layout: Layout) -> Rows:
         """The sound series, each from its first value to its last."""
         rows, known = replace(self, faults={}), ~np.isnan(self.values).all(axis=1)
-        rows._blame(
-            self.ids.isna().any(axis=1).to_numpy()[self.series], lambda _: "Some rows have no id. Give them one."
-        )
+        nameless = np.logical_or.reduce([pd.isna(self.ids[name].array) for name in self.ids])
+        rows._blame(nameless[self.series], lambda _: "Some rows have no id. Give them one.")
         rows._blame(
             (self.when < 0) & known,
             lambda _: "Some rows have no time, or one that is not ISO 8601. Correct or drop them.",
@@ -98,15 +104,28 @@ def _escaped(text: str) -> str:
     return text.replace("{", "{{").replace("}", "}}")
 
 
-def _coded_ids(columns: pd.DataFrame) -> tuple[Indices, pd.DataFrame]:
-    codes: Any = 0
-    for place, name in enumerate(columns):
-        own, distinct = pd.factorize(columns[name], sort=True)
+def _coded_ids(columns: list[pd.Series]) -> tuple[Indices, pd.DataFrame]:
+    """Each row's series, numbered in order of the ids, and a row of ids for each series."""
+    # A series' rows are mostly together, and comparing neighbours costs far less than hashing text.
+    runs = np.append(0, np.flatnonzero(np.logical_or.reduce([_changes(column) for column in columns])) + 1)
+    codes: Any = None
+    for column in columns:
+        own, distinct = column.take(runs).factorize(sort=True)
         own[own < 0] = len(distinct)
-        codes = own if place == 0 else pd.factorize(codes * (len(distinct) + 1) + own, sort=True)[0]
+        codes = own if codes is None else pd.factorize(codes * (len(distinct) + 1) + own, sort=True)[0]
     examples = np.empty(codes.max() + 1, np.intp)
-    examples[codes] = np.arange(len(codes))
-    return codes, columns.take(examples).reset_index(drop=True)
+    examples[codes] = runs
+    ids = pd.DataFrame({column.name: column.array.take(examples) for column in columns}, copy=False)
+    return codes.repeat(np.diff(runs, append=len(columns[0]))), ids
+
+
+def _changes(column: pd.Series) -> Mask:
+    """Whether each value but the last may differ from the next."""
+    values: Any = column.to_numpy() if column.dtype == object else column.array
+    try:
+        return np.asarray(values[1:] != values[:-1], bool)
+    except (TypeError, ValueError):  # pandas' NA is neither equal nor unequal
+        return np.ones(len(column) - 1, bool)
 
 
 def _coded_times(given: pd.Index) -> tuple[Indices, pd.Index]:
@@ -129,8 +148,10 @@ def _coded_times(given: pd.Index) -> tuple[Indices, pd.Index]:
 
 
 def _numbers(frame: pd.DataFrame, names: list[Hashable]) -> tuple[Array, Mask]:
-    """The columns as floats, and which cells are not numbers. One such cell makes pandas read a whole column as text."""
-    columns = frame[names]
+    """The columns as floats, and which cells are not numbers. One such cell makes pandas read its column as text."""
+    if not names:
+        return np.empty((len(frame), 0)), np.empty((len(frame), 0), bool)
+    columns = frame[names] if len(names) > 1 else frame[names[0]].to_frame()
     if all(kind.kind in "fiub" for kind in set(columns.dtypes)):
         values = np.array(columns.to_numpy(float, na_value=np.nan), order="C")
         return values, np.zeros(values.shape, bool)

@@ -45,7 +45,7 @@ class Table:
         if faults:
             sound = ~np.isin(rows.series, list(faults))
             rows, steps = rows.take(sound), steps[sound]
-        counts = np.bincount(rows.series, minlength=len(rows.ids))
+        counts = rows.lengths
         lengths = np.where(counts > 0, np.append(steps, 0)[np.cumsum(counts) - 1] + 1, 0)
         edges = edges_of(lengths)
         if edges[-1] > max(checks.MAX_ROWS, MAX_FILLED_ROWS_PER_ROW * len(steps)):
@@ -68,7 +68,7 @@ class Table:
 
     def failures(self, reasons: Mapping[int, object]) -> pd.DataFrame:
         """The refused series and these others, with the reason for each."""
-        failed = sorted((reasons := {**reasons, **self.refused}))
+        failed = sorted(reasons := {**reasons, **self.refused})
         return self.keyed(failed, reason=pd.Index([str(reasons[series]) for series in failed], dtype=str))
 
     def failure_note(self, failures: pd.DataFrame) -> str:
