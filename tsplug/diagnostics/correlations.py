@@ -9,7 +9,7 @@ import pandas as pd
 
 from tsplug import checks
 from tsplug.arrays import Array
-from tsplug.diagnostics.inputs import in_own_units, is_constant, one_series
+from tsplug.diagnostics.inputs import Centred, centred, one_series, sums
 from tsplug.diagnostics.results import TestResult
 from tsplug.errors import InputError
 from tsplug.fit import Fit
@@ -22,21 +22,21 @@ BLOCK_ROWS = 8_192
 
 def acf(y: Any, max_lag: int | None = None) -> pd.Series:
     """The autocorrelations from lag 0, as R's `acf`. By default they reach lag 10 log10(n)."""
-    x = one_series(y)[0].y
-    return _by_lag(autocorrelations(x, _last_lag(max_lag, len(x))), 0, "acf")
+    return _by_lag(_autocorrelations(y, max_lag), 0, "acf")
 
 
 def pacf(y: Any, max_lag: int | None = None) -> pd.Series:
     """The partial autocorrelations from lag 1, as R's `pacf`."""
-    x = one_series(y)[0].y
-    max_lag = checks.whole_number("max_lag", _last_lag(max_lag, len(x)), min(1, len(x) - 1), MAX_PARTIAL_LAG)
-    return _by_lag(durbin_levinson(autocorrelations(x, max_lag)), 1, "pacf")
+    correlations = _autocorrelations(y, max_lag)
+    partial, work = np.empty((2, checks.whole_number("max_lag", len(correlations) - 1, 1, MAX_PARTIAL_LAG)))
+    sums().durbin_levinson(correlations, partial, work)
+    return _by_lag(partial, 1, "pacf")
 
 
 def ccf(x: Any, y: Any, max_lag: int | None = None) -> pd.Series:
     """The correlation of x[t + lag] with y[t] over the times that both span, as R's `ccf`."""
     first, second = (_centred(each, name) for each, name in zip(overlap(x, y), "xy", strict=True))
-    max_lag = _last_lag(max_lag, len(first), series=2)
+    max_lag = _last_lag(max_lag, len(first.x), series=2)
     scale = math.sqrt(_covariances(first, first, 0)[0] * _covariances(second, second, 0)[0])
     both = np.concatenate([_covariances(second, first, max_lag)[:0:-1], _covariances(first, second, max_lag)])
     return _by_lag(np.clip(both / scale, -1, 1), -max_lag, "ccf")
@@ -47,19 +47,20 @@ def lagged_correlations(y: Any, lags: int | Iterable[int] = 4) -> pd.DataFrame:
 
     `lags` is the last lag, or a list of lags.
     """
-    x = _centred(one_series(y)[0].y, "y")
+    x = _centred(y, "y").x
     chosen = [0, *chosen_lags(lags, len(x), MAX_LAGGED_COLUMNS)]
-    padded = np.concatenate([np.full(max(chosen), np.nan), x])
-    starts = max(chosen) - np.array(chosen)
+    padded = np.concatenate([np.full(last := max(chosen), np.nan), x])
     moments = np.zeros((4, len(chosen), len(chosen)))
     for first in range(0, len(x), BLOCK_ROWS):
-        block = np.lib.stride_tricks.sliding_window_view(padded, min(BLOCK_ROWS, len(x) - first))[starts + first]
-        known, values = (block == block).astype(float), np.where(block == block, block, 0)
+        rows = min(BLOCK_ROWS, len(x) - first)
+        values = np.array([padded[first + last - lag :][:rows] for lag in chosen])
+        gaps = np.isnan(values)
+        known, values[gaps] = 1.0 - gaps, 0
         moments += [known @ known.T, values @ known.T, (values * values) @ known.T, values @ values.T]
-    pairs, sums, squares, products = moments
+    pairs, totals, squares, products = moments
     with np.errstate(divide="ignore", invalid="ignore"):
-        spread = squares - sums * sums / pairs
-        correlations = (products - sums * sums.T / pairs) / np.sqrt(spread * spread.T)
+        spread = squares - totals * totals / pairs
+        correlations = (products - totals * totals.T / pairs) / np.sqrt(spread * spread.T)
     names = pd.Index([f"t-{lag}" if lag else "t" for lag in chosen])
     return pd.DataFrame(np.clip(correlations, -1, 1), names, names, copy=False)
 
@@ -83,29 +84,16 @@ def ljung_box(y: Any, lag: int | None = None, fitdf: int | None = None, frequenc
     x = history.y[known] if n == len(known) else np.interp(known[0] + np.arange(n), known, history.y[known])
     if n <= fitdf + 1 or (lag := checks.whole_number("lag", lag, fitdf + 1)) >= n:
         raise InputError(f"The Ljung-Box test with lag {lag} needs more than {n} values. Pass a smaller lag or fitdf.")
-    statistic = float(n * (n + 2.0) * (autocorrelations(x, lag)[1:] ** 2 / (n - np.arange(1, lag + 1))).sum())
+    statistic = float(n * (n + 2.0) * (_autocorrelations(x, lag)[1:] ** 2 / (n - np.arange(1, lag + 1))).sum())
     df = lag - fitdf
     return TestResult("Ljung-Box test", "no autocorrelation", statistic, float(chdtrc(df, statistic)), lag, df)
 
 
-def autocorrelations(y: Array, max_lag: int) -> Array:
-    x = _centred(y, "y")
-    covariances = _covariances(x, x, max_lag)
-    return np.clip(covariances / covariances[0], -1, 1)
-
-
-def durbin_levinson(correlations: Array) -> Array:
-    """The last coefficient of the best linear predictor of each order (Durbin 1960)."""
-    last = len(correlations) - 1
-    partial, coef, unexplained = np.empty(last), np.zeros(last), np.float64(1)
-    backwards = correlations[:0:-1].copy()
-    with np.errstate(divide="ignore", invalid="ignore"):
-        for k in range(last):
-            earlier = coef[:k]
-            partial[k] = coef[k] = step = (correlations[k + 1] - earlier.dot(backwards[last - k :])) / unexplained
-            earlier -= step * earlier[::-1]
-            unexplained *= 1 - step * step
-    return partial
+def _autocorrelations(y: Any, max_lag: int | None) -> Array:
+    series = _centred(y, "y")
+    covariances = _covariances(series, series, _last_lag(max_lag, len(series.x)))
+    correlations = covariances / covariances[0]
+    return correlations if series.complete else correlations.clip(-1, 1)
 
 
 def chosen_lags(lags: int | Iterable[int], n: int, most: int) -> list[int]:
@@ -119,14 +107,14 @@ def chosen_lags(lags: int | Iterable[int], n: int, most: int) -> list[int]:
     return chosen
 
 
-def _covariances(later: Array, earlier: Array, max_lag: int) -> Array:
+def _covariances(later: Centred, earlier: Centred, max_lag: int) -> Array:
     """The mean of later[t + lag] * earlier[t] with R's divisor: the complete pairs plus the lag."""
-    known_later, known_earlier = later == later, earlier == earlier
-    if known_later.all() and known_earlier.all():
-        return _lagged_sums(later, earlier, max_lag) / len(later)
-    sums = _lagged_sums(np.where(known_later, later, 0), np.where(known_earlier, earlier, 0), max_lag)
+    if later.complete and earlier.complete:
+        return _lagged_sums(later.x, earlier.x, max_lag) / len(later.x)
+    known_later, known_earlier = later.x == later.x, earlier.x == earlier.x
+    totals = _lagged_sums(np.where(known_later, later.x, 0), np.where(known_earlier, earlier.x, 0), max_lag)
     pairs = _lagged_sums(known_later.astype(float), known_earlier.astype(float), max_lag).round()
-    return sums / np.where(pairs > 0, pairs + np.arange(max_lag + 1), np.nan)
+    return totals / np.where(pairs > 0, pairs + np.arange(max_lag + 1), np.nan)
 
 
 def _lagged_sums(later: Array, earlier: Array, max_lag: int) -> Array:
@@ -134,22 +122,23 @@ def _lagged_sums(later: Array, earlier: Array, max_lag: int) -> Array:
         from scipy import fft
 
         size = fft.next_fast_len(len(later) + max_lag, real=True)
-        return fft.irfft(fft.rfft(later, size) * fft.rfft(earlier, size).conj(), size)[: max_lag + 1]
-    padded = np.concatenate([later, np.zeros(max_lag)])
+        spectrum = fft.rfft(later, size)
+        other = spectrum if earlier is later else fft.rfft(earlier, size)
+        return fft.irfft(spectrum * other.conj(), size)[: max_lag + 1]
+    padded = np.zeros(len(later) + max_lag)
+    padded[: len(later)] = later
     # Block by block, so that all lags read the same values from the cache.
-    blocks = (
-        np.correlate(padded[first : first + BLOCK_ROWS + max_lag], earlier[first : first + BLOCK_ROWS])
-        for first in range(0, len(later), BLOCK_ROWS)
-    )
-    return sum(blocks, np.zeros(max_lag + 1))
+    totals = np.correlate(padded[: BLOCK_ROWS + max_lag], earlier[:BLOCK_ROWS])
+    for first in range(BLOCK_ROWS, len(later), BLOCK_ROWS):
+        totals += np.correlate(padded[first : first + BLOCK_ROWS + max_lag], earlier[first : first + BLOCK_ROWS])
+    return totals
 
 
-def _centred(y: Array, name: str) -> Array:
-    x = in_own_units(y)
-    if is_constant(x):
+def _centred(y: Any, name: str) -> Centred:
+    series = centred(y)
+    if series.constant:
         raise InputError(f"{name} is constant, so it has no correlations. Pass a series that varies.")
-    total = x.sum()
-    return x - (np.nanmean(x) if np.isnan(total) else total / len(x))
+    return series
 
 
 def overlap(x: Any, y: Any) -> tuple[Array, Array]:
@@ -175,7 +164,7 @@ def _last_lag(max_lag: int | None, n: int, series: int = 1) -> int:
 
 
 def _by_lag(values: Array, first: int, name: str) -> pd.Series:
-    return pd.Series(values, pd.RangeIndex(first, first + len(values), name="lag"), name=name, copy=False)
+    return pd.Series(values, pd.RangeIndex.from_range(range(first, first + len(values)), "lag"), name=name, copy=False)
 
 
 def _arma_terms(fit: Fit) -> int:

@@ -50,7 +50,7 @@ def stl(
     complete = filled(history.y, history.frequency)
     seasonal, trend = seasonal_trend_loess(complete, history.frequency, smoothers, inner, outer)
     if periodic:
-        seasonal = np.resize(_season_means(seasonal, history.period), len(history))
+        seasonal = _repeated(_season_means(seasonal, history.period), len(history))
     return Decomposition("STL decomposition", (history.y, trend, seasonal, history.y - seasonal - trend), timeline)
 
 
@@ -64,9 +64,11 @@ def decompose(y: Any, frequency: float | None = None, type: str = "additive") ->
     without = np.divide if multiplicative else np.subtract
     complete = filled(history.y, history.frequency)
     trend = centred_moving_average(complete, history.period)
-    figure = _season_means(without(complete, trend), history.period)
-    seasonal = np.resize(without(figure, figure.mean()), len(history))
-    remainder = without(without(history.y, seasonal), trend)
+    remainder, half = without(complete, trend), history.period // 2
+    figure = _season_means(remainder[half:-half], history.period, half)
+    seasonal = _repeated(without(figure, figure.sum() / len(figure)), len(history))
+    without(remainder, seasonal, out=remainder)
+    remainder[np.isnan(history.y)] = np.nan
     parts = (history.y, trend, seasonal, remainder)
     return Decomposition(f"Classical {type} decomposition", parts, timeline, multiplicative)
 
@@ -80,16 +82,27 @@ def interpolate(y: Any, frequency: float | None = None) -> pd.Series:
 def centred_moving_average(y: Array, period: int) -> Array:
     """The mean over one cycle, with half weights at both ends if the period is even; NaN near the ends."""
     # Summing the changes from one cycle to the next keeps the running total as small as the data.
-    means = np.concatenate([[y[:period].sum()], y[period:] - y[:-period]]).cumsum() / period
+    totals = np.empty(len(y) - period + 1)
+    totals[0] = y[:period].sum()
+    np.subtract(y[period:], y[:-period], out=totals[1:])
+    totals.cumsum(out=totals)
     trend = np.full(len(y), np.nan)
-    trend[period // 2 : len(y) - period // 2] = means if period % 2 else (means[:-1] + means[1:]) / 2
+    inside = trend[period // 2 : len(y) - period // 2]
+    np.add(totals[: len(inside)], totals[-len(inside) :], out=inside)
+    inside /= 2 * period
     return trend
 
 
-def _season_means(values: Array, period: int) -> Array:
-    known = np.flatnonzero(values == values)
-    seasons = known % period
-    return np.bincount(seasons, values[known], period) / np.bincount(seasons, minlength=period)
+def _season_means(values: Array, period: int, first: int = 0) -> Array:
+    """The mean of each season, where `values` begin in the season `first`."""
+    cycles, rest = divmod(len(values), period)
+    totals = values[: cycles * period].reshape(cycles, period).sum(axis=0)
+    totals[:rest] += values[cycles * period :]
+    return (totals / (cycles + (np.arange(period) < rest)))[np.arange(-first, period - first)]
+
+
+def _repeated(figure: Array, length: int) -> Array:
+    return figure[None].repeat(length // len(figure) + 1, axis=0).ravel()[:length]
 
 
 def _adjusted(default: Smoother, letter: str, window: int | None, degree: int, jump: int | None) -> Smoother:

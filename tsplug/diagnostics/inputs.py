@@ -1,6 +1,8 @@
 """What every diagnostic does with its input."""
 
-from typing import Any
+from functools import cache
+from types import ModuleType
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +15,14 @@ from tsplug.time.timeline import Timeline
 ROUNDING = 1e-12
 
 
+class Centred(NamedTuple):
+    """A series less its mean, over its largest magnitude, so that no square overflows or vanishes."""
+
+    x: Array
+    complete: bool
+    constant: bool
+
+
 def one_series(y: Any, frequency: float | None = None) -> tuple[History, Timeline]:
     history, timeline = checked(y, frequency=frequency)
     if len(history.columns) > 1:
@@ -20,18 +30,26 @@ def one_series(y: Any, frequency: float | None = None) -> tuple[History, Timelin
     return history, timeline
 
 
-def observed(y: Array) -> Array:
-    """The values with the gaps closed up: R's `na.omit`."""
-    return y[y == y]
+def centred(y: Any, close_gaps: bool = False) -> Centred:
+    """`close_gaps` is R's `na.omit`."""
+    plain = type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind == "f"
+    x = (y if plain else one_series(y)[0].y).astype(float)
+    count, spread = sums().centre(x, close_gaps)
+    if not count:
+        one_series(y)  # names the fault
+    return Centred(x[:count] if close_gaps else x, close_gaps or count == len(x), spread <= ROUNDING)
 
 
-def in_own_units(y: Array) -> Array:
-    """`y` over its largest magnitude, so that no square overflows or vanishes and `is_constant` applies."""
-    return y / (np.fmax.reduce(np.abs(y)) or 1.0)
-
-
-def is_constant(y: Array) -> bool:
-    """Whether values derived from `in_own_units` differ by rounding alone."""
-    if len(y) > 1 and abs(y[0] - y[-1]) > ROUNDING:
+def is_constant(x: Array) -> bool:
+    """Whether values derived from `centred` differ by rounding alone."""
+    if len(x) > 1 and abs(x[0] - x[-1]) > ROUNDING:
         return False
-    return len(y) < 2 or not np.fmax.reduce(y) - np.fmin.reduce(y) > ROUNDING
+    return len(x) < 2 or not np.fmax.reduce(x) - np.fmin.reduce(x) > ROUNDING
+
+
+@cache
+def sums() -> ModuleType:
+    """The kernels, loaded on first use. An import statement would cost more than they do on a short series."""
+    from tsplug.diagnostics.kernels import sums
+
+    return sums

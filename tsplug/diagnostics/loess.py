@@ -35,13 +35,13 @@ def seasonal_trend_loess(
     from tsplug.diagnostics.kernels.robustness import bisquare_weights
 
     y, period = np.array(y), int(frequency)
-    weights, seasonal, trend = np.ones(len(y)), np.zeros(len(y)), np.zeros(len(y))
-    work = np.ones((5, len(y) + 2 * period))
+    weights, seasonal, trend = np.empty(len(y)), np.empty(len(y)), np.zeros(len(y))
+    work = np.empty((5, len(y) + 2 * period))
     of_season, of_trend, of_low_pass = (each.for_kernel() for each in smoothers)
     for done in range(outer + 1):
         if done:
             bisquare_weights(y, seasonal, trend, weights)
-        stl_passes(y, weights, period, of_season, of_trend, of_low_pass, inner, seasonal, trend, work)
+        stl_passes(y, weights, period, of_season, of_trend, of_low_pass, inner, done > 0, seasonal, trend, work)
     return seasonal, trend
 
 

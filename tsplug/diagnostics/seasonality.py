@@ -8,7 +8,7 @@ import numpy as np
 
 from tsplug import checks
 from tsplug.arrays import Array, History
-from tsplug.diagnostics.inputs import ROUNDING, in_own_units, is_constant, one_series
+from tsplug.diagnostics.inputs import ROUNDING, centred, is_constant, one_series
 from tsplug.diagnostics.loess import MSTL_WINDOW, default_smoothers, filled, seasonal_trend_loess
 from tsplug.diagnostics.regression import Regression, lag_matrix, least_squares
 from tsplug.errors import InputError
@@ -21,7 +21,7 @@ def seasonal_strength(y: Any, frequency: float | None = None) -> float:
     """From 0 to 1, the share of the detrended variance that the season explains (Wang, Smith and Hyndman 2006)."""
     history = one_series(y, frequency)[0]
     require_cycles(history, "Seasonal strength")
-    return _strength(in_own_units(history.y), history.frequency)
+    return _strength(centred(history.y).x, history.frequency)
 
 
 def nsdiffs(y: Any, frequency: float | None = None, alpha: float = 0.05, test: str = "seas", max_D: int = 1) -> int:
@@ -30,7 +30,7 @@ def nsdiffs(y: Any, frequency: float | None = None, alpha: float = 0.05, test: s
     checks.choice("test", test, ("seas", "ocsb"))
     max_D = checks.whole_number("max_D", max_D)
     history = one_series(y, frequency)[0]
-    x, frequency = in_own_units(history.y), history.frequency
+    x, frequency = centred(history.y).x, history.frequency
     if frequency == 1 and not is_constant(x):
         raise _no_season("nsdiffs", frequency)
     for D in range(max_D):

@@ -2,13 +2,14 @@
 
 import math
 from bisect import bisect_right
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from tsplug import checks
 from tsplug.arrays import Array
-from tsplug.diagnostics.inputs import ROUNDING, in_own_units, is_constant, observed, one_series
+from tsplug.diagnostics.inputs import ROUNDING, centred, is_constant, sums
 from tsplug.diagnostics.regression import lag_matrix, least_squares
 from tsplug.diagnostics.results import TestResult
 from tsplug.errors import InputError
@@ -54,8 +55,9 @@ def kpss(y: Any, type: str = "level", lags: int | None = None) -> TestResult:
     """The KPSS test, as `tseries::kpss.test`. A small p-value speaks against stationarity."""
     x = _varying(y, type, "KPSS")
     lags = _short_lags(len(x)) if lags is None else checks.whole_number("lags", lags, 0, len(x) - 1)
-    statistic = kpss_statistic(x, type, lags)
-    return TestResult("KPSS test", f"{type} stationary", statistic, _kpss_p(statistic, type), lags, None, (0.01, 0.1))
+    statistic = sums().kpss_statistic(x, type == "trend", lags, ROUNDING)
+    p_value = float(np.interp(statistic, KPSS_QUANTILES[type], KPSS_P))
+    return TestResult("KPSS test", f"{type} stationary", statistic, p_value, lags, None, (0.01, 0.1))
 
 
 def adf(y: Any, type: str = "trend", lags: int | None = None) -> TestResult:
@@ -76,31 +78,25 @@ def pp(y: Any, type: str = "trend", lags: int | None = None) -> TestResult:
 
 def ndiffs(y: Any, alpha: float = 0.05, test: str = "kpss", type: str = "level", max_d: int = 2) -> int:
     """The differences that make `y` stationary, as `forecast::ndiffs`. `alpha` is held between 0.01 and 0.1."""
-    alpha = min(max(checks.number("alpha", alpha, 0, 1), 0.01), 0.1)
-    checks.choice("test", test, ("kpss", "adf", "pp"))
-    checks.choice("type", type, TYPES)
-    max_d = checks.whole_number("max_d", max_d)
-    x = in_own_units(observed(one_series(y)[0].y))
+    try:
+        alpha, critical, max_d = _ndiffs_options(alpha, test, type, max_d)
+    except TypeError:  # a value that the cache cannot hold
+        alpha, critical, max_d = _ndiffs_options.__wrapped__(alpha, test, type, max_d)
+    x, _, constant = centred(y, close_gaps=True)
     for d in range(max_d + 1):
         # R tests the last difference too, and takes it back if that test is undefined. KPSS never is.
-        if is_constant(x) or (d == max_d and test == "kpss"):
+        if (d == max_d and test == "kpss") or (is_constant(x) if d else constant):
             return d
-        margin = _evidence_for_difference(x, test, type, alpha)
+        if test == "kpss":
+            margin = sums().kpss_statistic(x, type == "trend", int(3 * math.sqrt(len(x)) / 13), ROUNDING) - critical
+        else:
+            margin = _unit_root_p(x, test, type) - alpha
         if math.isnan(margin):
             return max(d - 1, 0)
         if margin <= 0:
             return d
         x = x[1:] - x[:-1]
     return max_d
-
-
-def kpss_statistic(x: Array, type: str, lags: int) -> float:
-    """Kwiatkowski, Phillips, Schmidt and Shin (1992). It is 0 for a series that is exactly its level or trend."""
-    residuals = _detrended(x, type)
-    if is_constant(residuals):
-        return 0.0
-    sums = residuals.cumsum()
-    return float(sums.dot(sums)) / len(x) ** 2 / bartlett_variance(sums, lags)
 
 
 def dickey_fuller_statistic(x: Array, type: str, lags: int) -> float:
@@ -116,41 +112,45 @@ def phillips_perron_statistic(x: Array, type: str, lags: int) -> float:
     n, spread = len(residuals), np.linalg.norm(_detrended(x[1:], type))
     if type == "trend":
         spread *= math.sqrt(1 - 1 / n**2)  # their M
-    short_run, long_run = residuals @ residuals / n, bartlett_variance(residuals.cumsum(), lags)
+    short_run, long_run = residuals @ residuals / n, bartlett_variance(residuals, lags)
     return float(math.sqrt(short_run / long_run) * ratio - n * (long_run - short_run) / (2 * long_run**0.5 * spread))
 
 
-def bartlett_variance(sums: Array, lags: int) -> float:
-    """The long-run variance (Newey and West 1987) of residuals that add up to zero, from their partial sums.
-
-    Bartlett's weights make it the mean square of the sums of `lags + 1` neighbours, so it costs O(n) for any lags.
-    """
-    width = lags + 1
-    return 2 * float(sums.dot(sums) - sums[width:].dot(sums[:-width])) / (len(sums) * width)
+def bartlett_variance(residuals: Array, lags: int) -> float:
+    """The long-run variance (Newey and West 1987) of residuals that add up to zero, in O(n) for any lags."""
+    totals, width = residuals.cumsum(), lags + 1
+    return 2 * float(totals.dot(totals) - totals[width:].dot(totals[:-width])) / (len(totals) * width)
 
 
 def _level_regression(x: Array, type: str, lags: int) -> tuple[float, Array]:
-    changes = lag_matrix(np.diff(x), lags)
+    changes = lag_matrix(x[1:] - x[:-1], lags)
     level, rows = x[lags:-1], len(changes)
-    trend = [np.linspace(-1, 1, rows)] if type == "trend" else []
-    fit = least_squares(np.column_stack([np.ones(rows), level - level.mean(), *trend, changes[:, 1:]]), changes[:, 0])
+    trend = [np.arange(rows) / rows - 0.5] if type == "trend" else []
+    columns = np.array([np.ones(rows), level - level.sum() / rows, *trend, *changes.T[1:]])
+    fit = least_squares(columns.T, changes[:, 0])
     exact = np.abs(fit.residuals).max() < ROUNDING / 100
     return math.nan if exact else float(fit.coef[1] / fit.se[1]), fit.residuals
 
 
 def _detrended(x: Array, type: str) -> Array:
-    centred = x - x.sum() / len(x)
-    if type == "level":
-        return centred
+    level = x - x.mean()
     time = np.arange(len(x)) - (len(x) - 1) / 2
-    return centred - time * (time @ centred / (time @ time))
+    return level if type == "level" else level - time * (time @ level / (time @ time))
 
 
-def _evidence_for_difference(x: Array, test: str, type: str, alpha: float) -> float:
-    """How far the p-value lies beyond `alpha` on the side of a unit root, with the lags and tables of `ndiffs`."""
+@lru_cache(maxsize=64, typed=True)
+def _ndiffs_options(alpha: float, test: str, type: str, max_d: int) -> tuple[float, float, int]:
+    """The checked `alpha`, KPSS's critical value, and `max_d`. No p-value in the table is below 0.01."""
+    alpha = min(max(checks.number("alpha", alpha, 0, 1), 0.01), 0.1)
+    checks.choice("test", test, ("kpss", "adf", "pp"))
+    quantiles = KPSS_QUANTILES[checks.choice("type", type, TYPES)]
+    critical = float(np.interp(-alpha, -KPSS_P, quantiles)) if alpha > 0.01 else math.inf
+    return alpha, critical, checks.whole_number("max_d", max_d)
+
+
+def _unit_root_p(x: Array, test: str, type: str) -> float:
+    """The p-value, between 0.01 and 0.1, with the lags and tables of R's `ndiffs`."""
     n = len(x) - 1
-    if test == "kpss":
-        return alpha - _kpss_p(kpss_statistic(x, type, int(3 * math.sqrt(len(x)) / 13)), type)
     if test == "pp":
         statistic = phillips_perron_statistic(x, type, _short_lags(n))
         quantiles = [a + b / n + c / n**2 for a, b, c in MACKINNON_SURFACES[type]]
@@ -160,15 +160,13 @@ def _evidence_for_difference(x: Array, test: str, type: str, alpha: float) -> fl
         statistic = dickey_fuller_statistic(x, type, 1)
         row = FULLER_QUANTILES[type][bisect_right(FULLER_SIZES[:-1], n)]
         quantiles = [row[FULLER_P.index(p)] for p in LEFT_TAIL_P]
-    return float(np.interp(statistic, quantiles, LEFT_TAIL_P)) - alpha
-
-
-def _kpss_p(statistic: float, type: str) -> float:
-    return float(np.interp(statistic, KPSS_QUANTILES[type], KPSS_P))
+    return float(np.interp(statistic, quantiles, LEFT_TAIL_P))
 
 
 def _unit_root_result(name: str, statistic: float, n: int, type: str, lags: int) -> TestResult:
-    quantiles = [np.interp(n, FULLER_SIZES, column) for column in zip(*FULLER_QUANTILES[type], strict=True)]
+    row, share = divmod(float(np.interp(n, FULLER_SIZES, range(len(FULLER_SIZES)))), 1)
+    rows = np.array(FULLER_QUANTILES[type][int(row) :][:2])
+    quantiles = rows[0] + share * (rows[-1] - rows[0])
     p_value = float(np.interp(_defined(name, statistic), quantiles, FULLER_P))
     return TestResult(f"{name} test", "unit root", statistic, p_value, lags, None, (0.01, 0.99))
 
@@ -179,8 +177,8 @@ def _short_lags(n: int) -> int:
 
 def _varying(y: Any, type: str, test: str) -> Array:
     checks.choice("type", type, TYPES)
-    x = in_own_units(observed(one_series(y)[0].y))
-    if is_constant(x):
+    x, _, constant = centred(y, close_gaps=True)
+    if constant:
         raise InputError(f"y is constant, so the {test} test is undefined. A constant series needs no differences.")
     return x
 

@@ -13,7 +13,7 @@ import pandas as pd
 from tsplug import diagnostics
 from tsplug.arrays import Array
 from tsplug.diagnostics.correlations import chosen_lags, overlap
-from tsplug.diagnostics.inputs import observed, one_series
+from tsplug.diagnostics.inputs import one_series
 from tsplug.errors import InputError, unknown_name
 from tsplug.plots.canvas import SIZE, axes, literal, times
 
@@ -33,13 +33,13 @@ NOISE_BAND = NormalDist().inv_cdf(0.975)
 def acf_plot(y: Any, max_lag: int | None = None, ax: Axes | None = None) -> Axes:
     """The autocorrelations, over two cycles at least, and the band that holds 95% of those of white noise."""
     values, max_lag = _with_reach(y, max_lag)
-    return _spikes(diagnostics.acf(values, max_lag).iloc[1:], len(observed(values)), ax)
+    return _spikes(diagnostics.acf(values, max_lag).iloc[1:], np.count_nonzero(values == values), ax)
 
 
 def pacf_plot(y: Any, max_lag: int | None = None, ax: Axes | None = None) -> Axes:
     """The partial autocorrelations, drawn as by `acf_plot`."""
     values, max_lag = _with_reach(y, max_lag)
-    return _spikes(diagnostics.pacf(values, max_lag), len(observed(values)), ax)
+    return _spikes(diagnostics.pacf(values, max_lag), np.count_nonzero(values == values), ax)
 
 
 def ccf_plot(x: Any, y: Any, max_lag: int | None = None, ax: Axes | None = None) -> Axes:
@@ -103,7 +103,7 @@ def residual_panel(fit: Fit, target: Any = None) -> Figure:
     panels["time"].axhline(0, color="grey", linewidth=0.8)
     try:
         acf_plot(values, default_reach(len(values), fit.frequency), panels["acf"])
-        _histogram(observed(values), panels["histogram"])
+        _histogram(values[values == values], panels["histogram"])
         test = diagnostics.ljung_box(values if target is not None else fit, frequency=fit.frequency)
         verdict = f"Ljung-Box Q* = {test.statistic:.4g}, df = {test.df}, p-value = {test.p_value:.3g}"
     except InputError:

@@ -175,9 +175,12 @@ class Standardize(Scaling):
     def learn(self, history: History) -> Array:
         lowest, span = _range(history)
         shares = (history.values - lowest) / span  # whose squares neither overflow nor vanish
-        counts = np.count_nonzero(shares == shares, axis=0)
-        mean = np.nansum(shares, axis=0) / counts
-        spread = np.sqrt(np.nansum((shares - mean) ** 2, axis=0) / np.maximum(counts - 1, 1))
+        gaps = np.isnan(shares)
+        counts, shares[gaps] = len(shares) - np.count_nonzero(gaps, axis=0) if gaps.any() else len(shares), 0
+        mean = shares.sum(axis=0) / counts
+        shares -= mean
+        shares[gaps] = 0
+        spread = np.sqrt(np.einsum("ij,ij->j", shares, shares) / np.maximum(counts - 1, 1))
         return np.array([(lowest + span * mean) * self.center, np.where(self.scale & (spread > 0), span * spread, 1)])
 
 
