@@ -1,20 +1,17 @@
-"""Finds the plugins and looks up what they register."""
+"""Looks up and lists what the plugins register."""
 
 from __future__ import annotations
 
 import inspect
-import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import MISSING, asdict, dataclass, fields
+from dataclasses import MISSING, asdict, fields, replace
 from functools import cache
-from importlib import import_module, metadata, util
+from importlib import metadata, util
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import pluggy
-
 import tsplug
-from tsplug import hooks
+from tsplug.discovery import KINDS, LOCAL_PLUGIN, Plugin, Registry, require_offer
 from tsplug.errors import InputError, PluginError, unknown_name
 
 if TYPE_CHECKING:
@@ -23,80 +20,8 @@ if TYPE_CHECKING:
     from tsplug.forecaster import Forecaster
 
 ForecasterClass = TypeVar("ForecasterClass", bound="type[Forecaster]")
-LOCAL_PLUGIN = "local"
 
-
-@dataclass
-class Plugin:
-    """Where a plugin comes from, and why it failed if it did."""
-
-    distribution: str
-    version: str
-    error: str | None = None
-
-
-class Registry:
-    """The loaded plugins. A broken one is recorded, and the rest work."""
-
-    def __init__(self, entry_points: Iterable[metadata.EntryPoint]) -> None:
-        self.manager = pluggy.PluginManager("tsplug")
-        self.manager.add_hookspecs(hooks)
-        self.plugins = {"core": Plugin("tsplug", tsplug.__version__)}
-        self.manager.register(import_module("tsplug.builtin"), "core")
-        self._claims: dict[str, dict[str, dict[str, Any]]] = {}
-        self._lock = threading.RLock()
-        for entry in entry_points:
-            self._load(entry)
-
-    def _load(self, entry: metadata.EntryPoint) -> None:
-        plugin = Plugin(entry.dist.name, entry.dist.version) if entry.dist else Plugin("", "")
-        name = f"{entry.name} ({plugin.distribution})" if entry.name in self.plugins else entry.name
-        self.plugins[name] = plugin
-        try:
-            self.manager.register(entry.load(), name)
-            self.manager.check_pending()
-        except (Exception, SystemExit) as error:
-            plugin.error = f"{type(error).__name__}: {error}"
-            if self.manager.has_plugin(name):
-                self.manager.unregister(name=name)
-
-    def claims(self, kind: str) -> dict[str, dict[str, Any]]:
-        """For each name of a kind (forecasters, datasets or commands), what each plugin offers under it."""
-        with self._lock:
-            if kind not in self._claims:
-                self._claims[kind] = self._collect(kind)
-            return self._claims[kind]
-
-    def _collect(self, kind: str) -> dict[str, dict[str, Any]]:
-        claims: dict[str, dict[str, Any]] = {}
-        for hook in getattr(self.manager.hook, f"tsplug_{kind}").get_hookimpls():
-            try:
-                offered = dict(hook.function())
-                if kind == "forecasters":
-                    for each in offered.values():
-                        _require_forecaster_class(each)
-            except Exception as error:
-                self.plugins[hook.plugin_name].error = f"{type(error).__name__}: {error}"
-                continue
-            for name, value in offered.items():
-                claims.setdefault(name, {})[hook.plugin_name] = value
-        return claims
-
-    def find(self, kind: str, name: str, noun: str) -> Any:
-        """The one thing registered under `name`."""
-        offers = self.claims(kind).get(name) if isinstance(name, str) else None
-        if offers is None:
-            failures = "".join(
-                f" The plugin {plugin!r} failed to load: {each.error}."
-                for plugin, each in self.plugins.items()
-                if each.error
-            )
-            raise InputError(f"{unknown_name(noun, name, sorted(self.claims(kind)))}{failures}")
-        if len(offers) > 1:
-            raise PluginError(
-                f"The plugins {' and '.join(map(repr, offers))} each claim the {noun} {name!r}. Uninstall all but one."
-            )
-        return next(iter(offers.values()))
+_found_modules: set[str] = set()
 
 
 @cache
@@ -148,7 +73,7 @@ def plugin_version(forecaster: type[Forecaster]) -> dict[str, str]:
 
 def register(name: str, forecaster: ForecasterClass) -> ForecasterClass:
     """Register a class in this process alone, as in a notebook. Registering the name again replaces the class."""
-    _require_forecaster_class(forecaster)
+    require_offer("forecasters", name, forecaster)
     offers = current().claims("forecasters").setdefault(name, {})
     if others := [plugin for plugin in offers if plugin != LOCAL_PLUGIN]:
         raise PluginError(f"The plugin {others[0]!r} already has a model {name!r}. Choose another name.")
@@ -192,20 +117,26 @@ def plugins() -> pd.DataFrame:
     """Every plugin by name, with its version, its models, what it lacks, and its load error."""
     import pandas as pd
 
-    claims = current().claims("forecasters")
+    claims, *_ = map(current().claims, KINDS)  # a hook that fails does so only when it is called
+    local = any(LOCAL_PLUGIN in offers for offers in claims.values())
     rows = {}
-    for name, plugin in current().plugins.items():
+    for name, plugin in (current().plugins | ({LOCAL_PLUGIN: Plugin("", "")} if local else {})).items():
         offered = {model_name: offers[name] for model_name, offers in claims.items() if name in offers}
+        if not plugin.error and (contested := [each for each in offered if len(claims[each]) > 1]):
+            plugin = replace(plugin, error=f"Another plugin also claims {', '.join(map(repr, contested))}.")
         lacks = {reason for forecaster in offered.values() if (reason := forecaster.unavailable())}
         rows[name] = {**asdict(plugin), "models": sorted(offered), "missing": " ".join(sorted(lacks)) or None}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("name")
 
 
-@cache
 def missing_modules(modules: tuple[str, ...], extra: str | None) -> str | None:
     """What to run if any of `modules` is not installed."""
-    absent = " ".join(module for module in modules if util.find_spec(module) is None)
+    if _found_modules.issuperset(modules):
+        return None
+    # Looking for a submodule would import its package.
+    absent = " ".join(module for module in modules if util.find_spec(module.partition(".")[0]) is None)
     if not absent:
+        _found_modules.update(modules)  # absent ones are looked for again, as a notebook may install them
         return None
     remedy = f'pip install ".[{extra}]" in the tsplug folder' if extra else f"pip install {absent}"
     return f"Not installed: {absent}. Run: {remedy}."
@@ -216,10 +147,3 @@ def _parameter_names(forecaster: type[Forecaster]) -> tuple[list[str], list[str]
     settable = [each for each in fields(forecaster) if each.init]
     required = [each.name for each in settable if each.default is MISSING and each.default_factory is MISSING]
     return [each.name for each in settable], required
-
-
-def _require_forecaster_class(candidate: Any) -> None:
-    if not (isinstance(candidate, type) and issubclass(candidate, tsplug.Forecaster)):
-        raise PluginError(f"{candidate!r} is not a subclass of tsplug.Forecaster.")
-    if inspect.isabstract(candidate):
-        raise PluginError(f"{candidate.__name__} must define {' and '.join(sorted(candidate.__abstractmethods__))}.")

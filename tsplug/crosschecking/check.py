@@ -6,14 +6,16 @@ from typing import Any
 
 from tsplug import registry
 from tsplug.crosschecking.answer import Answer, future_of, horizon_for
-from tsplug.crosschecking.comparison import compare
-from tsplug.crosschecking.result import CrossCheck, RunsInR
+from tsplug.crosschecking.comparison import Comparison, compare
+from tsplug.crosschecking.references import RunsInR, models_within, reference_for
+from tsplug.crosschecking.result import CrossCheck
 from tsplug.crosschecking.stability import Repeats
 from tsplug.errors import FitError, InputError
 from tsplug.fit import Fit
 from tsplug.forecaster import Forecaster
 
-FAULT_IN_R = "Unlike R, "
+FAULT_IN_R = "Unlike R, "  # how a note says that the fit departs from R on purpose
+MISSES_NAMED = 3
 
 
 def crosscheck(
@@ -44,7 +46,7 @@ def crosscheck_fit(
     notes = fit.notes
     if history.xreg_names and newxreg is None:
         notes.append("No newxreg was given, so both forecasts hold each regressor at its last value.")
-    in_r = against is None or isinstance(reference, RunsInR)
+    in_r = against is None or any(isinstance(each, RunsInR) for each in models_within(reference))
     try:
         trained = reference.train(history)
         theirs = Answer.of_trained(trained, history, future)
@@ -54,27 +56,20 @@ def crosscheck_fit(
         return CrossCheck("r-fails", str(error), fit, reference, future, compare(ours, Answer()), notes)
     notes += [note for note in trained.summary.notes if note.startswith("R warned")]
     comparison = compare(ours, theirs)
+    repeats = Repeats(reference, history, future, theirs) if in_r else None
+    faults = [note for note in notes if in_r and FAULT_IN_R in note]
+    return CrossCheck(*_verdict(comparison, faults, repeats), fit, reference, future, comparison, notes, repeats)
 
-    def result(verdict: str, reason: str, repeats: Repeats | None = None) -> CrossCheck:
-        return CrossCheck(verdict, reason, fit, reference, future, comparison, notes, repeats)
 
+def _verdict(comparison: Comparison, faults: list[str], repeats: Repeats | None) -> tuple[str, str]:
     if comparison.agrees:
-        return result("agree", "Every figure is within its tolerance.")
-    if in_r and (faults := [note for note in notes if note.startswith(FAULT_IN_R)]):
-        return result("r-fails", " ".join(faults))
-    misses = f"Out of tolerance: {'; '.join(comparison.misses)}."
+        return "agree", "Every figure is within its tolerance."
+    if faults:
+        return "r-fails", " ".join(faults)
+    misses = comparison.misses
+    where = f"Out of tolerance: {'; '.join(misses[:MISSES_NAMED])}{'; and more' * (len(misses) > MISSES_NAMED)}."
     if comparison.equivalent:
-        return result("equivalent", f"Another optimiser reached the same optimum. {misses}")
-    repeats = Repeats(reference, history, future, theirs)
-    if in_r and (change := repeats.first_change()):
-        return result("r-unstable", f"Given the series times 1 + 1e-15 * noise, R {change}. {misses}", repeats)
-    return result("differ", misses)
-
-
-def reference_for(model: Forecaster, against: Forecaster | str | None) -> Forecaster:
-    """The model to compare with, which must be able to run."""
-    reference = model.twin() if against is None else registry.described(against)
-    if reference is None:
-        raise InputError(f"{model.text} has no twin in R. Name the model to compare it with, as in against='r.ets'.")
-    registry.require_engine(reference)
-    return reference
+        return "equivalent", f"Another optimiser reached the same optimum. {where}"
+    if repeats and (change := repeats.first_change()):
+        return "r-unstable", f"Given the series times 1 + 1e-15 * noise, R {change}."
+    return "differ", where

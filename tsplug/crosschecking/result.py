@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from html import escape
 from importlib import metadata
-from typing import Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -20,6 +19,7 @@ from tsplug import registry
 from tsplug.arrays import Future
 from tsplug.crosschecking.answer import Answer
 from tsplug.crosschecking.comparison import TOLERANCES, Comparison, Part
+from tsplug.crosschecking.references import RunsInR, models_within
 from tsplug.crosschecking.stability import Repeats
 from tsplug.fit import Fit
 from tsplug.forecaster import Forecaster
@@ -33,13 +33,6 @@ VERDICTS = {
 }
 
 
-@runtime_checkable
-class RunsInR(Protocol):
-    """How the core knows a model of the R plugin, which it may not import."""
-
-    def r_versions(self) -> dict[str, str]: ...
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class CrossCheck:
     """What `crosscheck` returns."""
@@ -51,7 +44,7 @@ class CrossCheck:
     future: Future
     comparison: Comparison
     notes: list[str]
-    repeats: Repeats | None = None  # where R does not repeat itself
+    repeats: Repeats | None = None  # where the reference is R, and R gave an answer
 
     tolerances = TOLERANCES
 
@@ -69,9 +62,14 @@ class CrossCheck:
         return self.comparison.reference
 
     @cached_property
+    def stable(self) -> bool | None:
+        """Whether R repeats its own answer, which takes several more fits to learn; None if R gave none."""
+        return self.repeats.first_change() is None if self.repeats else None
+
+    @cached_property
     def spread(self) -> dict[str, float] | None:
-        """How far R's own answer moves, by row of the table, if it is unstable. It costs several more fits in R."""
-        return self.repeats.spread() if self.repeats else None
+        """How far R's own answer moves, by row of the table, under the verdict r-unstable."""
+        return self.repeats.spread() if self.repeats and self.verdict == "r-unstable" else None
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -101,7 +99,7 @@ class CrossCheck:
         """Of Python, tsplug, and the plugins and engines on both sides."""
         found = {"tsplug": tsplug.__version__, "Python": platform.python_version()}
         found |= {name: metadata.version(name) for name in ("numpy", "scipy", "pandas", "numba", "statsmodels")}
-        for model in (self.model, self.reference):
+        for model in (*models_within(self.model), *models_within(self.reference)):
             found |= registry.plugin_version(type(model)) | (model.r_versions() if isinstance(model, RunsInR) else {})
         return found
 
