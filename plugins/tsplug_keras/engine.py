@@ -1,6 +1,7 @@
 """TensorFlow and Keras, imported without their start-up messages. Only first use imports this module."""
 
 import os
+import threading
 
 from tsplug import PluginError
 
@@ -11,6 +12,7 @@ os.environ.setdefault("KERAS_BACKEND", "tensorflow")
 
 import keras
 import tensorflow as tf
+from tensorflow.python.eager import context, record
 
 if keras.backend.backend() != "tensorflow":
     raise PluginError(
@@ -18,4 +20,7 @@ if keras.backend.backend() != "tensorflow":
         "Set KERAS_BACKEND=tensorflow before Keras is imported."
     )
 
-__all__ = ["keras", "tf"]
+# Keras seeds its layers from Python's one generator, and a layer keeps notes on itself while it is called.
+KERAS_LOCK = threading.RLock()
+
+__all__ = ["KERAS_LOCK", "context", "keras", "record", "tf"]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import random
-import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
@@ -12,17 +11,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tsplug import Array, FitError
-from tsplug_keras.engine import keras, tf
+from tsplug import Array
+from tsplug_keras.engine import KERAS_LOCK, context, keras, tf
 from tsplug_keras.recurrence import Floats, LstmRun, accelerated
 from tsplug_keras.settings import Descent, Shapes
+from tsplug_keras.tracing import Traced
 
-MOST_KEPT_GRAPHS = 16
+MOST_KEPT_GRAPHS = 12
 MOST_KEPT_STEPPERS = 8
 VALUES_IN_A_PREDICTION = 100_000
 
-# Keras seeds its layers from Python's one generator, and a layer keeps notes on itself while it is called.
-KERAS_LOCK = threading.RLock()
 _kept: OrderedDict[Hashable, Graph] = OrderedDict()
 
 
@@ -55,6 +53,7 @@ def graph_for(key: Hashable, model: Any, shapes: Shapes) -> Graph:
         _kept[key, shapes] = graph
         if len(_kept) > MOST_KEPT_GRAPHS:
             _kept.popitem(last=False)
+            context.context().clear_kernel_cache()  # or TensorFlow keeps the dropped graph's kernels
         return graph
 
 
@@ -89,8 +88,8 @@ class Graph:
     def predict(self, weights: Weights, inputs: Array) -> Array:
         with np.errstate(over="ignore"):
             inputs32 = inputs.astype(np.float32).reshape(-1, *self.shapes.inputs)
-        size = self.batch_to_predict
-        parts = [self.forward(*weights, inputs32[first : first + size])[0] for first in range(0, len(inputs), size)]
+        size, given = self.batch_to_predict, (weights.trained, *weights.others)
+        parts = [self.forward(*given, inputs32[first : first + size])[0] for first in range(0, len(inputs), size)]
         return np.concatenate(parts, dtype=float)
 
     @property
@@ -186,35 +185,6 @@ class Stepper:
         return tf.reduce_mean(losses, range(1, len(losses.shape)))
 
 
-class Traced:
-    """A function of tensors, traced on first use, and run on arrays in the calling thread."""
-
-    def __init__(self, function: Callable[..., Any], *signature: Any) -> None:
-        self._python, self._signature, self._concrete = function, signature, None
-
-    @property
-    def function(self) -> Any:
-        if self._concrete is None:
-            with KERAS_LOCK, tf.device("CPU"), _in_this_thread():
-                self._concrete = self._concrete or self._trace()
-        return self._concrete
-
-    def _trace(self) -> Any:
-        return tf.function(self._python, autograph=False).get_concrete_function(*self._signature)
-
-    def __call__(self, *arrays: Any) -> Any:
-        function = self.function
-        try:
-            with _in_this_thread():
-                results = function(*tf.nest.map_structure(tf.constant, arrays))
-        except tf.errors.OpError as error:
-            # TensorFlow wraps whatever is raised while it calls back into a kernel.
-            if "KeyboardInterrupt" in error.message:
-                raise KeyboardInterrupt from None
-            raise FitError(f"TensorFlow could not run the network: {error.message}") from error
-        return tf.nest.map_structure(lambda result: result.numpy(), results)
-
-
 def _is_linear(model: Any, shapes: Shapes) -> bool:
     return (
         type(model) is keras.Sequential
@@ -224,11 +194,6 @@ def _is_linear(model: Any, shapes: Shapes) -> bool:
         and model.layers[-1].kernel.shape[0] == math.prod(shapes.inputs)
         and not model.non_trainable_variables
     )
-
-
-def _in_this_thread() -> Any:
-    """The default executor hands each operation to a thread pool, which costs more than a small operation does."""
-    return tf.experimental.function_executor_type("SINGLE_THREADED_EXECUTOR")
 
 
 def _joined(parts: list[Any]) -> Any:

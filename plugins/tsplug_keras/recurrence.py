@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tsplug_keras.engine import keras, tf
+from tsplug_keras.engine import keras, record, tf
 
 Floats = NDArray[np.float32]
 
@@ -71,30 +71,29 @@ def _fused_lstm(layer: Any, runs: list[LstmRun] | None, sequences: Any, initial_
     cell, steps = layer.cell, sequences.shape[1] if layer.return_sequences else 1
     new_run = partial(LstmRun, layer.activation is keras.activations.relu, layer.return_sequences)
     weights = tf.concat([cell.kernel.value, cell.bias.value[None], cell.recurrent_kernel.value], axis=0)
-
-    def through(forward: Callable[..., Any], *given: Any) -> tuple[Any, Any]:
-        outputs, memory = tf.numpy_function(forward, given, [tf.float32] * 2)
-        outputs.set_shape((sequences.shape[0], steps, cell.units))
-        memory.set_shape((sequences.shape[0], cell.units))
-        return outputs, memory
-
-    @tf.custom_gradient
-    def learning(*given: Any) -> Any:
-        def gradient(*by_results: Any) -> list[Any]:
-            by_given = tf.numpy_function(run.backward, [given[0], *by_results], [tf.float32] * len(given))
-            for derivative, each in zip(by_given, given, strict=True):
-                derivative.set_shape(each.shape)
-            return by_given
-
-        return through(run.forward, *given), gradient
-
+    given = [weights, sequences, *initial_state]
+    shapes = [(sequences.shape[0], steps, cell.units), (sequences.shape[0], cell.units)]
     if runs is None:  # many threads may predict at once, so each call has its own memory
-        outputs, memory = through(lambda *given: new_run(False).forward(*given), weights, sequences, *initial_state)
+        outputs, memory = _call_back(lambda *arrays: new_run(learning=False).forward(*arrays), given, shapes)
     else:
-        runs.append(run := new_run(True))
-        outputs, memory = learning(weights, sequences, *initial_state)
+        runs.append(run := new_run(learning=True))
+        outputs, memory = _call_back(run.forward, given, shapes)
+
+        def gradient(by_outputs: Any, by_memory: Any) -> list[Any]:
+            return _call_back(run.backward, [weights, by_outputs, by_memory], [each.shape for each in given])
+
+        # tf.custom_gradient would keep the whole graph in a global registry for good.
+        record.record_operation("FusedLstm", [outputs, memory], given, gradient)
     last = outputs[:, -1]
     return last, outputs, [last, memory]
+
+
+def _call_back(function: Callable[..., Any], given: list[Any], shapes: list[Any]) -> list[Any]:
+    with record.stop_recording():
+        results = tf.numpy_function(function, given, [tf.float32] * len(shapes))
+    for result, shape in zip(results, shapes, strict=True):
+        result.set_shape(shape)
+    return results
 
 
 class LstmRun:

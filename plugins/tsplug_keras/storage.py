@@ -13,8 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from tsplug import InputError
-from tsplug_keras.engine import keras
-from tsplug_keras.graphs import KERAS_LOCK
+from tsplug_keras.engine import KERAS_LOCK, keras
 
 MEMBERS = ["config.json", "metadata.json", "model.weights.h5"]
 # Safe mode still imports modules and calls functions that a file names, so only these may be named.
