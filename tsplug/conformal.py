@@ -1,4 +1,4 @@
-"""Intervals for a model that has none: split conformal prediction (Lei et al. 2018), one step ahead at a time."""
+"""Intervals for a model that has none: split conformal prediction (Lei et al. 2018), for each step ahead."""
 
 from __future__ import annotations
 
@@ -67,9 +67,7 @@ class Calibration:
         widths = np.full((len(levels), *mean.shape[-2:]), np.nan)
         shortfalls = {}
         for width, level in zip(widths, levels, strict=True):
-            ranks = np.ceil((counts + 1) * level / 100 - 1e-9).astype(int)
-            found = np.take_along_axis(errors, np.minimum(ranks, len(errors))[None] - 1, axis=0)[0]
-            width[: len(found)] = np.where(ranks <= counts, found, np.nan)
+            width[: len(counts)] = _conformal_quantile(errors, counts, level)
             if np.isnan(width).any():
                 shortfalls[level] = _shortfall(level, int(np.isnan(width).any(axis=1).argmax()), counts)
         widths = np.expand_dims(widths, tuple(range(1, mean.ndim - 1)))
@@ -90,6 +88,17 @@ class Calibration:
         mean = early.predict_origins(self.history, origins.tolist(), steps).mean
         actual = Panel.of(self.history).steps_after(early.targets, np.zeros_like(origins), origins, steps)
         return np.sort(np.abs(_on_scale(actual, early.power) - _on_scale(mean, early.power)), axis=0)
+
+
+def _conformal_quantile(ordered: Array, counts: Array, level: float) -> Array:
+    """The error of rank `(count + 1) * level`, or NaN past the last. Rounding the rank up would cover too much."""
+    ranks = np.maximum(1, ((counts + 1) * level / 100).round(9))
+    below, above = (
+        np.take_along_axis(ordered, np.minimum(whole, len(ordered)).astype(int)[None] - 1, axis=0)[0]
+        for whole in (np.floor(ranks), np.ceil(ranks))
+    )
+    with np.errstate(invalid="ignore"):  # the errors of a model that explodes
+        return np.where(ranks <= counts, np.where(above > below, below + ranks % 1 * (above - below), above), np.nan)
 
 
 def _on_scale(values: Array, power: float | None) -> Array:

@@ -156,11 +156,16 @@ class Trained:
         return OneStep(np.vstack([np.full((1, len(self.targets)), np.nan), self._shaped(ahead, (len(origins),))]))
 
     def _shaped(self, values: Any, shape: tuple[int, ...]) -> Array:
-        array, wanted = np.asarray(values, dtype=float), (*shape, len(self.targets))
+        """`values` with the axes `shape` and one for the targets. Only axes of length one may be absent or extra."""
         try:
+            array, wanted = np.asarray(values, dtype=float), (*shape, len(self.targets))
+        except (TypeError, ValueError):
+            raise PluginError(f"{self.model.name} returned a {type(values).__name__}, not numbers.") from None
+        if array.shape == wanted:
+            return array
+        if (array.shape == shape and wanted[-1] == 1) or array.squeeze().shape == tuple(n for n in wanted if n != 1):
             return array.reshape(wanted)
-        except ValueError:
-            raise PluginError(f"{self.model.name} returned an array of shape {array.shape}, not {wanted}.") from None
+        raise PluginError(f"{self.model.name} returned an array of shape {array.shape}, not {wanted}.")
 
     def _with_axes(self, raw: Prediction | Array, shape: tuple[int, ...], levels: tuple[float, ...]) -> Prediction:
         if not isinstance(raw, Prediction):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tsplug import Abilities, Array, BoxCoxOption, Future, History, InputError, OneStep, Prediction, Summary
-from tsplug.specs import ArimaSpec
+from tsplug.specs import ArimaOrders, ArimaSpec
 from tsplug_statsmodels import kalman
 
 MAX_STATES = 200
@@ -24,6 +24,10 @@ class ArimaState:
     recentred: bool  # whether the filter starts from the first value, not from zero
     notes: list[str]
 
+    def __post_init__(self) -> None:
+        if self.coef.shape != (len(self.names),) or self.se.shape != (len(self.estimated),):
+            raise ValueError("The coefficients do not match their names.")
+
 
 @dataclass(frozen=True)
 class Arima(ArimaSpec, BoxCoxOption):
@@ -40,15 +44,19 @@ class Arima(ArimaSpec, BoxCoxOption):
                 'statsmodels.arima has CSS for pure AR orders only. For MA terms use the model "arima", or method="ML".'
             )
 
-    def learn(self, history: History) -> ArimaState:
-        from tsplug_statsmodels.estimation import estimate
-
-        orders, names = self.orders(history), self.coefficient_names(history)
+    def orders(self, history: History) -> ArimaOrders:
+        orders = super().orders(history)
         states = orders.lost + max(orders.p + orders.P * orders.period, orders.q + orders.Q * orders.period + 1)
         if states > MAX_STATES:
             raise InputError(
                 f'This order needs {states:,} states, and statsmodels.arima takes {MAX_STATES}. Use the model "arima".'
             )
+        return orders
+
+    def learn(self, history: History) -> ArimaState:
+        from tsplug_statsmodels.estimation import estimate
+
+        orders, names = self.orders(history), self.coefficient_names(history)
         with np.errstate(all="ignore"):  # the search tries points that overflow, and steps back from them
             return estimate(self, orders, names, history.y, self.design(self.constants, history.xreg, history.offset))
 

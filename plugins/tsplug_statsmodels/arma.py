@@ -1,6 +1,6 @@
 """An ARIMA process with given coefficients and unit variance, and three ways to whiten data by it."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.linalg import solve_discrete_lyapunov
@@ -25,8 +25,16 @@ def parts_of(orders: ArimaOrders) -> list[slice]:
     return [slice(0, p), slice(p, p + q), slice(p + q, p + q + P), slice(p + q + P, p + q + P + Q)]
 
 
+@lru_cache
 def differencing(orders: ArimaOrders) -> LagPolynomial:
     return LagPolynomial.difference(orders.d) * LagPolynomial.difference(orders.D, orders.period)
+
+
+def _product(plain: Array, seasonal: Array, period: int) -> Array:
+    """(1 + plain[0] B + ...) (1 + seasonal[0] B^period + ...). It is built at each step, so it checks nothing."""
+    first, second = np.ones(len(plain) + 1), np.zeros(len(seasonal) * period + 1)
+    first[1:], second[0], second[period::period] = plain, 1, seasonal
+    return np.convolve(first, second)
 
 
 class Arma:
@@ -34,8 +42,7 @@ class Arma:
         self.orders = orders
         ar, ma, sar, sma = (coef[part] for part in parts_of(orders))
         self._ar_factors = ar, sar
-        self.ar = np.convolve(LagPolynomial.ar(ar).coef, LagPolynomial.ar(sar, orders.period).coef)
-        self.ma = np.convolve(LagPolynomial.ma(ma).coef, LagPolynomial.ma(sma, orders.period).coef)
+        self.ar, self.ma = _product(-ar, -sar, orders.period), _product(ma, sma, orders.period)
 
     @cached_property
     def stationary(self) -> bool:
@@ -43,9 +50,8 @@ class Arma:
 
     def conditional(self, differenced: Array) -> Array:
         """The errors of each column given its first p + mP values. Gaps are for pure AR orders only."""
-        padded = np.zeros(self.orders.p + self.orders.P * self.orders.period + 1)
-        padded[: len(self.ar)] = self.ar
-        errors = lfilter(padded, 1, differenced, axis=0)[len(padded) - 1 :]
+        errors = LagPolynomial(self.ar).filter(differenced)
+        errors = errors[len(errors) - max(len(differenced) - len(self.ar) + 1, 0) :]
         return errors if len(self.ma) == 1 else lfilter([1], self.ma, errors, axis=0)
 
     def whiten_conditionally(self, differenced: Array) -> Whitened:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tsplug import Abilities, Array, BoxCoxOption, Forecaster, Future, History, InputError, Prediction, Summary, checks
+from tsplug import Abilities, Array, BoxCoxOption, Future, History, InputError, Prediction, Summary, checks
+from tsplug.specs import AutoRegSpec
 from tsplug_statsmodels import kalman
 
 MAX_TERMS = 2_000  # lags times columns
@@ -15,7 +16,7 @@ ROWS_PER_TERM = 3  # kept by the order search where R's limit would leave none t
 
 @dataclass(frozen=True)
 class AutoRegState:
-    """The fit to (y - centre) / scale. A row of `coef` holds a column's constant, then its weights by lag and source."""
+    """The fit to (y - centre) / scale. A row of `coef` holds a constant, then the weights by lag and source."""
 
     centre: Array
     scale: Array
@@ -24,6 +25,12 @@ class AutoRegState:
     covariance: Array
     rows: int
     notes: list[str]
+
+    def __post_init__(self) -> None:
+        k = len(self.centre)
+        shapes = [each.shape for each in (self.centre, self.scale, self.coef, self.se, self.covariance)]
+        if shapes != [(k,), (k,), (k, 1 + k * self.order), self.coef.shape, (k, k)] or k * self.order > MAX_TERMS:
+            raise ValueError("The arrays of the autoregression do not match.")
 
     @property
     def order(self) -> int:
@@ -39,32 +46,31 @@ class AutoRegState:
         shocks[1 : 1 + k, 1 : 1 + k] = self.covariance
         return kalman.System(np.eye(k, size, 1), transition, shocks)
 
+    def project(self, pasts: Array, h: int) -> tuple[Array, Array]:
+        """The means and variances that follow each row of `pasts`, which is laid out like a row of `coef`."""
+        system = self.system()
+        return kalman.project(system, pasts @ system.transition[:, : pasts.shape[1]].T, system.shocks[None], h)
+
+    def in_units(self, mean: Array, variance: Array) -> Prediction:
+        return Prediction(self.centre + self.scale * mean, self.scale * np.sqrt(variance))
+
 
 @dataclass(frozen=True)
-class AutoReg(Forecaster, BoxCoxOption):
+class AutoReg(AutoRegSpec, BoxCoxOption):
     """An autoregression by least squares, of a given order or the best by AIC."""
-
-    order: int | None = None
-    max_order: int | None = None  # by default 10 log10(n)
-    include_mean: bool = True
 
     abilities = Abilities(missing=True, intervals=True)
     requires = ("statsmodels",)
     r_twin = "r.ar_ols"
-
-    def __post_init__(self) -> None:
-        given = {name: value for name in ("order", "max_order") if (value := getattr(self, name)) is not None}
-        self.settle(**{name: checks.whole_number(name, value, 0, MAX_TERMS) for name, value in given.items()})
-        checks.flag("include_mean", self.include_mean)
-        if len(given) == 2:
-            raise InputError("order fixes the order and max_order limits a search for it. Pass only one of them.")
 
     def learn(self, history: History) -> AutoRegState:
         from tsplug_statsmodels import lags
 
         depth, k = lags.depths(history.values), len(history.columns)
         self.require_rows(history, 2 + (k + 1) * (self.order or 0) - (not self.include_mean))
-        centre, scale = self._standardisation(history, history.values[depth >= 0])
+        centre, scale = self._standardisation(
+            history, history.values if depth[-1] == len(depth) - 1 else history.values[depth >= 0]
+        )
         values, notes = (history.values - centre) / scale, []
         order = self.order
         if order is None:
@@ -102,9 +108,11 @@ class AutoReg(Forecaster, BoxCoxOption):
 
     def predict(self, state: AutoRegState, history: History, future: Future) -> Prediction:
         self.require_rows(history, state.order)
-        recent = history.rows(max(len(history) - state.order - 1, 0), len(history))
-        history = history if np.isnan(recent.values).any() else recent
-        mean, sd, *_ = self.predict_origins(state, history, [len(history)], future.h, ())
+        recent = (history.values[len(history) - state.order :][::-1] - state.centre) / state.scale
+        if np.isnan(recent).any():
+            mean, sd, *_ = self.predict_origins(state, history, [len(history)], future.h, ())
+        else:
+            mean, sd, *_ = state.in_units(*state.project(np.append(1, recent)[None], future.h))
         if sd is None or np.isnan(mean[0, 0]).any():
             raise InputError(f"The series has no run of {state.order} values to forecast from. Fill its gaps.")
         return Prediction(mean[0], sd[0])
@@ -114,23 +122,20 @@ class AutoReg(Forecaster, BoxCoxOption):
     ) -> Prediction:
         from tsplug_statsmodels import lags
 
-        values, system, at = (history.values - state.centre) / state.scale, state.system(), np.asarray(origins)
+        values, at = (history.values - state.centre) / state.scale, np.asarray(origins)
         # An origin is filtered up to from the last one at which the whole state was observed.
         known = np.concatenate([[0], lags.depths(values) + 1]) >= state.order
         starts = np.maximum.accumulate(np.where(known, np.arange(len(known)), -1))[at]
-        states = (
-            lags.past(values, starts.clip(0), state.order).dot(system.transition[:, : state.coef.shape[1]].T)
-            if len(values) >= state.order
-            else np.zeros((len(at), len(system.shocks)))
-        )
-        mean, variance = kalman.project(system, states, system.shocks[None], h)
+        pasts = lags.past(values, starts, state.order)
+        mean, variance = state.project(pasts, h)
         variance = variance.repeat(len(at), axis=0)
         mean[starts < 0] = np.nan
+        system = state.system()
         for start in np.unique(starts[(starts >= 0) & (starts < at)]):
             run = slice(*np.searchsorted(starts, [start, start + 1]))
-            first = kalman.Start(states[run.start], system.shocks)
+            first = kalman.Start(system.transition[:, : pasts.shape[1]] @ pasts[run.start], system.shocks)
             mean[run], variance[run] = kalman.forecasts(system, first, values[start:], at[run] - start, h)
-        return Prediction(state.centre + state.scale * mean, state.scale * np.sqrt(variance))
+        return state.in_units(mean, variance)
 
     def _standardisation(self, history: History, complete: Array) -> tuple[Array, Array]:
         if len(complete) < 2:
@@ -139,7 +144,9 @@ class AutoReg(Forecaster, BoxCoxOption):
         if len(spans) > 1 and not spans.all():
             raise InputError(f"The column {history.columns[int(spans.argmin())]!r} is constant. Leave it out.")
         centre = complete.mean(axis=0)
-        scale = spans * ((complete - centre) / spans).std(axis=0, ddof=1) if spans.all() else np.ones(1)
+        scale = np.ones(1)
+        if spans.all():
+            scale = spans * np.linalg.norm((complete - centre) / spans, axis=0) / math.sqrt(len(complete) - 1)
         return centre * self.include_mean, scale
 
     def _limit(self, depth: np.ndarray, k: int, notes: list[str]) -> int:
@@ -151,7 +158,7 @@ class AutoReg(Forecaster, BoxCoxOption):
             return wanted
         limit = max(int(np.count_nonzero((rows >= ROWS_PER_TERM * terms) & (terms <= MAX_TERMS))) - 1, 0)
         notes.append(
-            f"Orders up to {limit} were tried. R tries up to {wanted}, where the terms are too many for the rows."
+            f"Unlike R, which tries orders up to {wanted} and so can fit the rows exactly, this stops at {limit}."
         )
         return limit
 

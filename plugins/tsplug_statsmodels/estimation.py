@@ -12,6 +12,7 @@ from tsplug_statsmodels.likelihood import UNDEFINED, Profile
 HIGH_LEVEL = 1e5  # in standard deviations of the differences; above it, R's start at zero spoils the fit
 ALIASED = 1e-7
 ROUNDING = 1e-14
+ROUGH = 1e-3  # the gradient that is small enough for a start
 
 
 def estimate(spec: ArimaSpec, orders: ArimaOrders, names: list[str], y: Array, design: Array) -> ArimaState:
@@ -32,7 +33,9 @@ def estimate(spec: ArimaSpec, orders: ArimaOrders, names: list[str], y: Array, d
     regressors = columns[:, 1:][:, kept]
     columns = np.column_stack([(errors - regressors @ least_squares) / (scale or 1), regressors @ basis])
 
-    notes = [f"The regressor {name!r} is zero or collinear with others, so it was left out." for name in dropped]
+    notes = [
+        f"Unlike R, which stops, this leaves out the regressor {name!r}: it is zero or collinear." for name in dropped
+    ]
     observations = int(np.count_nonzero(~np.isnan(errors))) - orders.lost
     profile, arma[:] = _search(spec, orders, columns, arma, free[:count] & (scale > 0), notes)
     slopes[wanted] = least_squares + scale * basis @ profile.regression(arma)[1]
@@ -45,7 +48,9 @@ def estimate(spec: ArimaSpec, orders: ArimaOrders, names: list[str], y: Array, d
     errors = y - design @ slopes
     recentred = orders.lost > 0 and bool(abs(errors[np.argmin(np.isnan(errors))]) > HIGH_LEVEL * scale)
     if recentred and scale:
-        notes.append("The level is far above the differences, where R goes wrong, so the start is centred on it.")
+        notes.append(
+            "Unlike R, whose start at zero is biased at a level so far above the differences, this centres it."
+        )
     sigma2, loglik = _variance(spec, Arma(orders, arma), errors, recentred, observations, int(free.sum()))
     estimated = [name for name, is_free in zip(names, free, strict=True) if is_free]
     return ArimaState(coef, se[free], names, estimated, dropped, sigma2, loglik, recentred, notes)
@@ -92,11 +97,11 @@ def _search(
             orders, *((columns, Arma.whiten_by_filter) if gaps else (differenced, Arma.whiten_exactly)), free
         )
         if spec.method == "CSS-ML" and not gaps and usable > len(start) + columns.shape[1]:
-            first = conditional.optimum(start, transform=False)[0]
+            first = conditional.optimum(start, transform=False, tolerance=ROUGH)[0]
             if profile.value(first) < UNDEFINED:
                 start = first
             else:
-                notes.append("The CSS start is not stationary, where R stops, so it was set aside.")
+                notes.append("Unlike R, which stops because the CSS start is not stationary, this sets it aside.")
     if profile.value(start) == UNDEFINED:
         raise FitError('The fixed AR coefficients are not stationary. Change them, difference, or use method="CSS".')
     coef, converged = profile.optimum(start, spec.transform_pars and not profile.conditional)
@@ -116,7 +121,6 @@ def _variance(
     squares = (whitened * whitened).sum()
     loglik = -observations / 2 * (np.log(2 * np.pi * squares / len(whitened)) + log_variance + 1)
     if spec.dialect == "forecast":
-        return float(np.nansum(arma.residuals(errors, spec.method, recentred) ** 2)) / max(
-            observations - estimated, 1
-        ), loglik
+        residuals = arma.residuals(errors, spec.method, recentred)
+        return float(np.nansum(residuals**2)) / max(observations - estimated, 1), float(loglik)
     return float(squares) / (len(whitened) if spec.method == "CSS" else observations), float(loglik)

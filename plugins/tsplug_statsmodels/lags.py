@@ -18,8 +18,11 @@ def depths(values: Array) -> np.ndarray:
 
 def past(values: Array, rows: np.ndarray, order: int) -> Array:
     """For each of `rows`, a 1 and then the `order` rows before it, the latest first."""
-    lagged = values[rows[:, None] - np.arange(1, order + 1)].reshape(len(rows), order * values.shape[1])
-    return np.concatenate([np.ones((len(rows), 1)), lagged], axis=1)
+    table, k = np.ones((len(rows), 1 + order * values.shape[1])), values.shape[1]
+    table[:, 1:] = values.take(rows[:, None] - np.arange(1, order + 1), axis=0, mode="clip").reshape(
+        len(rows), k * order
+    )
+    return table
 
 
 def regress(values: Array, rows: np.ndarray, order: int, constant: bool) -> tuple[Array, Array, Array]:

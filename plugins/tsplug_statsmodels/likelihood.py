@@ -51,7 +51,7 @@ class Profile:
             return UNDEFINED
         return value if value < UNDEFINED else UNDEFINED
 
-    def optimum(self, start: Array, transform: bool) -> tuple[Array, bool]:
+    def optimum(self, start: Array, transform: bool, tolerance: float = TOLERANCE) -> tuple[Array, bool]:
         """The best coefficients near `start`, and whether the search converged.
 
         With `transform`, the AR parts stay stationary (Monahan 1984), and the MA parts are made invertible.
@@ -72,7 +72,7 @@ class Profile:
         def gradient(point: Array) -> Array:
             return approx_fprime(point, objective, STEP / 5, centered=True).ravel()
 
-        found = minimize(objective, raw[self.free], jac=gradient, method="BFGS", options={"gtol": TOLERANCE})
+        found = minimize(objective, raw[self.free], jac=gradient, method="BFGS", options={"gtol": tolerance})
         return _mapped(coefficients(found.x), ma_parts, invertible), np.abs(found.jac).max() < 1000 * TOLERANCE
 
     def covariances(self, coef: Array, observations: int) -> tuple[Array, Array]:

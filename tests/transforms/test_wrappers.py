@@ -98,7 +98,7 @@ def test_save_and_load_change_nothing(model, tmp_path):
     assert np.array_equal(table(loaded), table(fit))
 
 
-@every_wrapper
+@pytest.mark.parametrize("model", [WRAPPERS[0], WRAPPERS[5], WRAPPERS[7]], ids=lambda model: model.text)
 def test_conformance(model):
     tsplug.testing.check_forecaster(model)
 

@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tsplug.arrays import Array
+from tsplug.files.table import matches
 
 # The first letters of each month in English, German, French, Spanish, Italian, Portuguese and Dutch.
 MONTHS = (
@@ -31,17 +32,17 @@ MONTHS = (
     "nov",
     "dec|dez|déc|dic",
 )
-MONTH_NAME = rf"(?:{'|'.join(MONTHS)})\pL{{0,6}}\.?"
+MONTH_NAME = rf"(?:{'|'.join(MONTHS)})[a-zà-ÿ]{{0,6}}\.?"
 WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? "
-YEAR, SHORT, NAMED, BY = r"(?P<year>\d{4})", r"(?P<year>\d{4}|\d\d)", f"(?P<month>{MONTH_NAME})", r"[-/., ]+"
+YEAR, SHORT, NAMED, BY = r"(?P<year>\d{4})", r"(?P<year>\d{4}|\d\d)", f"(?P<month>{MONTH_NAME})", r"[-/.,_ ]+"
 MONTH, DAY = r"(?P<month>\d\d?)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-# A form that says True or False has the day first or the month first. The last two are tried if no other fits.
+# A form that says True or False has the day first or the month first. Of the others, the first that fits a cell is right.
 FORMS: tuple[tuple[str, bool | None], ...] = (
     (rf"{YEAR}(?:{BY}|年){MONTH}(?:{BY}|月){DAY}日?", None),
     (rf"{DAY}{BY}{MONTH}{BY}{SHORT}", True),
     (rf"{MONTH}{BY}{DAY}{BY}{SHORT}", False),
-    (rf"{YEAR}(?:[-/ :]|[- ]?m|年){MONTH}月?", None),
-    (rf"{MONTH}[-/]{YEAR}", None),
+    (rf"{YEAR}(?:[-/_ :]|[- ]?m|年){MONTH}月?", None),
+    (rf"{MONTH}[-/.]{YEAR}", None),
     (rf"{YEAR}[-/ :]?(?:q|qtr|t) ?(?P<quarter>[1-4])", None),
     (rf"q(?P<quarter>[1-4])[-/ ']*{SHORT}", None),
     (rf"(?P<quarter>[1-4])q[-/ ']*{SHORT}", None),
@@ -54,12 +55,15 @@ FORMS: tuple[tuple[str, bool | None], ...] = (
     (rf"{YEAR}(?P<month>\d\d)(?P<day>\d\d)", None),
     (rf"(?P<year>\d\d)[-/]{MONTH}[-/]{DAY}", None),
     (rf"(?P<year>\d\d)-{NAMED}", None),
+    (rf"{MONTH}/(?P<year>\d\d)", None),
+    (r"(?P<year>\d\d)-(?P<month>\d\d)", None),
 )
 CLOCK = (
     r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)? ?"
     r"(?P<utc>z|utc|gmt)?(?:(?P<sign>[-+])(?P<hours>\d\d):?(?P<minutes>\d\d)?|[a-z]{1,2}[sd]?t)?"
 )
 DATE = re.sub(r"\?P<\w+>", "?:", rf"(?:{WEEKDAY})?(?:{'|'.join(form for form, _ in FORMS)})(?:[t, ]+{CLOCK})?|{CLOCK}")
+FISCAL_YEAR = r"(?:fy ?)?(?P<year>\d{4})(?:[-/](?P<next>\d{4}|\d\d))?"
 YEARS_AHEAD = 15  # a two-digit year is in the past, unless that is 85 years or more ago
 
 
@@ -68,19 +72,55 @@ class Reading(NamedTuple):
     day_first: bool | None = None
 
 
+def fiscal_years(cells: pa.Array) -> pd.Index | None:
+    """The years in which 2023/24 and FY2023 start, or None if the cells are other times."""
+    if not matches(cells[:1], FISCAL_YEAR).all() or (found := pc.extract_regex(cells, f"(?i)^{FISCAL_YEAR}$")).null_count:
+        return None
+    year, following = (_figures(text) for _, text in _fields(found, ["year", "next"]))
+    follows = np.isnan(following) | (following % 100 == (year + 1) % 100)
+    return pd.Index(year.astype(np.int64)) if follows.all() and np.ptp(year) else None
+
+
+def coded_times(figures: Array) -> NDArray[np.datetime64] | None:
+    """Times from whole numbers such as 202401, 20240131 and 202401311800, or None unless every one is such."""
+    digits = len(f"{figures.max(initial=0):.0f}")
+    if digits not in (6, 8, 10, 12, 14) or (figures % 1).any():
+        return None
+    year = figures // 10 ** (digits - 4)
+    rest = [figures // 10**power % 100 for power in range(digits - 6, -1, -2)]
+    clock = list(zip(rest[2:], (3600, 60, 1), (24, 59, 59), strict=False))
+    if not 1500 <= year.min() <= year.max() <= 2200 or any(part.max() > most for part, _, most in clock):
+        return None
+    days = compose(year, *rest[:2])
+    if digits == 6 and rest[0].max() > 12:
+        days = compose(year, week=rest[0])
+    times = days + elapsed(sum((part * size for part, size, _ in clock), np.zeros(len(figures))))
+    return None if np.isnat(times).any() else times
+
+
 def date_readings(cells: pa.Array) -> list[Reading]:
     """The readings that fit every cell or, if there is none, the one that fits most."""
     with suppress(pa.ArrowInvalid):
+        cells[:1].cast(pa.timestamp("us"))  # a cast goes through every cell before it fails
         return [Reading(pd.DatetimeIndex(cells.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)))]
-    cells = cells.fill_null("")
-    clocks = None
-    if pc.any(pc.match_substring(cells, ":")).as_py():
-        halves = pc.extract_regex(cells, r"^(?P<date>.*?)(?:[Tt, ]+(?P<clock>\d\d?:\d\d.*))?$")
-        cells, clocks = (pc.struct_field(halves, name).fill_null("") for name in ("date", "clock"))
+    cells, clocks = _days_and_clocks(cells.fill_null(""))
     encoded = cells.dictionary_encode()
     distinct = pc.replace_substring_regex(encoded.dictionary, f"(?i)^{WEEKDAY}", "")
     positions = encoded.indices.to_numpy()
     return [Reading(with_clock(days[positions], clocks), day_first) for days, day_first in _day_readings(distinct)]
+
+
+def _days_and_clocks(cells: pa.Array) -> tuple[pa.Array, pa.Array | None]:
+    if found := re.search(r"[Tt ][0-9]{2}:[0-9]{2}[ -~]*\Z", cells[0].as_py()):
+        # Clock times mostly have one length, and a cut is far quicker than a search.
+        cut = found.start() - found.end()
+        clocks = pc.utf8_slice_codeunits(cells, cut)
+        if matches(clocks.unique(), r"[t ]\d\d:\d\d.*").all():
+            return pc.utf8_rtrim(pc.utf8_slice_codeunits(cells, 0, cut), ", "), pc.utf8_ltrim(clocks, "Tt ")
+    if not pc.any(pc.match_substring(cells, ":")).as_py():
+        return cells, None
+    halves = pc.extract_regex(cells, r"^(?P<date>.*?)(?:[Tt, ]+(?P<clock>\d\d?:\d\d.*))?$")
+    return pc.struct_field(halves, "date").fill_null(""), pc.struct_field(halves, "clock").fill_null("")
 
 
 def _day_readings(cells: pa.Array) -> list[tuple[NDArray[np.datetime64], bool | None]]:
@@ -109,6 +149,10 @@ def _days(cells: pa.Array, form: str) -> NDArray[np.datetime64]:
     parts["year"] = np.where(short, full_years(np.where(short, parts["year"], np.nan)), parts["year"])
     if "day" in parts:
         parts["day"] = np.nan_to_num(parts["day"], nan=1)
+    elif "month" in parts and short.sum() > 1:
+        steps = np.abs(np.diff((12 * parts["year"] + parts["month"])[short]))
+        if 2 * np.count_nonzero(steps == 12) > len(steps):  # Jan 01, Jan 02 are days with no year
+            parts["year"][short] = np.nan
     return compose(**parts)
 
 

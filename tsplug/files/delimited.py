@@ -55,6 +55,8 @@ def _usual_width(rows: list[list[str]]) -> int:
 
 def _separator_of(lines: list[str]) -> str:
     """The first separator that splits most rows, and into numbers or dates."""
+    if _is_one_column_with_decimal_commas(lines):
+        return ";"
     for separator in SEPARATORS + " ":
         if not any(separator in line for line in lines):
             continue
@@ -66,6 +68,15 @@ def _separator_of(lines: list[str]) -> str:
         if width > 1 and matches(cells, FIGURE).any():
             return separator
     return ","
+
+
+def _is_one_column_with_decimal_commas(lines: list[str]) -> bool:
+    """A header of one cell, over numbers such as 12,5 whose first parts do not count the rows."""
+    numbers = [re.fullmatch(r"(-?[0-9]+)(,[0-9]+)?|NA", line) for line in lines[1:]]
+    if len(numbers) < 2 or re.search(r"[,\t]|^[-0-9]+$", lines[0]) or not all(numbers):
+        return False
+    wholes = [float(each[1]) for each in numbers if each and each[1]]
+    return any("," in line for line in lines) and not (np.diff(wholes) == 1).all()
 
 
 def _parse(text: str, separator: str, width: int) -> list[pa.Array]:

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from tsplug import checks
 from tsplug.errors import InputError
-from tsplug.files.dates import DATE, MONTH_NAME
+from tsplug.files.dates import DATE
+from tsplug.files.crosswise import header_of_times, months_upright, times_upright
 from tsplug.files.numbers import MISSING, NUMBER
 from tsplug.files.table import SAMPLE_ROWS, Table, filled, folded, matches, note
 from tsplug.files.time_columns import TIME_NAMES
@@ -25,10 +25,14 @@ Mask = NDArray[np.bool_]
 
 def find_table(cells: Table) -> Table:
     cells = replace(cells, columns=[pc.utf8_trim(column, PADDING) for column in cells.columns])
-    checks.whole_number("The number of rows in the file", len(cells))
     table = _without_empty_rows(cells)
-    header, first = _header_and_first_row(table)
+    if (across := header_of_times(table)) is not None:
+        header, first = across, across + 1
+    else:
+        header, first = _header_and_first_row(table)
     body = table.keep(slice(first, _end_of_data(table)))
+    if header is not None and first > header + 1:
+        note(f"Row {table.rows[header + 1]}, below the header, holds no numbers and was left out.")
     if header is not None:
         body = _named(body, [column[header].as_py() for column in table.columns], table.rows[header])
     used = [at for at, column in enumerate(body.columns) if body.names[at] or filled(column).any()]
@@ -38,7 +42,7 @@ def find_table(cells: Table) -> Table:
             f"Row {body.rows[skipped[0]] + 1} is empty, and with no times it could be a gap or nothing. "
             "Write NA for a gap, or remove the row."
         )
-    return _upright(body)
+    return months_upright(body) if across is None else times_upright(body)
 
 
 def _without_empty_rows(cells: Table) -> Table:
@@ -75,6 +79,8 @@ def _header_and_first_row(table: Table) -> tuple[int | None, int]:
         return int((words[row] | figures[row]).sum()) + names_a_time, names_a_time, int(words[row].sum()), row
 
     header = max((row for row in range(start) if not is_data[row]), key=promise, default=None)
+    if header is None and len(top) > 2 and not figures[0, 0] and matches(top.columns[0][1:], DATE).all():
+        header = 0  # series that are named by numbers, beside a time column with no name
     below = 0 if header is None else header + 1
     return header, below + int(has_figures[below:].argmax()) if len(table.columns) > 1 else below
 
@@ -84,6 +90,9 @@ def _end_of_data(table: Table) -> int:
     bottom = table.keep(slice(-SAMPLE_ROWS, None))
     figures, words, counted = _kinds(bottom)
     is_note = words.any(axis=1) & ~figures.any(axis=1)
+    if counted[0]:  # a sentence that its commas split, as in "Source: census, 2021, table 4"
+        has_date = matches(pa.concat_arrays(bottom.columns), DATE).reshape(-1, len(bottom)).any(axis=0)
+        is_note |= matches(bottom.columns[0], r"(?s).*[a-z]{4}.*") & ~has_date & (words.sum(axis=1) > 1)
     is_total = matches(bottom.columns[0], TOTALS) & (figures[:, counted].sum(axis=1) < max(2, counted.sum()))
     last = len(bottom)
     while last and (is_note[last - 1] or (is_total[last - 1] and is_total.sum() < 3)):
@@ -115,16 +124,3 @@ def _named(body: Table, header: list[str | None], header_row: int) -> Table:
     return replace(body, names=names)
 
 
-def _upright(table: Table) -> Table:
-    """One row for each time, from a table with a row for each year and a column for each month."""
-    months = np.flatnonzero(matches(pa.array(table.names, pa.string()), MONTH_NAME))
-    if len(months) != 12 or months[0] == 0:
-        return table
-    order = np.arange(12 * len(table)).reshape(12, -1).T.ravel()
-    labels = [column.take(np.repeat(np.arange(len(table)), 12)) for column in table.columns[: months[0]]]
-    values = pa.concat_arrays([table.columns[month] for month in months]).take(order)
-    month_names = pa.array([table.names[month] for month in months] * len(table))
-    names = [*table.names[: months[0] - 1], "year", "month", "value"]
-    known = np.flatnonzero(matches(values, NUMBER))  # the first and last years are often part years
-    upright = replace(table, names=names, columns=[*labels, month_names, values], rows=np.repeat(table.rows, 12))
-    return upright.keep(slice(known[0], known[-1] + 1)) if len(known) else upright

@@ -18,22 +18,34 @@ CURRENCY = r"(?:US|R|A|C)?\p{Sc}|USD|EUR|GBP|CHF"
 GROUPING = r"[\p{Zs}'\x{2019}]"
 NUMBER = (
     rf"\(?{SIGN}?(?:{CURRENCY})?\p{{Zs}}?\(?{SIGN}?"
-    rf"(?:[.,]?\p{{Nd}}+(?:[.,]\p{{Nd}}*|{GROUPING}\p{{Nd}}{{3}})*(?:e[-+]?\d+)?|inf|infinity)"
+    rf"(?:[.,]?\d+(?:[.,]\d*|{GROUPING}\d{{3}})*(?:e[-+]?\d+)?|inf|infinity)"
     rf"\p{{Zs}}?(?:{CURRENCY}|%)?{SIGN}?\)?"
 )
 SIBLINGS = 50  # columns to consult about the decimal mark
 TRUE, FALSE = "true|yes|t|y", "false|no|f|n"
 EITHER = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"  # thousands, or three decimals
+GLANCE = 40  # cells
+USUAL_MISSING = ("", "NA", "N/A", "NaN", "null", "-")
+PLAIN = re.compile(r"-?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]+)?")
+SHOWS_ITS_MARK = re.compile(rf"(?!{EITHER}$)-?[0-9]+([.,])[0-9]+")
 
 
 def holds_numbers(column: pa.Array) -> bool:
     """Whether most of a column's values are numbers. The rest are then faults, not text."""
     if not is_text(column):
         return not pa.types.is_timestamp(column.type)
+    if is_plain(column):
+        return True
     for cells in (spread(column), column):
         if present := (filled(cells) & ~matches(cells, MISSING)).sum():
             return 2 * matches(cells, NUMBER).sum() >= present
     return False
+
+
+def is_plain(column: pa.Array) -> bool:
+    """Whether a column of text looks like ordinary numbers. Wide files have too many columns for a closer look."""
+    cells = [cell for cell in spread(column, GLANCE).to_pylist() if cell and cell not in USUAL_MISSING]
+    return bool(cells) and all(map(PLAIN.fullmatch, cells))
 
 
 def numbers(table: Table, at: int, decimal: str | None) -> Array:
@@ -43,9 +55,8 @@ def numbers(table: Table, at: int, decimal: str | None) -> Array:
         raise table.fault(at, 0, "which is a date. Name a column of numbers.")
     if not is_text(cells):
         return _floats(cells)
-    if (decimal or _mark_shown_by(cells[:20])) == "." or (decimal is None and _plainly_whole(cells)):
-        with suppress(pa.ArrowInvalid):
-            return _floats(cells)
+    if (plain := _without_ornament(cells, decimal)) is not None:
+        return plain
     present = filled(cells) & ~matches(cells, MISSING)
     if not holds_numbers(cells) and (matches(cells, f"{TRUE}|{FALSE}") == present).all():
         return np.where(present, matches(cells, TRUE), np.nan)
@@ -67,8 +78,18 @@ def _floats(cells: pa.Array) -> Array:
     return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
 
 
-def _plainly_whole(cells: pa.Array) -> bool:
-    return not pc.any(pc.match_substring(cells, ".")).as_py()
+def _without_ornament(cells: pa.Array, decimal: str | None) -> Array | None:
+    """The quick way, for a column with no grouping or signs of currency, whose decimal mark shows early."""
+    shown = (found[1] for cell in cells[:GLANCE].to_pylist() if (found := SHOWS_ITS_MARK.fullmatch(cell or "")))
+    mark = decimal or next(shown, None)
+    if mark != "." and pc.any(pc.match_substring(cells, ".")).as_py():
+        return None
+    if mark == ",":
+        cells = pc.replace_substring(cells, ",", ".")
+    with suppress(pa.ArrowInvalid):
+        missing = pc.is_in(cells, pa.array(USUAL_MISSING))
+        return _floats(pc.if_else(missing, None, cells) if pc.any(missing).as_py() else cells)
+    return None
 
 
 def _well_formed(mark: str, group: str) -> str:
@@ -80,7 +101,7 @@ def _bare(cells: pa.Array) -> pa.Array:
     """Only a leading sign, digits, points and commas."""
     if not pc.any(pc.match_substring_regex(cells, r"[^-\d.,]|\d-")).as_py():
         return cells
-    cells = pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), rf"(?i){CURRENCY}|{GROUPING}|%", "")
+    cells = pc.replace_substring_regex(cells, rf"(?i){CURRENCY}|{GROUPING}|%", "")
     cells = pc.replace_substring_regex(cells, r"[\x{2212}\x{2013}]", "-")
     return pc.replace_substring_regex(cells, r"^(?:\((.*)\)|(.*)-)$", r"-\1\2")
 
@@ -101,9 +122,10 @@ def _mark_by_convention(table: Table, at: int, cells: pa.Array) -> str:
     if mark := _mark_shown_by(_bare(pa.concat_arrays(others))):
         return mark
     has_comma = "," in cells[int(unclear.argmax())].as_py()
-    if table.separator == "," or (table.separator != ";" and not has_comma):
+    all_alike = unclear.sum() == len(cells) - cells.null_count  # 987 beside 1.234 speaks for thousands
+    if table.separator == "," or (table.separator != ";" and not has_comma and all_alike):
         return "."
-    if table.separator == ";" and has_comma and unclear.sum() == len(cells) - cells.null_count:
+    if table.separator == ";" and has_comma and all_alike:
         return ","
     problem = "which has thousands or three decimals. Name the decimal mark with decimal= (--decimal): '.' or ','."
     raise table.fault(at, unclear.argmax(), problem)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from contextlib import suppress
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -18,9 +19,12 @@ from tsplug.errors import InputError
 from tsplug.files.numbers import holds_numbers, numbers
 from tsplug.files.sources import Source, open_table
 from tsplug.files.table import Table, filled, folded, is_text, note
-from tsplug.files.time_columns import holds_dates, is_row_counter, time_columns
+from tsplug.files.time_columns import Roles, holds_dates, is_row_counter, time_columns
 from tsplug.files.times import in_zone, read_times, without_untimed_ends
+from tsplug.time.grids import instants
 from tsplug.time.timeline import Timeline, spell
+
+IN_ORDER = "To take the rows in order without times, pass time=False (--no-time)."
 
 Names = str | Sequence[str] | None
 
@@ -28,7 +32,7 @@ Names = str | Sequence[str] | None
 def read(
     source: Source,
     *,
-    time: Names = None,
+    time: Names | Literal[False] = None,
     value: Names = None,
     id: Names = None,
     xreg: Names = None,
@@ -43,25 +47,42 @@ def read(
 
     `time`, `value`, `xreg` and `id` each name one column or several. By default the time is found, and every other
     column of numbers is a value. With `id`, the result is a long table: the id, the time, the values, the regressors.
-    What was done about the file is reported as `ReadNote` warnings.
+    `time=False` takes the rows in order. What was done about the file is reported as `ReadNote` warnings.
     """
+    table = open_table(source, sheet, separator, encoding)
+    return assemble(table, time, value, id, xreg, dayfirst, timezone, decimal)
+
+
+def assemble(
+    table: Table,
+    time: Names | Literal[False],
+    value: Names,
+    id: Names,
+    xreg: Names,
+    dayfirst: bool | None,
+    timezone: str | None,
+    decimal: str | None,
+) -> Any:
+    """`read`, for a table that is already open."""
     if decimal is not None:
         checks.choice("decimal mark", decimal, (".", ","))
     if dayfirst is not None:
         checks.flag("dayfirst", dayfirst)
-    table = open_table(source, sheet, separator, encoding)
     ids, values, regressors = (_columns_named(table, names) for names in (id, value, xreg))
     taken = {*ids.values(), *values.values(), *regressors.values()}
-    roles = {} if table.index is not None else time_columns(table, list(_columns_named(table, time).values()), taken)
-    if roles:
-        table = without_untimed_ends(table, roles.get("time", roles.get("year", 0)))
-    times = read_times(table, roles, dayfirst) if roles else table.index
+    roles = _time_roles(table, time, taken)
+    if roles and time is not False:
+        table = without_untimed_ends(table, roles)
+    times = None if time is False else read_times(table, roles, dayfirst) if roles else table.index
     values = values or _value_columns(table, taken | set(roles.values()), may_be_none=bool(regressors))
     columns = {name: numbers(table, at, decimal) for name, at in (values | regressors).items()}
     labels = {name: _labels(table, at) for name, at in ids.items()}
     series = _series_numbers(labels, len(table))
     if times is None:
-        times = _row_numbers(table, series, set(values.values()) | taken)
+        if time is not False:
+            _refuse_unknown_times(table, set(values.values()) | taken)
+            note("The file has no times, so its rows were taken in order. Give any season with frequency= (--frequency).")
+        times = pd.Index(pd.Series(series).groupby(series).cumcount().to_numpy() + 1, name="time")
     elif isinstance(time, str):
         times = times.rename(time)
     if timezone is not None:
@@ -78,6 +99,17 @@ def _columns_named(table: Table, names: Names) -> dict[str, int]:
     """Columns keep the caller's spelling, so that a change of letter case in the file changes nothing."""
     listed = [] if names is None else list(names) if isinstance(names, list | tuple | pd.Index) else [names]
     return {str(name): table.find(str(name)) for name in listed}
+
+
+def _time_roles(table: Table, time: Names | Literal[False], taken: set[int]) -> Roles:
+    if time is False:  # the columns are still not values
+        with suppress(InputError):
+            return time_columns(table, [], taken)
+        return {}
+    named = list(_columns_named(table, time).values())
+    if both := [at for at in named if at in taken]:
+        raise InputError(f"{table.listed(both)} is named as the time and as something else. Give it one role.")
+    return time_columns(table, named, taken) if named or table.index is None else {}
 
 
 def _value_columns(table: Table, taken: set[int], may_be_none: bool) -> dict[str, int]:
@@ -114,12 +146,10 @@ def _series_numbers(labels: dict[str, pd.Categorical], rows: int) -> NDArray[np.
     return series
 
 
-def _row_numbers(table: Table, series: NDArray[np.int64], used: set[int]) -> pd.Index:
+def _refuse_unknown_times(table: Table, used: set[int]) -> None:
     for at, column in enumerate(table.columns[:2]):
         if at not in used and is_text(column) and not holds_numbers(column) and _all_have_digits(column):
-            raise table.fault(at, 0, "which is no time that tsplug knows. Write times as 2024-01-31, or drop them.")
-    note("The file has no times, so its rows were taken in order. Give any season with frequency= (--frequency).")
-    return pd.Index(pd.Series(series).groupby(series).cumcount().to_numpy() + 1, name="time")
+            raise table.fault(at, 0, f"which is no time that tsplug knows. Write times as 2024-01-31. {IN_ORDER}")
 
 
 def _all_have_digits(column: pa.Array) -> bool:
@@ -139,6 +169,8 @@ def _refuse_repeated_times(table: Table, times: pd.Index, taken: set[int]) -> No
     free = [at for at in range(len(table.columns)) if at not in taken]
     differing = [at for at in free if table.columns[at][first] != table.columns[at][second]]
     names = [at for at in differing if is_text(table.columns[at]) and not holds_numbers(table.columns[at])]
+    if not isinstance(times, pd.DatetimeIndex) and not names:
+        remedy += ", or name all the columns that hold the time with time= (--time)"
     raise InputError(
         f"The time {spell(times[second])} repeats: rows {table.rows[first]} and {table.rows[second]} are duplicates. "
         f"{remedy}. If the file holds several series, name the column that tells them apart with id= (--id)"
@@ -151,7 +183,11 @@ def _on_grid(times: pd.Index, columns: dict[str, Array]) -> pd.DataFrame:
     if not times.is_monotonic_increasing:
         order = times.argsort()
         times, values = times[order], values[order]
-    timeline = Timeline.of(times)
+    try:
+        timeline = Timeline.of(times)
+    except InputError as error:
+        zoned = " If these are local times saved in UTC, name their zone with timezone= (--timezone)."
+        raise InputError(f"{error}{zoned * (str(getattr(times, 'tz', None)) == 'UTC')} {IN_ORDER}") from None
     for each in timeline.notes:
         note(each)
     values = values if timeline.steps is None else timeline.place(values).copy()
@@ -161,19 +197,23 @@ def _on_grid(times: pd.Index, columns: dict[str, Array]) -> pd.DataFrame:
 def _long_table(
     labels: dict[str, pd.Categorical], series: NDArray[np.int64], times: pd.Index, columns: dict[str, Array]
 ) -> pd.DataFrame:
+    if clashes := {*labels, times.name} & set(columns) or {times.name} & set(labels):
+        raise InputError(f"Two columns of the table would be called {clashes.pop()!r}. Give each one role and name.")
     for name, each in labels.items():
         _refuse_respelt(name, each, times)
-    order = np.lexsort((times.values, series))
+    order = np.lexsort((instants(times), series))
     named = {name: each.categories.take(each.codes[order]) for name, each in labels.items()}
     return pd.DataFrame(named | {times.name: times[order]} | {name: each[order] for name, each in columns.items()})
 
 
 def _refuse_respelt(column: str, labels: pd.Categorical, times: pd.Index) -> None:
     """Names such as "North" and "north." that share no time are one series, which would otherwise be cut in two."""
-    seen: dict[str, str] = {}
-    for name in labels.categories:
-        other = seen.setdefault(folded(name).rstrip(".,;"), name)
-        if other != name and not times[labels == name].isin(times[labels == other]).any():
-            raise InputError(
-                f"{column!r} has both {other!r} and {name!r}, which look like one series. Spell them alike."
-            )
+    names = labels.categories
+    kinds = pd.factorize(np.array([folded(name).rstrip(".,;") for name in names], object))[0]
+    if kinds.max() + 1 == len(names):
+        return
+    rows = pd.DataFrame({"kind": kinds[labels.codes], "name": labels.codes, "time": instants(times)}).drop_duplicates()
+    overlapping = rows["kind"][rows.duplicated(["kind", "time"])]
+    for kind in np.setdiff1d(np.flatnonzero(np.bincount(kinds) > 1), overlapping)[:1]:
+        one, other = names[kinds == kind][:2]
+        raise InputError(f"{column!r} has both {one!r} and {other!r}, which look like one series. Spell them alike.")

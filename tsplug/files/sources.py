@@ -22,9 +22,10 @@ from tsplug.files.table import MAX_FILE_BYTES, Table
 
 Source = str | PathLike[str] | IO[bytes] | IO[str]
 
-DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 R_DATA = (b"X\n\0\0\0", b"RDX2\n", b"RDX3\n", b"RDA2\n", b"RDA3\n", b"A\n2\n1", b"A\n3\n2")
+PARQUET_GROWTH = 4  # typed values take less memory than text, so the limit on them is higher
 BLOCK = 1 << 26
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
@@ -32,16 +33,19 @@ ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 def open_table(source: Source, sheet: str | None, separator: str | None, encoding: str | None) -> Table:
     name = str(source if isinstance(source, str | PathLike) else getattr(source, "name", "the file"))
     try:
-        return _table_of(_content(source), sheet, separator, encoding)
+        table = _table_of(_content(source), sheet, separator, encoding)
     except TsplugError:
         raise
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror or error}. Check the path and the file.") from None
     except Exception as error:  # each format's library has errors of its own for a damaged file
-        raise InputError(f"Cannot read {name}: {error}. The file seems damaged; save it again.") from error
+        raise InputError(f"Cannot read {name} ({error!r:.200}). Check that it holds a table, and save it again.") from error
+    if not len(table) or not table.columns:
+        raise InputError("The file has no rows of numbers. Check that the data were saved, below the header.")
+    return table
 
 
-def _content(source: Source) -> bytes | str:
+def _content(source: Source, unpacked: bool = False) -> bytes | str:
     if isinstance(source, str | PathLike):
         path = Path(source).expanduser()
         _refuse_large(path.stat().st_size)
@@ -55,14 +59,19 @@ def _content(source: Source) -> bytes | str:
         _refuse_large(sum(map(len, blocks)))
     content = blocks[0][:0].join(blocks)
     for magic, decompressed in DECOMPRESSORS.items():
-        if isinstance(content, bytes) and content.startswith(magic):
-            return _content(decompressed(io.BytesIO(content)))
+        if isinstance(content, bytes) and content.startswith(magic) and not unpacked:
+            return _content(decompressed(io.BytesIO(content)), unpacked=True)
     return content
 
 
 def _refuse_large(size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise InputError(f"The file holds more than the limit of {MAX_FILE_BYTES:,} bytes. Split it, or drop columns.")
+
+
+def _refuse_long(rows: int) -> None:
+    if rows > checks.MAX_ROWS:
+        raise InputError(f"The file has {rows:,} rows; the limit is {checks.MAX_ROWS:,}. Split it, or keep the latest.")
 
 
 def _table_of(content: bytes | str, sheet: str | None, separator: str | None, encoding: str | None) -> Table:
@@ -75,17 +84,21 @@ def _table_of(content: bytes | str, sheet: str | None, separator: str | None, en
             from tsplug.files.r_data import r_table
 
             return r_table(content, sheet)
+        _refuse_long(content.count(b"\n") if len(content) > checks.MAX_ROWS else 0)
         content = _text(content, encoding)
     return find_table(split_text(content, separator))
 
 
 def _text(content: bytes, encoding: str | None) -> str:
-    text = from_bytes(content, threshold=float("inf"), cp_isolation=[encoding] if encoding else ENCODINGS).best()
+    remedy = "Save it as CSV in UTF-8, or name its encoding with encoding= (--encoding)."
+    if encoding is not None:
+        try:
+            return content.decode(encoding)
+        except (LookupError, ValueError):
+            raise InputError(f"The file cannot be read as text in {encoding!r}. {remedy}") from None
+    text = from_bytes(content, threshold=float("inf"), cp_isolation=ENCODINGS).best()
     if text is None:
-        raise InputError(
-            f"The file is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}, a workbook, Parquet or R data. "
-            "Save it as CSV in UTF-8, or name its encoding with encoding= (--encoding)."
-        )
+        raise InputError(f"The file is not text in UTF-8, UTF-16 or Windows-1252, a workbook, Parquet or R data. {remedy}")
     return str(text)
 
 
@@ -104,7 +117,8 @@ def _parquet(content: bytes) -> Table:
     from pyarrow import parquet
 
     file = parquet.ParquetFile(io.BytesIO(content))
-    checks.whole_number("The number of rows in the file", file.metadata.num_rows, 1)
+    _refuse_long(file.metadata.num_rows)
+    _refuse_large(8 * file.metadata.num_rows * file.metadata.num_columns // PARQUET_GROWTH)
     frame = file.read().to_pandas()
     has_times = frame.index.name is not None or frame.index.dtype.kind != "i"
     if has_times and frame.index.nlevels == 1 and frame.index.dtype.kind == "f":

@@ -53,7 +53,7 @@ class Table:
         return self.names[column] or f"column {column + 1}"
 
     def listed(self, columns: list[int]) -> str:
-        return ", ".join(repr(self.label(column)) for column in columns[:30]) + ", ..." * (len(columns) > 30)
+        return quoted([self.label(column) for column in columns])
 
     def find(self, name: str) -> int:
         """The column called `name`, whatever its letter case and spacing."""
@@ -71,6 +71,10 @@ class Table:
         cell = self.columns[column][int(row)].as_py()
         found = "is empty" if cell in (None, "") else f"has {cell!r:.60}"
         return InputError(f"Row {self.rows[row]} {found} under {self.label(column)!r}, {problem}")
+
+
+def quoted(names: list[str]) -> str:
+    return ", ".join(map(repr, names[:30])) + ", ..." * (len(names) > 30)
 
 
 def folded(name: str) -> str:
@@ -92,11 +96,9 @@ def filled(cells: pa.Array) -> NDArray[np.bool_]:
     return pc.binary_length(cells).fill_null(0).to_numpy() > 0
 
 
-def spread(column: pa.Array) -> pa.Array:
+def spread(column: pa.Array, size: int = SAMPLE_ROWS) -> pa.Array:
     """A sample from the whole length of a column."""
-    return (
-        column if len(column) <= SAMPLE_ROWS else column.take(np.linspace(0, len(column) - 1, SAMPLE_ROWS, dtype=int))
-    )
+    return column if len(column) <= size else column.take(np.arange(size) * (len(column) - 1) // (size - 1))
 
 
 def _typed(column: pd.Series) -> pa.Array:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 
 from tsplug.errors import InputError
-from tsplug.files.dates import CLOCK, DATE, MONTH_NAME
-from tsplug.files.numbers import NUMBER
-from tsplug.files.table import Table, filled, folded, is_text, matches, spread
+from tsplug.files.dates import CLOCK, DATE, MONTH_NAME, coded_times, ordinals
+from tsplug.files.numbers import NUMBER, is_plain
+from tsplug.files.table import SAMPLE_ROWS, Table, filled, folded, is_text, matches, spread
 
 PARTS = {
     "year": ("year", "yr", "yyyy", "jahr", "année", "annee", "año", "ano", "anno"),
@@ -22,10 +23,15 @@ PARTS = {
     "minute": ("minute", "min"),
     "second": ("second", "sec"),
 }
-WHOLE_NAMES = ("date", "time", "datetime", "timestamp", "ds", "period", "t", "datum", "zeit", "fecha", "yearmonth")
+WHOLE_NAMES = ("date", "time", "datetime", "timestamp", "ds", "period", "t", "ts", "datum", "zeit", "fecha", "yearmonth")
 TIME_NAMES = {*WHOLE_NAMES, *(name for part in PARTS if part not in ("minute", "second") for name in PARTS[part])}
+INITIALS = {"year": "y", "quarter": "q", "month": "m", "day": "d", "hour": "h"}
+RANGES = {"year": (1000, 2200), "quarter": (1, 4), "month": (1, 12), "week": (1, 53), "day": (1, 31), "hour": (0, 24)}
 COUNTER_NAMES = r"|x|no\.?|nr\.?|#|id|row|rownames|index|obs|instant|unnamed:\d+|\.\.\.1"
 CLOCK_ONLY = re.sub(r"\?P<\w+>", "?:", CLOCK)
+DOTTED_CLOCK = r"[0-2]\d\.[0-5]\d\.[0-5]\d"
+DOTTED_MONTH = r"(0?[1-9]|1[0-2])\.(19|20)\d\d"
+MOST_CANDIDATES = 50  # columns of numbers that are searched for the time
 
 Roles = dict[str, int]  # the column of the whole "time", of the "clock", or of each of the PARTS
 
@@ -35,16 +41,20 @@ def time_columns(table: Table, named: list[int], taken: set[int]) -> Roles:
     if len(named) == 1:
         return {"time": named[0]}
     free = named or [at for at in range(len(table.columns)) if at not in taken]
-    parts = {part: at for at in reversed(free) for part, names in PARTS.items() if folded(table.names[at]) in names}
-    clocks = [at for at in free if _mostly(table.columns[at], CLOCK_ONLY)]
-    dated = _date_column(table, [at for at in free if at not in clocks])
+    parts = _named_parts(table, free)
+    clocks = [at for at in free if _holds_clocks(table.columns[at])]
+    others = [at for at in free if at not in clocks]
+    dated = _date_column(table, others)
     if dated is not None:
         roles = {"time": dated}
-    elif not (roles := _calendar_parts(table, parts, free)):
-        whole = named[0] if named else _numeric_time(table, [at for at in free if at not in clocks], parts)
+    elif not (roles := _calendar_parts(table, parts, free) or _parts_in_order(table, named and others)):
+        whole = named[0] if named else _numeric_time(table, others, parts)
         if whole is None:
             return {"time": clocks[0]} if clocks else {}
         roles = {"time": whole}
+    spare = [at for at in free if at not in roles.values() and (named or folded(table.names[at]) in ("time", "zeit"))]
+    unplaced = [part for part in ("hour", "minute", "second") if part not in parts]
+    parts |= dict(zip(unplaced, (at for at in spare if at not in parts.values()), strict=False))
     if clocks:
         roles["clock"] = clocks[0]
     elif named or ("hour" in parts and len(table.columns[min(roles.values())].unique()) < len(table)):
@@ -65,6 +75,8 @@ def is_row_counter(table: Table, at: int) -> bool:
     if not len(figures) or (figures % 1).any() or len(np.unique(figures)) < len(figures):
         return False
     unnamed_among_named = not table.names[at] and any(table.names)
+    if not any(table.names):
+        return len(table) > 1 and figures.min() <= 1 and np.ptp(figures) == len(table) - 1
     return unnamed_among_named or (figures.min() <= 1 and np.ptp(figures) < 2 * len(table))
 
 
@@ -78,7 +90,7 @@ def sample_figures(column: pa.Array) -> np.ndarray:
 
 
 def _mostly(column: pa.Array, pattern: str, unless: str | None = None) -> bool:
-    if not is_text(column):
+    if not is_text(column) or is_plain(column):
         return False
     sample = spread(column)
     found = matches(sample, pattern)
@@ -89,7 +101,39 @@ def _mostly(column: pa.Array, pattern: str, unless: str | None = None) -> bool:
 
 
 def holds_dates(column: pa.Array) -> bool:
-    return pa.types.is_timestamp(column.type) or _mostly(column, DATE, unless=NUMBER)
+    if is_text(column) and len(column) and re.fullmatch(DOTTED_MONTH, column[0].as_py() or ""):
+        # As 03.2024 is also a number, there must be several months.
+        return matches(column, DOTTED_MONTH).all() and len({cell[:-5] for cell in column[:50].to_pylist()}) > 3
+    return pa.types.is_timestamp(column.type) or _mostly(column, rf"{DATE}|fy ?\d{{4}}|\d{{4}}[-/]\d{{4}}", NUMBER)
+
+
+def _holds_clocks(column: pa.Array) -> bool:
+    if _mostly(column, DOTTED_CLOCK) and matches(column, DOTTED_CLOCK).all():
+        return bool(matches(column, r"00\..*|.*\.00\..*").any())  # which no date has
+    return _mostly(column, CLOCK_ONLY)
+
+
+def _named_parts(table: Table, free: list[int]) -> Roles:
+    """By the whole name or, if the values suit the part, by its initial or its last word, as in "sale_year"."""
+    parts = {part: at for at in reversed(free) for part, names in PARTS.items() if folded(table.names[at]) in names}
+    for at in free[:MOST_CANDIDATES]:
+        words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", table.names[at]) or [""]
+        for part, (low, high) in RANGES.items():
+            if words[-1].lower() == part or folded(table.names[at]) == INITIALS.get(part):
+                figures = sample_figures(table.columns[at])
+                if len(figures) and low <= figures.min() <= figures.max() <= high and not (figures % 1).any():
+                    parts.setdefault(part, at)
+    return parts
+
+
+def _parts_in_order(table: Table, named: list[int]) -> Roles:
+    """Columns that the user named as the time, and whose names say nothing: the year, then the smaller parts."""
+    if len(named) < 2 or not (years := sample_figures(table.columns[named[0]])).size or years.max() > 2200:
+        return {}
+    if len(named) > 2:
+        return dict(zip(("year", "month", "day"), named, strict=False))
+    most = np.nanmax(ordinals(table.columns[named[1]].cast(pa.string())), initial=0)
+    return {"year": named[0], next((part for part in RANGES if most <= RANGES[part][1] < 99), "day"): named[1]}
 
 
 def _date_column(table: Table, free: list[int]) -> int | None:
@@ -117,19 +161,31 @@ def _calendar_parts(table: Table, parts: Roles, free: list[int]) -> Roles:
 
 
 def _numeric_time(table: Table, free: list[int], parts: Roles) -> int | None:
-    """A column of numbers with a time's name, or a first column that rises through years."""
-    numeric = [at for at in free[:50] if len(sample_figures(table.columns[at]))]
+    """A column of numbers with a time's name, or one of the first that holds dates as numbers or rises by years."""
+    numeric = [at for at in free[:MOST_CANDIDATES] if len(sample_figures(table.columns[at]))]
     if len(table.columns) == 1:
         return None
     by_name = [at for at in numeric if folded(table.names[at]) in WHOLE_NAMES]
-    by_name += [parts[part] for part in PARTS if parts.get(part) in numeric and part not in ("minute", "second")]
-    for at in [*by_name, *numeric[:2]]:
-        figures = sample_figures(table.columns[at])
-        steps = np.diff(np.unique(figures))
-        is_even = len(steps) > 0 and np.ptp(steps) <= max(0.02, steps.min() * (len(table) > len(figures)))
-        if at in by_name or (is_even and at != numeric[-1] and (1000 <= figures.min() <= figures.max() <= 2200)):
-            return at
-    return None
+    by_name += [
+        parts[part]
+        for part, names in PARTS.items()
+        if parts.get(part) in numeric and part not in ("minute", "second")
+        if part == "year" or folded(table.names[parts[part]]) in names
+    ]
+    by_content = (at for at in numeric[:3] if _looks_like_times(sample_figures(table.columns[at][:SAMPLE_ROWS])))
+    return next(chain(by_name, (at for at in by_content if len(numeric) > 1 or len(free) < len(table.columns))), None)
+
+
+def _looks_like_times(figures: np.ndarray) -> bool:
+    distinct = np.unique(figures)
+    if len(distinct) < 4:
+        return False
+    steps = np.diff(distinct)
+    even = 4 * np.count_nonzero(steps <= 1.2 * steps.min()) >= 3 * len(steps)
+    changes = np.sign(np.diff(figures))
+    in_order = 4 * abs(changes.sum()) >= 2 * np.count_nonzero(changes)
+    are_years = 1000 <= distinct[0] <= distinct[-1] <= 2200 and (steps.min() < 1.01 or steps.min() in (5, 10))
+    return bool(in_order and ((even and are_years) or (distinct[0] > 1e5 and coded_times(distinct) is not None)))
 
 
 def _leading(parts: Roles, order: tuple[str, ...], roles: Roles) -> Roles:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
@@ -13,24 +14,31 @@ from numpy.typing import NDArray
 from tsplug.arrays import Array
 from tsplug.errors import InputError
 from tsplug.files import dates
-from tsplug.files.dates import Reading
+from tsplug.files.dates import MONTH_NAME, Reading
+from tsplug.files.layout import FIGURE
 from tsplug.files.numbers import holds_numbers, numbers
-from tsplug.files.table import Table, folded, is_text, matches, note, spread
-from tsplug.files.time_columns import CLOCK_ONLY, Roles, holds_dates
+from tsplug.files.table import Table, filled, folded, is_text, matches, note, spread
+from tsplug.files.time_columns import CLOCK_ONLY, DOTTED_CLOCK, Roles, holds_dates
+from tsplug.time.grids import wall_clock
 from tsplug.time.timeline import Timeline, spell
 
 SECONDS = {"hour": 3600, "minute": 60, "second": 1}
+MOST_NOTES = 20  # rows
 SPREADSHEET_EPOCH = np.datetime64("1899-12-30", "us")
 UNIX_EPOCH = np.datetime64("1970-01-01", "us")
 
 
-def without_untimed_ends(table: Table, at: int) -> Table:
-    """Leave out the last few rows if they have no time: they are totals and notes."""
-    if not is_text(table.columns[at]):
+def without_untimed_ends(table: Table, roles: Roles) -> Table:
+    """Leave out the last few rows if they have no time: they are totals and notes. A mistyped time stays."""
+    at = roles["time"] if "time" in roles else list(roles.values())[1]  # a year may be written once for all its months
+    cells, end = table.columns[at], len(table)
+    if not is_text(cells) or ("time" in roles and 2 * matches(spread(cells), FIGURE).sum() <= len(spread(cells))):
         return table
-    end = len(table)
-    untimed = ~matches(table.columns[at][-20:], r"(?s)[^\pL]*\pN.*|\pL{1,9}[^\pL]*\pN.*")
-    while end > len(table) - len(untimed) + 1 and untimed[end - len(table) - 1]:
+    last = table.keep(slice(-MOST_NOTES, None))
+    alone = sum(filled(column) for column in last.columns if is_text(column)) <= 1
+    wordy = matches(last.columns[at], r"(?s)\D*|.*[a-z]{4}.*") | (alone & all(map(is_text, last.columns)))
+    untimed = wordy & ~matches(last.columns[at], f"{FIGURE}|{MONTH_NAME}[-/., \\d]*")
+    while end > len(table) - len(last) + 1 and untimed[end - len(table) - 1]:
         end -= 1
     if end < len(table):
         which = f"Row {table.rows[end]} has" if end == len(table) - 1 else f"The rows from {table.rows[end]} have"
@@ -51,7 +59,7 @@ def read_times(table: Table, roles: Roles, dayfirst: bool | None) -> pd.Index:
         among = "which is not a time like the others" if len(roles) == 1 else "and its columns give no time"
         raise table.fault(main, faulty.argmax(), f"{among}. Correct the row, or name the time with time= (--time).")
     times = _most_regular(readings, table, main)
-    if isinstance(times, pd.DatetimeIndex) and (times.values == times.values.astype("M8[D]")).all():
+    if len(roles) > 1 and isinstance(times, pd.DatetimeIndex) and times.is_normalized:
         times = _at_time_of_day(times, table, roles)
     return times.rename(table.names[main] or "time" if "time" in roles else "time")
 
@@ -87,7 +95,7 @@ def _readings(table: Table, at: int) -> list[Reading]:
         return [Reading(pd.TimedeltaIndex(dates.clock_times(cells)[0]))]
     if holds_numbers(cells) and not holds_dates(cells):
         return _number_readings(_time_figures(table, at), folded(table.names[at]))
-    return dates.date_readings(cells)
+    return dates.date_readings(cells) if (years := dates.fiscal_years(cells)) is None else [Reading(years)]
 
 
 def _time_figures(table: Table, at: int) -> Array:
@@ -104,10 +112,8 @@ def _number_readings(figures: Array, name: str) -> list[Reading]:
     plain = pd.Index(figures.astype(np.int64) if whole and max(high, -low) < 2**53 else figures)
     year, fraction = np.floor(figures), np.round(figures % 1, 6)
     coded = []
-    if whole and low >= 1500_01_01:
-        coded = [dates.compose(figures // 10_000, figures // 100 % 100, figures % 100)]
-    elif whole and 1500_01 <= low <= high <= 2200_53:
-        coded = [dates.compose(figures // 100, figures % 100), dates.compose(figures // 100, week=figures % 100)]
+    if (compact := dates.coded_times(figures)) is not None:
+        coded = [compact]
     elif not whole and 1000 <= low <= high <= 2200 and np.ptp(year) > 0:
         coded = [
             dates.compose(year, np.round(100 * fraction, 4)),
@@ -126,6 +132,7 @@ def _from_parts(table: Table, roles: Roles) -> pd.Index:
     parts = {part: _part(table, part, roles[part]) for part in roles if part not in (*SECONDS, "clock")}
     if np.nanmax(parts["year"], initial=0) < 100:
         parts["year"] = dates.full_years(parts["year"])
+    parts["year"] = pd.Series(parts["year"]).ffill().to_numpy()  # merged cells hold it once
     if "day" in parts and "month" not in parts:
         day_of_year = np.where((parts["day"] >= 1) & (parts["day"] <= 366), parts["day"], np.nan)
         return pd.DatetimeIndex(dates.compose(parts["year"]) + dates.elapsed(86_400 * (day_of_year - 1)))
@@ -139,15 +146,22 @@ def _part(table: Table, part: str, at: int) -> Array:
 
 def _at_time_of_day(days: pd.DatetimeIndex, table: Table, roles: Roles) -> pd.Index:
     if "clock" in roles:
-        at, times = roles["clock"], dates.with_clock(days.values, table.columns[roles["clock"]])
+        at, times = roles["clock"], dates.with_clock(wall_clock(days), _clocks(table.columns[roles["clock"]]))
     elif "hour" in roles:
-        seconds = sum(_time_figures(table, roles[part]) * size for part, size in SECONDS.items() if part in roles)
+        parts = {part: _time_figures(table, roles[part]) for part in SECONDS if part in roles}
+        if len(parts) == 1 and np.nanmax(hours := parts["hour"], initial=0) >= 100:  # 1830 is half past six
+            parts = {"hour": hours // 100, "minute": np.where(hours % 100 < 60, hours % 100, np.nan)}
+        seconds = sum(values * SECONDS[part] for part, values in parts.items())
         at, times = roles["hour"], days + dates.elapsed(np.where(np.abs(seconds - 45_000) <= 45_000, seconds, np.nan))
     else:
         return days
     if times.hasnans:
         raise table.fault(at, times.isna().argmax(), "which is no time of day. Correct it, or pass time= (--time).")
     return times
+
+
+def _clocks(cells: pa.Array) -> pa.Array:
+    return pc.replace_substring(cells, ".", ":") if re.fullmatch(DOTTED_CLOCK, cells[0].as_py() or "") else cells
 
 
 def _most_regular(readings: list[Reading], table: Table, at: int) -> pd.Index:

@@ -10,3 +10,4 @@ from .diagnostics import pacf_plot as pacf_plot
 from .diagnostics import residual_panel as residual_panel
 from .forecasts import fan_chart as fan_chart
 from .forecasts import fitted_over_actual as fitted_over_actual
+from .forecasts import series_fan_chart as series_fan_chart

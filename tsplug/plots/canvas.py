@@ -15,6 +15,7 @@ from tsplug.time.grids import wall_clock
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 SIZE = (9.0, 4.0)  # inches
 ACTUAL = "0.2"  # the grey of observed values
@@ -27,6 +28,13 @@ def axes(ax: Axes | None) -> Axes:
     import matplotlib.pyplot as plt
 
     return plt.subplots(figsize=SIZE, layout="constrained")[1]
+
+
+def detached(height: float = 1) -> Figure:
+    """A figure to save, `height` times as tall as a single plot, that pyplot neither shows nor keeps."""
+    from matplotlib.figure import Figure
+
+    return Figure((SIZE[0], SIZE[1] * height), layout="constrained")
 
 
 def times(index: pd.Index) -> Any:

@@ -2,12 +2,14 @@
 
 from tsplug.specs.arima import ArimaOrders, ArimaSpec
 from tsplug.specs.auto_arima import AutoArimaSpec
+from tsplug.specs.autoreg import AutoRegSpec
 from tsplug.specs.ets import EtsSpec, HoltSpec, HoltWintersSpec, PresetSpec, SesSpec, SmoothingSpec
 
 __all__ = [
     "ArimaOrders",
     "ArimaSpec",
     "AutoArimaSpec",
+    "AutoRegSpec",
     "EtsSpec",
     "HoltSpec",
     "HoltWintersSpec",

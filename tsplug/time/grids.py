@@ -43,7 +43,7 @@ class Grid(ABC):
         return replace(self, start=self.start + steps / self.frequency, first=first)
 
     def _as_first(self, index: Any) -> Any:
-        return index.values[0]
+        return instants(index)[0]
 
 
 @dataclass(frozen=True)
@@ -137,13 +137,32 @@ class MonthGrid(DateGrid):
 
     def days(self, steps: Steps) -> NDArray[np.datetime64]:
         months = self.first.astype("M8[M]") + steps * self.months
-        days = months.astype("M8[D]") + (self.day - 1)
-        if self.day > 28:
-            days = np.minimum(days, (months + 1).astype("M8[D]") - 1)
+        days = _day_of(months, self.day) if self.day > 28 else months.astype("M8[D]") + (self.day - 1)
         return np.busday_offset(days, 0, roll=self.roll) if self.roll else days
 
     def locate(self, index: pd.Index) -> Array:
         return (self._wall(index).astype("M8[M]") - self.first.astype("M8[M]")).astype(np.int64) / self.months
+
+
+@dataclass(frozen=True)
+class HalfMonthGrid(DateGrid):
+    """Twice a month, as on the 1st and the 15th. Day 31 stands for the month's last."""
+
+    early: int
+    late: int
+
+    def days(self, steps: Steps) -> NDArray[np.datetime64]:
+        months, is_late = np.divmod(self._halves(self.first) + steps, 2)
+        return _day_of(months.astype("M8[M]"), np.where(is_late, self.late, self.early))
+
+    def locate(self, index: pd.Index) -> Array:
+        wall = self._wall(index)
+        steps = self._halves(wall) - self._halves(self.first)
+        return np.where(self.days(steps) == wall.astype("M8[D]"), steps, np.nan)
+
+    def _halves(self, times: Any) -> Any:
+        months = times.astype("M8[M]")
+        return 2 * months.astype(np.int64) + (times.astype("M8[D]") > _day_of(months, self.early))
 
 
 @dataclass(frozen=True)
@@ -200,13 +219,23 @@ class ClockGrid(Grid):
             index = index.to_timestamp()
         if self.zone is not None and index.tz is None:
             index = index.tz_localize(self.zone, ambiguous="NaT", nonexistent="NaT")
-        instants = wall_clock(index) if self.zone is None and isinstance(index, pd.DatetimeIndex) else index.values
-        return (instants - self.first) / self.step
+        times = wall_clock(index) if self.zone is None and isinstance(index, pd.DatetimeIndex) else instants(index)
+        return (times - self.first) / self.step
+
+
+def _day_of(months: Any, day: Any) -> NDArray[np.datetime64]:
+    """That day of each month, or the last day of a shorter one."""
+    return np.minimum(months.astype("M8[D]") + (day - 1), (months + 1).astype("M8[D]") - 1)
 
 
 @cache
 def _period_dtype(period: str) -> pd.PeriodDtype:
     return pd.PeriodDtype(period)
+
+
+def instants(index: pd.Index) -> NDArray[Any]:
+    """The index as an array; in UTC, if it has a zone."""
+    return np.asarray((index if getattr(index, "tz", None) is None else index.tz_convert(None)).values)  # type: ignore[attr-defined]
 
 
 def wall_clock(index: pd.DatetimeIndex) -> NDArray[np.datetime64]:

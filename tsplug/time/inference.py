@@ -14,15 +14,18 @@ from tsplug.time.grids import (
     ClockGrid,
     DayGrid,
     Grid,
+    HalfMonthGrid,
     MonthGrid,
     NumberGrid,
     PeriodGrid,
     WorkdayGrid,
+    instants,
     wall_clock,
 )
 
 CYCLE_BY_DAYS = {1: 7, 7: 52, 14: 26, 28: 13}
 MONTHS_IN_PERIOD = {pd.offsets.MonthEnd: 1, pd.offsets.QuarterEnd: 3, pd.offsets.YearEnd: 12}
+HALF_MONTHS = ((1, 15), (1, 16), (15, 31))
 MINUTE = np.timedelta64(60, "s")
 
 
@@ -94,9 +97,11 @@ def _date_grid(index: pd.DatetimeIndex) -> Grid:
     days = wall.astype("M8[D]")
     step = int(_usual_step(days.view(np.int64), 1))
     if step == 0 or _keeps_elapsed_time(wall - days, index):
-        return _clock_grid(index.values, zone, wall[0] - days[0])
+        return _clock_grid(instants(index), zone, wall[0] - days[0])
     if step >= 25 and (monthly := _month_grid(wall[0], days, zone, step)):
         return monthly
+    if 13 <= step <= 17 and (twice_monthly := _half_month_grid(wall[0], days, zone)):
+        return twice_monthly
     since_monday = int((days[0] - A_MONDAY) / DAY)
     if step == 1 and (weekmask := _working_week(days, index.freq)):
         cycle, holidays = weekmask.count("1"), tuple(getattr(index.freq, "holidays", ()))
@@ -114,7 +119,7 @@ def _keeps_elapsed_time(time_of_day: NDArray[np.timedelta64], index: pd.Datetime
     """Whether a step of a day or more is a length of time, such as 36 hours, and not a number of days."""
     if len(index) < 3 or (time_of_day == time_of_day[0]).all():
         return False
-    differences = np.diff(index.values)
+    differences = np.diff(instants(index))
     return bool((differences == differences[0]).all())
 
 
@@ -158,6 +163,18 @@ def _month_grid(first: np.datetime64, days: NDArray[np.datetime64], zone: Any, s
         return None
     # One row a month on a varying day, such as the last trading day.
     return grid(int(np.bincount(day_numbers).argmax()))
+
+
+def _half_month_grid(first: np.datetime64, days: NDArray[np.datetime64], zone: Any) -> Grid | None:
+    if not (np.diff(days).view(np.int64) % 14).any():
+        return None
+    index = pd.DatetimeIndex(days)
+    for early, late in HALF_MONTHS:
+        start = index[0].year + (2 * (index[0].month - 1) + (index[0].day > early)) / 24
+        grid = HalfMonthGrid(24.0, start, first, zone, early, late)
+        if not np.isnan(grid.locate(index)).any():
+            return grid
+    return None
 
 
 def _monthly_cycle(month_number: int, step: int) -> tuple[float, float]:

@@ -32,9 +32,10 @@ def fit(spec: ArimaSpec, history: History) -> ArimaState:
         fault = "is not stationary" if optimum.status == NONSTATIONARY_START else "could not be used"
         notes.append(f"Unlike R, which stops because the CSS start {fault}, this sets it aside and fits by ML.")
         optimum = Optimum.find(orders, sample, "ML", fixed, spec.transform_pars)
+    elif spec.method == "CSS" and optimum.count == 0:
+        notes.append("Unlike R, which stops because the gaps leave CSS no error to sum, this fits by ML.")
+        optimum = Optimum.find(orders, sample, "ML", fixed, spec.transform_pars)
     if not math.isfinite(optimum.squares) or optimum.count == 0:
-        if spec.method == "CSS" and not sample.complete:
-            raise InputError(f"The gaps leave {spec.text} no error to sum. Use method='ML', which takes gaps.")
         cause = "Check that the fixed AR values are stationary." if fixed else "Rescale the series."
         raise FitError(f"The likelihood of {spec.text} is not finite at its starting values. {cause}")
     return state_of(optimum, constants, regressors, spec.dialect, notes, fixed=list(fixed or ()))

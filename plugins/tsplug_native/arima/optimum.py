@@ -16,6 +16,7 @@ from tsplug_native.arima.objective import CONDITIONAL, EXACT, EXACT_STATIONARY
 from tsplug_native.arima.sample import Sample
 
 STANDARD_ERRORS_IN_A_UNIT = 10  # R's scale for a regression coefficient
+SHORTEST_OUTER_STEP = 1e-4  # as a share of the gradient's step
 
 
 @dataclass(slots=True)
@@ -85,11 +86,11 @@ def variances(
 ) -> tuple[Array, bool]:
     """The variances of the coefficients, NaN if the Hessian is singular; and whether R could invert it too.
 
-    R differences its gradients by 0.001 in the coefficient's own units. Where that is the longer step, it shows in
-    R's digits and is followed. Where it is the shorter one, it only adds rounding error.
+    R differences its gradients by 0.001 in the coefficient's own units. That shows in R's digits and is followed,
+    down to a step so short that a shorter one would only add rounding error.
     """
     inner = bfgs.DIFFERENCE_STEP * scale
-    outer = np.maximum(inner, bfgs.DIFFERENCE_STEP) if steps_of_r else inner
+    outer = np.maximum(SHORTEST_OUTER_STEP * inner, bfgs.DIFFERENCE_STEP) if steps_of_r else inner
     hessian, jacobian = curvature(tuple(orders), *sample.for_kernels(), scoring, point, inner, outer)
     if not scale.all():
         free = scale != 0

@@ -13,6 +13,7 @@ CRITERIA = {
     "mae": INNOVATION_SIZES,
 }
 FIXED = -1
+PERFECT_FIT = -1e10  # R's floor under minus twice the log likelihood
 
 
 class Form(NamedTuple):
@@ -29,9 +30,9 @@ class Form(NamedTuple):
         return f"ETS({LETTERS[self.error]},{LETTERS[self.trend]}{'d' * self.damped},{LETTERS[self.season]})"
 
     @property
-    def uses(self) -> tuple[bool, bool, bool, bool]:
-        """Whether the model has alpha, beta, gamma and phi."""
-        return True, self.trend != NONE, self.season != NONE, self.damped
+    def parameters(self) -> list[str]:
+        """The names of its smoothing parameters."""
+        return ["alpha"] + ["beta"] * (self.trend != NONE) + ["gamma"] * (self.season != NONE) + ["phi"] * self.damped
 
     @property
     def has_known_variance(self) -> bool:
@@ -59,6 +60,7 @@ class Problem(NamedTuple):
     start: Smoothing  # the values of the fixed parameters, and the starting values of the free ones
     places: tuple[int, ...]  # of each smoothing parameter in a point, or FIXED
     free: int  # the number of free smoothing parameters
+    size: int  # of a point
     lower: Smoothing
     upper: Smoothing
     usual: bool  # keep within the limits, with beta <= alpha and gamma <= 1 - alpha

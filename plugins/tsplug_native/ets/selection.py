@@ -1,45 +1,57 @@
 """Fits each candidate form and keeps the best by an information criterion (Hyndman and Khandakar 2008, section 2.5)."""
 
 import math
-from collections.abc import Iterator
-from functools import lru_cache
-from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
-from tsplug import Array, FitError, InputError
+from tsplug import Array, FitError
 from tsplug.specs import EtsSpec
-from tsplug_native.ets.form import CRITERIA, FIXED, LETTERS, LIKELIHOOD, MULTIPLICATIVE, NONE, Form, Problem, Smoothing
-from tsplug_native.ets.starts import FIRST_VALUES, Starts
+from tsplug_native.ets.candidates import candidates
+from tsplug_native.ets.form import FIXED, MULTIPLICATIVE, NONE, PERFECT_FIT, Problem, Smoothing
+from tsplug_native.ets.starts import FIRST_VALUES, filled, starts
 from tsplug_native.ets.state import Smoother
 
+# Below the first size R takes any series for a constant, and above the second its search never leaves the start.
+SMALLEST_IN_R, LARGEST_IN_R = 1.5e-8, 1e30
+RESCALED = "Unlike R, which fails on values of this size, the model was fitted in ordinary units and scaled back."
 EARLY_GAP = (
     f"As in R, a gap among the first {FIRST_VALUES} values ruled out the models with neither trend nor season. "
     "Name the components to fit one."
 )
+UNUSED_GAMMA = "Unlike R, a fixed gamma did not lift the admissible bounds from the models that have no season."
 
 
-def best_smoother(spec: EtsSpec, y: Array, period: int, season: str) -> Smoother:
+class Optimum(NamedTuple):
+    problem: Problem
+    point: Array
+    deviance: float
+    sum_of_squares: float
+
+
+def best_smoother(spec: EtsSpec, y: Array, observed: Array, period: int, season: str) -> Smoother:
     """The best of the forms that `spec` allows, with `season` in place of its own letter."""
-    observed = y[~np.isnan(y)]
-    positive = bool(observed.min() > 0)
-    problems = _problems(spec, period, season, positive)
-    with np.errstate(all="ignore"):
-        starts = Starts(y, period)
-        smoother = _search(spec, problems, y, starts)
-        if smoother is None and len(observed) < len(y):
-            smoother = _search(spec, problems, y, Starts(starts.filled, period))
-        elif smoother and any(
-            np.isnan(starts.of(each.form)[0]) for each in problems[: len(y) - len(observed) and None]
-        ):
-            smoother.notes += (EARLY_GAP,)
-    if smoother is None:
+    problems = candidates(spec, period, season, bool(observed.min() > 0))
+    size = float(np.abs(observed).sum()) / len(observed)
+    unit = 1.0 if SMALLEST_IN_R < size < LARGEST_IN_R or not size else 10.0 ** (math.floor(math.log10(size)) - 2)
+    notes = [RESCALED] * (unit != 1)
+    if spec.gamma is not None and spec.bounds == "admissible" and season in "NZ":
+        notes.append(UNUSED_GAMMA)
+
+    scaled = y if unit == 1 else y / unit
+    complete = scaled if len(observed) == len(y) else filled(scaled, period)
+    best = _best(spec, problems, scaled, starts(scaled, complete, period, problems))
+    if len(observed) < len(y):
+        if best is None:
+            best = _best(spec, problems, scaled, starts(complete, complete, period, problems))
+        elif np.isnan(y[:FIRST_VALUES]).any() and problems[0].form.trend == problems[0].form.season == NONE:
+            notes.append(EARLY_GAP)
+    if best is None:
         raise FitError(
-            f"{spec.text} cannot be fitted: no form has a finite likelihood at its start. "
-            "Free the fixed parameters, allow other components, or rescale the series."
+            f"{spec.text} cannot be fitted: no form has a start within the bounds and with a finite likelihood. "
+            "Free the fixed parameters, widen the bounds, or allow other components."
         )
-    smoother.sigma2 = smoother.sum_of_squares() / max(len(y) - len(smoother.coef), 1)
-    return smoother
+    return _smoother(spec, y, best, unit, tuple(notes))
 
 
 def information_criteria(deviance: float, estimated: int, n: int) -> dict[str, float]:
@@ -49,95 +61,36 @@ def information_criteria(deviance: float, estimated: int, n: int) -> dict[str, f
     return {"aic": aic, "aicc": aicc, "bic": deviance + math.log(n) * size}
 
 
-def starting_smoothing(given: tuple[float | None, ...], period: int, lower: Smoothing, upper: Smoothing) -> Smoothing:
-    """R's first guess of each parameter that is not given."""
-    alpha, beta, gamma, phi = given
-    if alpha is None:
-        alpha = lower.alpha + 0.2 * (upper.alpha - lower.alpha) / period
-        alpha = alpha if 0 <= alpha <= 1 else lower.alpha + 2e-3
-    if beta is None:
-        beta = lower.beta + 0.1 * (min(upper.beta, alpha) - lower.beta)
-        beta = beta if 0 <= beta <= alpha else alpha - 1e-3
-    if gamma is None:
-        gamma = lower.gamma + 0.05 * (min(upper.gamma, 1 - alpha) - lower.gamma)
-        gamma = gamma if 0 <= gamma <= 1 - alpha else 1 - alpha - 1e-3
-    if phi is None:
-        phi = lower.phi + 0.99 * (upper.phi - lower.phi)
-        phi = phi if 0 <= phi <= 1 else upper.phi - 1e-3
-    return Smoothing(alpha, beta, gamma, phi)
-
-
-def _search(spec: EtsSpec, problems: tuple[Problem, ...], y: Array, starts: Starts) -> Smoother | None:
+def _best(
+    spec: EtsSpec, problems: tuple[Problem, ...], y: Array, by_season: dict[int, tuple[Array, Array]]
+) -> Optimum | None:
     from tsplug_native.ets.kernels.simplex import minimise
 
     best, lowest = None, math.inf
     for problem in problems:
-        estimated = problem.free + (problem.form.trend != NONE) + problem.form.period
-        if estimated >= len(y) - 1:
-            continue
-        point, deviance = minimise(problem, y, starts.of(problem.form))
-        if problem.criterion != LIKELIHOOD and deviance < math.inf:
-            deviance = _smoother(spec, y, problem, point[:estimated].tolist(), deviance).training_deviance()
-        score = information_criteria(deviance, estimated, len(y))[spec.ic]
-        if score < lowest:
-            best, lowest = (problem, point[:estimated].tolist(), deviance), score
-    return best and _smoother(spec, y, *best)
+        if problem.size < len(y) - 1:
+            point, deviance, sum_of_squares = minimise(problem, y, *by_season[problem.form.season])
+            deviance = deviance if deviance > PERFECT_FIT else -math.inf
+            if (score := information_criteria(deviance, problem.size, len(y))[spec.ic]) < lowest:
+                best, lowest = Optimum(problem, point, deviance, sum_of_squares), score
+    return best
 
 
-def _smoother(spec: EtsSpec, y: Array, problem: Problem, point: list[float], deviance: float) -> Smoother:
-    form, has_trend = problem.form, problem.form.trend != NONE
+def _smoother(spec: EtsSpec, y: Array, optimum: Optimum, unit: float, notes: tuple[str, ...]) -> Smoother:
+    problem, point, form = optimum.problem, optimum.point.tolist(), optimum.problem.form
     free = {name: point[place] for name, place in zip(Smoothing._fields, problem.places, strict=True) if place != FIXED}
-    names = ["l", *["b"] * has_trend, *(f"s{lag}" for lag in range(form.period - 1))]
-    states = dict(zip(names, point[problem.free :], strict=True))
-    fixed = {name: value for name in Smoothing._fields if (value := getattr(spec, name)) is not None}
-    seasons = point[problem.free + 1 + has_trend :]
+    fixed = {name: value for name, value in zip(Smoothing._fields, spec.given, strict=True) if value is not None}
+    error_unit, growth_unit, season_unit = (1.0 if kind == MULTIPLICATIVE else unit for kind in form[:3])
+
+    states = {"l": point[problem.free] * unit}
+    if form.trend != NONE:
+        states["b"] = point[problem.free + 1] * growth_unit
+    seasons = [value * season_unit for value in point[problem.free + len(states) :]]
     first_season = form.period * (form.season == MULTIPLICATIVE) - math.fsum(seasons)
     initial = np.array([states["l"], states.get("b", 0.0), first_season, *reversed(seasons)])
-    return Smoother(form, problem.start._replace(**free), initial, y, free | states | fixed, len(point), deviance)
 
-
-@lru_cache(maxsize=256)
-def _problems(spec: EtsSpec, period: int, season: str, positive: bool) -> tuple[Problem, ...]:
-    forms = list(_forms(spec, period, season))
-    if not forms:
-        raise InputError(f"No model with the components {spec.components!r} is allowed. Pass restrict=False.")
-    forms = [form for form in forms if positive or form.error != MULTIPLICATIVE]
-    if not forms:
-        raise InputError(
-            f"{spec.text} needs positive values, and the series has zero or negative ones. Use additive components."
-        )
-    return tuple(_problem(spec, form) for form in forms)
-
-
-def _forms(spec: EtsSpec, period: int, season: str) -> Iterator[Form]:
-    """In R's order, which settles ties."""
-    every = "AM", "NAM" if spec.allow_multiplicative_trend else "NA", "NAM"
-    choices = (
-        each if letter == "Z" else letter for letter, each in zip(spec.components[:2] + season, every, strict=True)
-    )
-    for letters in product(*choices):
-        error, trend, seasonal = map(LETTERS.index, letters)
-        for damped in (True, False) if spec.damped is None else (spec.damped,):
-            if not (damped and trend == NONE) and not spec.objection("".join(letters)):
-                yield Form(error, trend, seasonal, damped, 1 if seasonal == NONE else period)
-
-
-def _problem(spec: EtsSpec, form: Form) -> Problem:
-    given = spec.alpha, spec.beta, spec.gamma, spec.phi
-    lower, upper = Smoothing(*spec.lower), Smoothing(*spec.upper)
-    if spec.alpha is not None:
-        upper = upper._replace(beta=min(spec.alpha, upper.beta), gamma=min(1 - spec.alpha, upper.gamma))
-    if spec.beta is not None:
-        lower = lower._replace(alpha=max(spec.beta, lower.alpha))
-    if spec.gamma is not None:
-        upper = upper._replace(alpha=min(1 - spec.gamma, upper.alpha))
-    if spec.bounds == "admissible":  # the limits then only place the start, close to zero
-        lower, upper = Smoothing(0.0, 0.0, 0.0, lower.phi), Smoothing(1e-3, 1e-3, 1e-3, upper.phi)
-    guesses = starting_smoothing(given, form.period, lower, upper)
-    start = Smoothing(
-        **{name: guess for (name, guess), used in zip(guesses._asdict().items(), form.uses, strict=True) if used}
-    )
-    free = [used and value is None for used, value in zip(form.uses, given, strict=True)]
-    places = tuple(sum(free[:which]) if is_free else FIXED for which, is_free in enumerate(free))
-    usual, admissible = spec.bounds != "admissible", spec.bounds != "usual"
-    return Problem(form, start, places, sum(free), lower, upper, usual, admissible, CRITERIA[spec.opt_crit], spec.nmse)
+    coef = free | states | {f"s{lag}": value for lag, value in enumerate(seasons)} | fixed
+    deviance = optimum.deviance + 2 * len(y) * math.log(unit)
+    # As in R, the gaps count as rows and the fixed parameters as estimated.
+    sigma2 = optimum.sum_of_squares * error_unit**2 / max(len(y) - len(coef), 1)
+    return Smoother(form, problem.start._replace(**free), initial, y, coef, problem.size, deviance, sigma2, "", notes)

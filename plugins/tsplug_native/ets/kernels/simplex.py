@@ -10,72 +10,112 @@ import numpy as np
 
 from tsplug import Array
 from tsplug.jit import kernel, subroutine
-from tsplug_native.ets.form import FIXED, Problem
+from tsplug_native.ets.form import FIXED, LIKELIHOOD, NONE, Problem
 from tsplug_native.ets.kernels.loss import evaluate, loss
-from tsplug_native.lanes import QUAD, load, quad, store
+from tsplug_native.ets.kernels.trend import level_and_growth
+from tsplug_native.interrupts import check_signals
+from tsplug_native.lanes import QUAD, lane, load, quad, store
 
 MAX_EVALUATIONS = 2000
 TOLERANCE = 2.0**-26
+PENALTY = 1e35  # R's loss for a point that is ruled out; a wild point's own loss can be worse
+LONG_SERIES = 20_000  # rows, from which a search lasts long enough for Ctrl-C to matter
 REFLECTED, EXPANDED, CONTRACTED_OUTSIDE, CONTRACTED_INSIDE = range(QUAD)
 
 
 @kernel
-def minimise(problem: Problem, y: Array, states: Array) -> tuple[Array, float]:
-    """The best point found from the starting `states`, and its loss, which is infinite if the start is ruled out."""
-    size, rows = problem.free + len(states), len(y)
+def minimise(problem: Problem, y: Array, first_values: Array, seasons: Array) -> tuple[Array, float, float]:
+    """The best point, with minus twice its log likelihood and its innovations' sum of squares.
+
+    The search starts from the `seasons` and a line through the `first_values`. The deviance is infinite if that
+    start is ruled out.
+    """
+    size = problem.size
     # Row size + 1 holds the centroid, and the columns are padded to whole lanes.
     simplex = np.empty((size + 2, size + -size % QUAD))
-    values, points, work = np.empty(size + 1), np.empty((size, QUAD)), np.empty((problem.form.period + 2, QUAD))
-    extent = _first_simplex(problem, states, simplex)
-    _evaluate_vertices(problem, y, simplex, values, points, work)
-    tolerance = TOLERANCE * (abs(values[0]) + TOLERANCE)
-    best, evaluations = 0, size + 1
+    points, work = np.empty((size, QUAD)), np.empty((problem.form.period + 2, QUAD))
+    extent = _first_simplex(problem, first_values, seasons, simplex)
+    best = _descend(problem, y, simplex, extent, points, work)
+    for i in range(size):
+        store(points, i, 0, simplex[best, i])
+    likelihood = np.int64(LIKELIHOOD)  # a literal would compile `evaluate` a second time
+    run = evaluate(problem, likelihood, y, points, work)
+    return simplex[best, :size], loss(problem, likelihood, len(y), run, 0, math.inf), lane(run[1], 0)
+
+
+@subroutine
+def _descend(problem: Problem, y: Array, simplex: Array, extent: float, points: Array, work: Array) -> int:
+    """Move the simplex downhill until R would stop, and return its best vertex."""
+    size, rows, criterion, values = problem.size, len(y), problem.criterion, np.empty(problem.size + 1)
+    _evaluate_vertices(problem, y, simplex, values, points, work, math.inf)
     if values[0] == math.inf:
-        return simplex[0], math.inf
+        return 0
+    penalty = PENALTY if values[0] < PENALTY else math.inf
+    for vertex in range(size + 1):
+        values[vertex] = penalty if values[vertex] == math.inf else values[vertex]
+    tolerance = TOLERANCE * (abs(values[0]) + TOLERANCE)
+    best, evaluations = _lowest(values, np.int64(0)), size + 1
 
     while True:
-        worst, lowest, highest = best, values[best], values[best]
-        for vertex in range(size + 1):
-            if values[vertex] < lowest:
-                best, lowest = vertex, values[vertex]
-            if values[vertex] > highest:
-                worst, highest = vertex, values[vertex]
+        if rows >= LONG_SERIES and evaluations & 14 == 0:
+            check_signals()
+        worst = _highest(values)
+        lowest, highest = values[best], values[worst]
         if highest <= lowest + tolerance:
-            break
+            return best
 
         _trial_points(simplex, worst, points)
-        run = evaluate(problem, y, points, work)
-        reflected = loss(problem, rows, run, REFLECTED)
+        run = evaluate(problem, criterion, y, points, work)
+        reflected = loss(problem, criterion, rows, run, REFLECTED, penalty)
         second = EXPANDED if reflected < lowest else CONTRACTED_OUTSIDE if reflected < highest else CONTRACTED_INSIDE
-        other = loss(problem, rows, run, second)
+        other = loss(problem, criterion, rows, run, second, penalty)
         evaluations += 2
+        if evaluations > MAX_EVALUATIONS:
+            return best  # R does not look at its last step
+
         if min(reflected, other) < highest:
             chosen, values[worst] = (second, other) if other < reflected else (REFLECTED, reflected)
             for i in range(size):
                 simplex[worst, i] = points[i, chosen]
-        elif evaluations <= MAX_EVALUATIONS:
+            best = worst if values[worst] < lowest else best
+        else:
             previous, extent = extent, _shrink(simplex, best)
             if not extent < previous:
-                break
-            _evaluate_vertices(problem, y, simplex, values, points, work)
-            evaluations += size
-            continue
-        if evaluations > MAX_EVALUATIONS:
-            break
-
-    return simplex[best], values[best]
+                return best
+            _evaluate_vertices(problem, y, simplex, values, points, work, penalty)
+            best, evaluations = _lowest(values, best), evaluations + size
 
 
 @subroutine
-def _first_simplex(problem: Problem, states: Array, simplex: Array) -> float:
-    """Step along each axis by a tenth of the largest coordinate. Returns the sum of the steps."""
-    size, start = len(simplex) - 2, simplex[0]
+def _lowest(values: Array, best: int) -> int:
+    """The first of the lowest, unless `best` is one of them."""
+    for vertex in range(len(values)):
+        best = vertex if values[vertex] < values[best] else best
+    return best
+
+
+@subroutine
+def _highest(values: Array) -> int:
+    worst, highest = 0, values[0]
+    for vertex in range(1, len(values)):
+        worst = vertex if values[vertex] > highest else worst
+        highest = max(highest, values[vertex])
+    return worst
+
+
+@subroutine
+def _first_simplex(problem: Problem, first_values: Array, seasons: Array, simplex: Array) -> float:
+    """Step along each axis by a tenth of the largest coordinate. Returns what R takes for its extent."""
+    size, start = problem.size, simplex[0]
     for i in range(len(start)):
-        start[i] = states[i - problem.free] if problem.free <= i < size else 0.0
+        start[i] = seasons[i - size] if size - len(seasons) <= i < size else 0.0
     for which, place in enumerate(problem.places):
         if place != FIXED:
             start[place] = problem.start[which]
-    step, extent = 0.0, 0.0
+    start[problem.free], growth = level_and_growth(first_values, problem.form.trend)
+    if problem.form.trend != NONE:
+        start[problem.free + 1] = growth
+    step = 0.0
     for coordinate in start:
         step = max(step, 0.1 * abs(coordinate))
     step = step if step > 0 else 0.1
@@ -83,21 +123,20 @@ def _first_simplex(problem: Problem, states: Array, simplex: Array) -> float:
         for i in range(len(start)):
             simplex[vertex, i] = start[i]
         simplex[vertex, vertex - 1] += step
-        extent += step
-    return extent
+    return 10 * step * size
 
 
 @subroutine
 def _evaluate_vertices(
-    problem: Problem, y: Array, simplex: Array, values: Array, points: Array, work: Array
+    problem: Problem, y: Array, simplex: Array, values: Array, points: Array, work: Array, penalty: float
 ) -> None:
     for first in range(0, len(values), QUAD):
         for which in range(QUAD):
             for i in range(len(points)):
                 points[i, which] = simplex[min(first + which, len(points)), i]
-        run = evaluate(problem, y, points, work)
+        run = evaluate(problem, problem.criterion, y, points, work)
         for which in range(min(QUAD, len(values) - first)):
-            values[first + which] = loss(problem, len(y), run, which)
+            values[first + which] = loss(problem, problem.criterion, len(y), run, which, penalty)
 
 
 @subroutine

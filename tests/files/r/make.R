@@ -1,0 +1,25 @@
+# Writes the files in this folder, as R itself saves them. From here: tsplug r run make.R
+air <- window(AirPassengers, start = c(1949, 3), end = c(1951, 12))
+days <- as.Date("2024-02-27") + 0:9
+frame <- data.frame(day = days, sales = c(1.5, NA, 3:10), open = rep(c(TRUE, FALSE), 5))
+
+saveRDS(air, "monthly.rds")
+saveRDS(air, "monthly_xz.rds", compress = "xz")
+saveRDS(air, "monthly_bz2.rds", compress = "bzip2")
+saveRDS(air, "monthly_plain.rds", compress = FALSE, version = 2)
+saveRDS(air, "monthly_ascii.rds", ascii = TRUE)
+saveRDS(ts(c(1L, NA, 3:20), start = c(2001, 7), frequency = 365.25 / 7), "weekly_integers.rds")
+saveRDS(ts(cbind(a = 1:8, b = 8:1 / 2), start = c(2000, 2), frequency = 4), "two_columns.rds")
+saveRDS(frame, "frame.rds")
+saveRDS(data.frame(shop = factor(c("b", "b", "a", "a")), day = days[c(1, 2, 1, 2)], sales = 1:4), "long.rds")
+hours <- as.POSIXct("2024-10-27 00:00", tz = "Europe/Berlin") + 3600 * 0:5
+saveRDS(data.frame(when = hours, load = 1:6), "zoned.rds")
+saveRDS(zoo::zoo(1:10, days), "zoo.rds")
+saveRDS(zoo::as.zoo(air), "zoo_months.rds")
+saveRDS(function(x) x, "function.rds")
+save(air, file = "one.rda")
+save(air, frame, file = "two.rda")
+write.csv(frame, "write_csv.csv")
+write.csv2(frame, "write_csv2.csv")
+write.table(frame, "write_table.txt")
+write.csv(data.frame(time = as.numeric(time(air)), passengers = as.numeric(air)), "decimal_years.csv")

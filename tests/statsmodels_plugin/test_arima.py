@@ -1,0 +1,88 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from recordings import ROOT
+
+import tsplug
+from tsplug import FitError, InputError
+from tsplug.crosschecking import Answer, compare
+
+FIELD = json.loads((ROOT / "tests/data/field.json").read_text(encoding="utf-8"))
+CASES = {case["name"]: case for case in FIELD["cases"] if case["model"] == "arima"}
+ANSWERED = [name for name, case in CASES.items() if "expect" not in case and name != "css_arma"]
+AIRLINE = {"order": (0, 1, 1), "seasonal": (0, 1, 1)}
+DEATHS = tsplug.dataset("USAccDeaths")
+
+
+def arima(**parameters):
+    return tsplug.model("statsmodels.arima", **parameters)
+
+
+def answer(case, name="statsmodels.arima"):
+    past, ahead = (pd.DataFrame(case[key], dtype=float) if key in case else None for key in ("xreg", "newxreg"))
+    fit = tsplug.model(name, **case["params"]).fit(np.array(case["y"], float), past, case["frequency"])
+    return fit, Answer.of(fit, case["h"], ahead)
+
+
+@pytest.mark.parametrize("name", ANSWERED)
+def test_field_cases_reach_rs_optimum(name):
+    comparison = compare(answer(CASES[name])[1], Answer(**CASES[name]["r"]))
+    assert comparison.equivalent, comparison.misses
+
+
+@pytest.mark.parametrize(
+    ("name", "note"), [("huge_with_mean", ""), ("xreg_zero_dummy", "'law'"), ("css_start_nonstationary", "CSS start")]
+)
+def test_where_r_refuses_it_reaches_the_optimum_of_our_own_engine(name, note):
+    fit, ours = answer(CASES[name])
+    comparison = compare(ours, answer(CASES[name], "arima")[1])
+    assert comparison.equivalent, comparison.misses
+    assert note in " ".join(fit.notes)
+
+
+def test_the_scale_faults_of_statsmodels_are_corrected():
+    fit = arima(**AIRLINE).fit(DEATHS)
+    assert fit.coef["ma1"] == pytest.approx(-0.430, abs=5e-4)
+    assert fit.residuals.iloc[:13].abs().max() < 0.01 * DEATHS.mean()
+    huge = arima(**AIRLINE).fit(DEATHS * 1e9)
+    assert_allclose(huge.coef, fit.coef, atol=1e-5)
+
+
+def test_css_gives_the_mean_as_the_intercept():
+    y = tsplug.dataset("LakeHuron")
+    fit = arima(order=(2, 0, 0), method="CSS").fit(y)
+    least_squares = tsplug.model("statsmodels.autoreg", order=2).fit(y)
+    assert_allclose(fit.coef, least_squares.coef)
+    assert fit.coef["intercept"] == pytest.approx(y.mean(), abs=0.5)
+
+
+def test_a_high_level_does_not_move_the_fit():
+    y = np.log(tsplug.dataset("AirPassengers"))
+    plain, raised = arima(**AIRLINE).fit(y), arima(**AIRLINE).fit(y + 1e5)
+    assert_allclose(raised.coef, plain.coef, atol=1e-5)
+    assert_allclose(raised.forecast(3).mean - 1e5, plain.forecast(3).mean, atol=1e-4)
+    assert raised.notes[0].startswith("Unlike R, ")
+
+
+@pytest.mark.parametrize("method", ["CSS", "CSS-ML"])
+@pytest.mark.parametrize(("y", "d"), [(np.full(25, 3.0), 0), (2 * np.arange(25.0), 1)], ids=["constant", "line"])
+def test_a_series_without_noise_is_continued(y, d, method):
+    fit = arima(order=(1, d, 0), include_constant=True, method=method).fit(y[:20])
+    assert_allclose(fit.forecast(5).mean, y[20:])
+
+
+@pytest.mark.parametrize(
+    ("attempt", "error", "message"),
+    [
+        (lambda: arima(order=(1, 0, 1), method="CSS"), InputError, 'use the model "arima"'),
+        (lambda: arima(seasonal=(0, 1, 1), period=365).fit(np.arange(2000.0)), InputError, 'Use the model "arima"'),
+        (lambda: arima(**AIRLINE).fit(DEATHS.iloc[:13]), InputError, "too short"),
+        (lambda: arima(order=(1, 0, 0), fixed={"ar1": 1.5}).fit(DEATHS), FitError, "not stationary"),
+    ],
+)
+def test_bad_input(attempt, error, message):
+    with pytest.raises(error, match=message):
+        attempt()

@@ -1,0 +1,91 @@
+"""`tsplug backtest`."""
+
+from enum import StrEnum
+from typing import Annotated, Any
+
+from typer import Option
+
+from tsplug.cli import console
+from tsplug.cli.options import Data, Failures, Levels, Many, Plot, Reading, Report, Writing, levels_of
+from tsplug.errors import InputError
+
+BRIEF = r"^(?!ME$|MPE$|ACF1$|Theil's U$|MSE$|R2$|sMAPE$|winkler_)"  # the scores that fit on a terminal
+
+
+class Shown(StrEnum):
+    scores = "scores"
+    horizons = "horizons"
+    series = "series"
+    forecasts = "forecasts"
+
+
+def backtest(
+    data: Data,
+    model: Annotated[
+        list[str] | None, Option("--model", "-m", metavar="TEXT", help="Repeat it to compare. [default: auto_arima]")
+    ] = None,
+    horizon: Annotated[int, Option("--horizon", "-h", metavar="N", help="Steps ahead from each origin.")] = 1,
+    initial: Annotated[int | None, Option(metavar="N", help="Rows that the first fold trains on.")] = None,
+    folds: Annotated[int | None, Option(metavar="N", help="Take only this many origins, from the end.")] = None,
+    step: Annotated[int, Option(metavar="N", help="Rows from one origin to the next.")] = 1,
+    window: Annotated[str, Option(metavar="KIND", help="expanding, sliding, or a number of rows.")] = "expanding",
+    refit: Annotated[str, Option(metavar="WHEN", help="always, never, or every so many origins.")] = "always",
+    level: Levels = None,
+    *,
+    reading: Reading,
+    many: Many,
+    table: Annotated[Shown, Option(help="Scores by model, by horizon or by series, or every forecast.")] = Shown.scores,
+    by: Annotated[str, Option(metavar="SCORE", help="What ranks the models.")] = "RMSE",
+    writing: Writing,
+    failures: Failures = None,
+    report: Report = None,
+    plot: Plot = None,
+) -> None:
+    """Score models on forecasts from rolling origins.
+
+    \b
+    Examples:
+      tsplug backtest AirPassengers -m ets -m auto_arima -m snaive --horizon 12 --initial 96
+      tsplug backtest sales.csv -m ets -h 3 --folds 24 --table forecasts -o folds.csv
+      tsplug backtest shops.csv --id shop -m ets -m naive -h 7 --folds 4 --step 7 --report shops.html
+    """
+    import tsplug
+    from tsplug.cli.data import Several, load
+    from tsplug.cli.model_text import parse_model
+    from tsplug.cli.outputs import Outputs
+
+    outputs = Outputs(writing, [data], failures=failures, report=report, plot=plot)
+    models = {text.strip(): parse_model(text) for text in model or ["auto_arima"]}
+    plan: dict[str, Any] = {"folds": folds, "step": step, "level": levels_of(level), "refit": _refit(refit)}
+    plan["window"] = int(window) if window.isdecimal() else window
+    loaded = load(data, reading, many, models.values())
+    with console.failures_reported():
+        if isinstance(loaded, Several):
+            result = tsplug.backtest_many(models, loaded.frame, horizon, initial, **plan, **loaded.roles)
+        elif table is Shown.series:
+            raise InputError("--table series is for many series. Leave it out, or pass --id or --wide.")
+        else:
+            plan |= {"xreg": loaded.xreg, "frequency": reading.frequency, **many.workers}
+            result = tsplug.backtest(models, loaded.y, horizon, initial, **plan)
+    console.notes(note for note in result.notes if "see .failures" not in note)
+    outputs.table(_table(result, table, by), result.title, layout=lambda each: console.figures(each.filter(regex=BRIEF)))
+    outputs.report(result)
+    draw = result.plot
+    outputs.plot(lambda figure: draw("horizon" if horizon > 1 else "scores", figure.subplots(), score=by))
+    outputs.failures(result.failures)
+    outputs.deliver()
+
+
+def _refit(text: str) -> bool | int:
+    words = {"always": True, "true": True, "yes": True, "never": False, "false": False, "no": False}
+    if not (text.isdecimal() or text.lower() in words):
+        raise InputError(f"--refit takes always, never or a number of origins, not {text!r}.")
+    return int(text) if text.isdecimal() else words[text.lower()]
+
+
+def _table(result: Any, shown: Shown, by: str) -> Any:
+    if shown is Shown.forecasts:
+        return result.forecasts
+    if shown is Shown.scores:
+        return result.leaderboard(by).reset_index()
+    return (result.scores_by_horizon if shown is Shown.horizons else result.scores_by_series).reset_index()

@@ -1,0 +1,79 @@
+"""The work of `tsplug forecast`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import tsplug
+from tsplug import checks
+from tsplug.cli import console, data
+from tsplug.cli.model_text import parse_model
+from tsplug.cli.options import Many, Reading, levels_of
+from tsplug.cli.outputs import Outputs
+from tsplug.errors import InputError
+from tsplug.fit import Fit, default_horizon
+from tsplug.forecaster import Forecaster
+from tsplug.series import checked
+
+
+@dataclass(frozen=True)
+class Request:
+    horizon: int | None
+    level: list[str] | None
+    reading: Reading
+    future: str | None
+    many: Many
+    outputs: Outputs
+
+    def __post_init__(self) -> None:
+        levels_of(self.level)
+        if self.horizon is not None:
+            checks.horizon(self.horizon)
+
+    def fit(self, source: str | None, text: str) -> None:
+        if source is None:
+            raise InputError("DATA is missing. Name a file or a dataset, as in: tsplug forecast AirPassengers")
+        model = parse_model(text)
+        loaded = data.load(source, self.reading, self.many, [model])
+        if isinstance(loaded, data.Several):
+            self._forecast_many(model, loaded)
+            return
+        history, timeline = checked(loaded.y, frequency=self.reading.frequency)
+        ahead = data.regressors_ahead(loaded, self.future, self.reading)
+        h = self.horizon or data.steps_covered(ahead, timeline) or default_horizon(history)
+        self._forecast(model.fit(loaded.y, loaded.xreg, self.reading.frequency, h), h, ahead)
+
+    def reuse(self, path: Path, source: str | None, text: str | None) -> None:
+        if text is not None or self.reading.frequency is not None or self.many.id or self.many.wide:
+            raise InputError("--load has its own model and one series. Leave out --model, --frequency, --id and --wide.")
+        fit = tsplug.load(path)
+        loaded = data.One(fit.y, list(fit.history.xreg_names))
+        if source is not None:
+            loaded = data.load_like(source, self.reading, fit)
+            fit = fit.apply(loaded.y, loaded.xreg)
+        ahead = data.regressors_ahead(loaded, self.future, self.reading)
+        self._forecast(fit, self.horizon or data.steps_covered(ahead, fit.timeline), ahead)
+
+    def _forecast(self, fit: Fit, h: int | None, ahead: Any) -> None:
+        self.outputs.refuse("failures", reason="is for many series. Leave it out, or pass --id or --wide.")
+        forecast = fit.forecast(h, ahead, levels_of(self.level))
+        console.notes(fit.notes)
+        self.outputs.table(forecast.to_frame().reset_index(), console.estimates(fit))
+        self.outputs.report(forecast)
+        self.outputs.plot(lambda figure: forecast.plot(figure.subplots()))
+        self.outputs.deliver(fit)
+
+    def _forecast_many(self, model: Forecaster, loaded: data.Several) -> None:
+        self.outputs.refuse("save", "plot", reason="is for one series. Leave it out; --report shows many.")
+        future = None if self.future is None else data.future_of_many(loaded, self.future, self.reading)
+        options = {"future": future, "level": levels_of(self.level), "describe": True, **loaded.roles}
+        with console.failures_reported():
+            result = tsplug.forecast_many(model, loaded.frame, self.horizon, **options)
+        console.notes(console.by_series(result.notes))
+        if len(result.forecasts):
+            self.outputs.table(result.forecasts.rename(columns={loaded.roles.get("time", "time"): "time"}))
+            self.outputs.report(result)
+        self.outputs.failures(result.failures)
+        self.outputs.deliver()

@@ -1,0 +1,185 @@
+"""What each kind of report holds."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cache, partial
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+import numpy as np
+import pandas as pd
+
+import tsplug
+from tsplug import diagnostics, plots
+from tsplug.crosschecking import TOLERANCES, VERDICTS
+from tsplug.errors import InputError
+from tsplug.reports.parts import picture, table
+from tsplug.storage.atomic import replacing
+from tsplug.time.timeline import spell
+
+if TYPE_CHECKING:
+    from tsplug import Backtest, CrossCheck, Fit, Forecast, ManyCrossChecks, ManyForecasts
+
+MOST_CHARTS = 8  # of the targets or the series
+EVIDENCE_DIGITS = 10
+MAIN_SCORES = r"^(model|target|horizon|RMSE|MAE|MAPE|MASE|coverage_.*|n|failed)$"
+
+Content = dict[str, Any]
+
+
+def page(result: Forecast | Backtest | CrossCheck | ManyForecasts | ManyCrossChecks) -> str:
+    """The report of a result, as HTML that needs no other file and runs no script."""
+    for name, (kind, content) in KINDS.items():
+        if isinstance(result, getattr(tsplug, kind)):
+            made = f"Made by tsplug {tsplug.__version__} on {datetime.now(UTC):%Y-%m-%d at %H:%M} UTC."
+            return _templates().get_template(f"{name}.html").render(made=made, **content(result))
+    raise InputError(f"A report is of a forecast, a backtest or a cross-check, not of a {type(result).__name__}.")
+
+
+def write(result: Forecast | Backtest | CrossCheck | ManyForecasts | ManyCrossChecks, path: str | PathLike[str]) -> None:
+    """Write the report of a result, whole or not at all."""
+    content = page(result).encode()
+    with replacing(path) as file:
+        file.write(content)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    loader = jinja2.PackageLoader("tsplug.reports")
+    return jinja2.Environment(
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+
+
+def _forecast(forecast: Forecast) -> Content:
+    fit, targets = forecast.fit, forecast.fit.trained.targets[:MOST_CHARTS]
+    accuracy = fit.accuracy().droplevel(0).reset_index() if len(targets) > 1 else fit.accuracy()
+    residuals, test = [], None
+    if len(targets) == 1:
+        with suppress(InputError):  # the residuals are constant or too few
+            test = diagnostics.ljung_box(fit)
+            residuals.append(picture(partial(_residual_acf, fit), 0.6))
+    with warnings.catch_warnings(action="ignore"):  # the page shows the forecast's notes
+        values = forecast.to_frame().reset_index()
+    return {
+        "title": f"Forecast of {_subject(fit)}",
+        "facts": {"Model": fit.model.text, "Fit": fit.label, **_data_facts(fit), "Forecast": _span(forecast.index)},
+        "notes": [*fit.notes, *forecast.notes],
+        "fans": [picture(partial(plots.fan_chart, forecast, target=each)) for each in targets],
+        "values": table(values),
+        "estimates": fit.summary().partition("\n\nNote: ")[0],
+        "fitted": [picture(partial(plots.fitted_over_actual, fit, target=each)) for each in targets],
+        "accuracy": table(accuracy.filter(regex=r"^(target|ME|RMSE|MAE|MPE|MAPE|MASE|ACF1)$"), 4),
+        "residuals": residuals,
+        "test": test,
+    }
+
+
+def _residual_acf(fit: Fit, ax: Any) -> None:
+    plots.acf_plot(fit.residuals, ax=ax).set_title("Autocorrelations of the residuals")
+
+
+def _many_forecasts(result: ManyForecasts) -> Content:
+    ids = list(result)
+    return {
+        "title": f"Forecasts of {len(ids):,} series",
+        "facts": {"Model": result.model.text, "Forecast": f"{len(ids):,} series", "Failed": f"{len(result.failures):,}"},
+        "notes": [],
+        "fans": [picture(partial(plots.series_fan_chart, result, each), 0.7) for each in ids[:MOST_CHARTS]],
+        "more": len(ids) > MOST_CHARTS,
+        "failures": table(result.failures),
+        "series_notes": table(result.notes),
+        "values": table(result.forecasts),
+    }
+
+
+def _backtest(result: Backtest) -> Content:
+    targets, y = result.targets[:MOST_CHARTS], result.y
+    draws = [plots.backtest_scores] * (len(result.models) > 1) + [plots.backtest_horizons] * (result.h > 1)
+    draws += [plots.backtest_forecasts] * (y is not None)
+    heights = {plots.backtest_scores: 0.25 + 0.1 * len(result.models)}
+    scores = result.leaderboard().reset_index()
+    others = [name for name in scores if name in ("model", "target") or not re.match(MAIN_SCORES, name)]
+    facts = {"Test": result.title, "Models": ", ".join(map(str, result.models))}
+    return {
+        "title": f"Backtest on {', '.join(map(str, result.targets))}",
+        "facts": facts if y is None else facts | {"Data": _span(y.index)},
+        "notes": result.notes,
+        "scores": table(scores.filter(regex=MAIN_SCORES), 4),
+        "other_scores": table(scores[others], 4),
+        "pictures": [
+            picture(partial(draw, result, target=each), heights.get(draw, 0.9)) for each in targets for draw in draws
+        ],
+        "by_horizon": table(result.scores_by_horizon.reset_index().filter(regex=MAIN_SCORES), 4),
+        "failures": table(result.failures),
+    }
+
+
+def _crosscheck(check: CrossCheck) -> Content:
+    figures = check.table.reset_index()
+    numeric, digits = list(figures.select_dtypes(float)), {"ours": EVIDENCE_DIGITS, "reference": EVIDENCE_DIGITS}
+    spelt = figures.assign(**{name: figures[name].map(partial(_spelt, digits.get(name, 2))) for name in numeric})
+    shown = table(spelt, most_rows=len(spelt))._replace(numeric=[name in numeric for name in spelt])
+    facts = {
+        "Ours": f"{check.model.text}: {check.ours.label}",
+        "Reference": f"{check.reference.text}: {check.theirs.label or 'no fit'}",
+        **_data_facts(check.fit),
+        "Steps compared": f"{check.future.h:,}",
+    }
+    return {
+        "title": f"Cross-check on {_subject(check.fit)}",
+        "check": check,
+        "facts": facts,
+        "notes": [note for note in check.notes if note not in check.reason],
+        "figures": shown,
+        "unreported": check.comparison.unreported if check.theirs.mean.size else [],
+        "tolerances": TOLERANCES,
+        "verdicts": VERDICTS,
+    }
+
+
+def _many_crosschecks(result: ManyCrossChecks) -> Content:
+    return {
+        "title": f"Cross-checks of {result.counts.sum():,} series",
+        "facts": {"Model": result.model.text, "Reference": result.reference.text},
+        "notes": [],
+        "counts": table(result.counts.rename("series").rename_axis("verdict").reset_index()),
+        "misses": table(result.misses),
+        "failures": table(result.failures),
+        "all_verdicts": table(result.verdicts),
+        "tolerances": TOLERANCES,
+        "verdicts": VERDICTS,
+    }
+
+
+def _spelt(digits: int, value: float) -> str:
+    return "" if np.isnan(value) else f"{value:.{digits}g}"
+
+
+def _subject(fit: Fit) -> str:
+    return ", ".join(map(str, fit.trained.targets))
+
+
+def _span(index: pd.Index) -> str:
+    return f"{len(index):,} {'step' if len(index) == 1 else 'steps'}, {spell(index[0])} to {spell(index[-1])}"
+
+
+def _data_facts(fit: Fit) -> dict[str, str]:
+    history = fit.history
+    missing = f", {gaps:,} missing" if (gaps := int(np.isnan(history.values).sum())) else ""
+    facts = {"Data": f"{_span(fit.timeline.index)}, frequency {history.frequency:g}{missing}"}
+    return facts | ({"Regressors": ", ".join(history.xreg_names)} if history.xreg_names else {})
+
+
+KINDS = {
+    "forecast": ("Forecast", _forecast),
+    "backtest": ("Backtest", _backtest),
+    "crosscheck": ("CrossCheck", _crosscheck),
+    "many_forecasts": ("ManyForecasts", _many_forecasts),
+    "many_crosschecks": ("ManyCrossChecks", _many_crosschecks),
+}

@@ -1,0 +1,127 @@
+"""Writes a table of results: rounded for a reader, or in full for another program."""
+
+from __future__ import annotations
+
+import io
+import json
+import math
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tsplug.errors import InputError
+
+DIGITS = 6
+MAX_SHEET_ROWS = 1_048_575
+# What a spreadsheet would run. A plain negative number is safe.
+FORMULA = r"^(?=\s*[-=+@\uff0b\uff0d\uff1d\uff20]|[\t\r])(?![-+]?[0-9]+\.?[0-9]*\Z)"
+TIME_COLUMNS = ("time", "origin")
+
+
+def rounded(table: pd.DataFrame, digits: int = DIGITS) -> pd.DataFrame:
+    """Every cell as text. The numbers of a column have the same decimals, unless their sizes differ widely."""
+    return _by_column(table, partial(_rounded, digits))
+
+
+def as_text(table: pd.DataFrame, separator: str = ",") -> bytes:
+    """CSV in UTF-8. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    table = _by_column(table, lambda column: _with_times_spelt(_defused(column)))
+    header = list(_defused(pd.Series(table.columns, dtype=object)))
+    return table.to_csv(sep=separator, index=False, header=header, lineterminator="\n").encode()
+
+
+def as_json(table: pd.DataFrame, envelope: dict[str, Any] | None = None) -> bytes:
+    """A list with an object for each row, under "table" if there is an `envelope`. NaN and infinity are null."""
+    table = _by_column(table, _with_times_spelt)
+    known = table.notna() & ~table.isin([np.inf, -np.inf])
+    rows = table.astype(object).where(known, None).to_dict("records")
+    content = rows if envelope is None else {**envelope, "table": rows}
+    return f"{json.dumps(content, ensure_ascii=False, allow_nan=False, default=str)}\n".encode()
+
+
+def as_workbook(table: pd.DataFrame) -> bytes:
+    if len(table) > MAX_SHEET_ROWS:
+        raise InputError(f"The table has {len(table):,} rows, more than a sheet holds. Write .csv or .parquet.")
+    table = _by_column(table, lambda column: column if _suits_a_sheet(column) else _with_times_spelt(column))
+    content = io.BytesIO()
+    with pd.ExcelWriter(content, engine="xlsxwriter") as writer:
+        sheet = writer.book.add_worksheet("tsplug")
+        # Left to itself, the library makes formulas and links of some texts.
+        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else 0)
+        table.to_excel(writer, sheet_name="tsplug", index=False, freeze_panes=(1, 0))
+        sheet.set_column(0, len(table.columns) - 1, 19)
+    return content.getvalue()
+
+
+def as_parquet(table: pd.DataFrame) -> bytes:
+    table = _by_column(table, lambda column: column.astype("string") if column.dtype == object else column)
+    return table.to_parquet(index=False)
+
+
+WRITERS: dict[str, Callable[[pd.DataFrame], bytes]] = {
+    "csv": as_text,
+    "tsv": partial(as_text, separator="\t"),
+    "json": as_json,
+    "xlsx": as_workbook,
+    "parquet": as_parquet,
+}
+
+
+def _by_column(table: pd.DataFrame, change: Callable[[pd.Series], Any]) -> pd.DataFrame:
+    table = table.reset_index(drop=True)
+    changed = pd.DataFrame({at: change(column) for at, (_, column) in enumerate(table.items())}, table.index)
+    return changed.set_axis([str(name) for name in table.columns], axis=1)
+
+
+def _suits_a_sheet(column: pd.Series) -> bool:
+    """A sheet has no time zones, and no dates before 1900."""
+    if column.dtype.kind != "M":
+        return column.dtype.kind in "fiub"
+    return column.dt.tz is None and not (column.dt.year <= 1900).any()
+
+
+def _with_times_spelt(column: pd.Series) -> pd.Series:
+    """Times in ISO 8601, without the clock if all are at midnight. Each distinct time is spelt once."""
+    if column.dtype.kind not in "Mm" and not isinstance(column.dtype, pd.PeriodDtype):
+        return column
+    codes, times = pd.factorize(column)
+    if isinstance(times, pd.DatetimeIndex) and times.tz is not None and times.is_normalized:
+        times = times.tz_localize(None)
+    return pd.Series(np.append(times.astype(str).to_numpy(object), None)[codes], dtype=object)
+
+
+def _defused(column: pd.Series) -> pd.Series:
+    if column.dtype.kind != "O" or isinstance(column.dtype, pd.PeriodDtype):
+        return column
+    codes, cells = pd.factorize(column.map(_joined) if column.dtype == object else column)
+    safe = [re.sub(FORMULA, "'", cell) if isinstance(cell, str) else cell for cell in cells]
+    return pd.Series(np.array([*safe, None], object)[codes], dtype=object)
+
+
+def _joined(cell: Any) -> Any:
+    return ", ".join(map(str, cell)) if isinstance(cell, list) else cell
+
+
+def _rounded(digits: int, column: pd.Series) -> list[str]:
+    if column.dtype.kind != "f":
+        return [_cell(_joined(each)) for each in _with_times_spelt(column).tolist()]
+    values = column.to_numpy(float)
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    form = f".{digits}g"
+    if len(sizes) and 1e-4 <= np.median(sizes) and sizes.max() < min(1e15, 1e3 * np.median(sizes)):
+        decimals = max(0, digits - 1 - math.floor(math.log10(np.median(sizes)) + 0.5))
+        decimals = 3 if column.name in TIME_COLUMNS else decimals
+        form = f".{decimals if (sizes % 1).any() else 0}f"
+    return ["" if math.isnan(each) else format(each, form) for each in values.tolist()]
+
+
+def _cell(value: Any) -> str:
+    if value is None or value is pd.NA or value is pd.NaT or value != value:
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:.{DIGITS}g}" if isinstance(value, float) else str(value)
