@@ -41,9 +41,8 @@ def as_columns(data: Any, role: str) -> Columns:
     values = raw.astype(float, order="C") if raw.dtype.kind in "fiub" else _numbers_of(raw, place)
     complete = np.count_nonzero(np.isfinite(values)) == values.size
     if not complete and np.isinf(values).any():
-        raise InputError(
-            f"The value of {place(*np.argwhere(np.isinf(values))[0])} is infinite. Correct it, or make it NaN for a gap."
-        )
+        first = place(*np.argwhere(np.isinf(values))[0])
+        raise InputError(f"The value of {first} is infinite. Correct it, or make it NaN for a gap.")
     return Columns(values, names, bool(given), index, bool(complete))
 
 

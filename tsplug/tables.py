@@ -112,7 +112,7 @@ def _rounded(digits: int, column: pd.Series) -> list[str]:
     values = column.to_numpy(float)
     sizes = np.abs(values[np.isfinite(values) & (values != 0)])
     form = f".{digits}g"
-    if len(sizes) and 1e-4 <= np.median(sizes) and sizes.max() < min(1e15, 1e3 * np.median(sizes)):
+    if len(sizes) and np.median(sizes) >= 1e-4 and sizes.max() < min(1e15, 1e3 * np.median(sizes)):
         decimals = max(0, digits - 1 - math.floor(math.log10(np.median(sizes)) + 0.5))
         decimals = 3 if column.name in TIME_COLUMNS else decimals
         form = f".{decimals if (sizes % 1).any() else 0}f"

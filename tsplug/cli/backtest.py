@@ -68,7 +68,9 @@ def backtest(
             plan |= {"xreg": loaded.xreg, "frequency": reading.frequency, **many.workers}
             result = tsplug.backtest(models, loaded.y, horizon, initial, **plan)
     console.notes(note for note in result.notes if "see .failures" not in note)
-    outputs.table(_table(result, table, by), result.title, layout=lambda each: console.figures(each.filter(regex=BRIEF)))
+    outputs.table(
+        _table(result, table, by), result.title, layout=lambda each: console.figures(each.filter(regex=BRIEF))
+    )
     outputs.report(result)
     draw = result.plot
     outputs.plot(lambda figure: draw("horizon" if horizon > 1 else "scores", figure.subplots(), score=by))

@@ -101,7 +101,7 @@ def steps_covered(ahead: pd.DataFrame | None, timeline: Timeline) -> int | None:
     """How far past the series the regressors reach."""
     if ahead is None:
         return None
-    if ahead.index.name is None and isinstance(ahead.index, pd.RangeIndex) or not timeline.comparable(ahead.index):
+    if (ahead.index.name is None and isinstance(ahead.index, pd.RangeIndex)) or not timeline.comparable(ahead.index):
         return len(ahead)
     return max(1, int((timeline.grid.locate(ahead.dropna(how="all").index) >= timeline.length).sum()))
 
@@ -147,7 +147,9 @@ def _frame(table: Table, reading: Reading, ids: list[str], xreg: list[str]) -> t
 
 def _only(targets: list[str], other_remedy: str = "") -> str:
     if len(targets) > 1:
-        raise InputError(f"Several columns could be the target: {quoted(targets)}. Choose one with --value{other_remedy}.")
+        raise InputError(
+            f"Several columns could be the target: {quoted(targets)}. Choose one with --value{other_remedy}."
+        )
     return targets[0]
 
 
@@ -170,6 +172,8 @@ def _future(path: str, reading: Reading, ids: list[str], xreg: list[str]) -> pd.
         time, places = _present(table, _names(table, reading.time)), {name: table.find(name) for name in xreg}
         if reading.no_time or not (time or table.index is not None or time_columns(table, [], set(places.values()))):
             return pd.DataFrame({name: numbers(table, at, reading.decimal) for name, at in places.items()})
-        return assemble(table, time, xreg, _present(table, ids), None, reading.dayfirst, reading.timezone, reading.decimal)
+        return assemble(
+            table, time, xreg, _present(table, ids), None, reading.dayfirst, reading.timezone, reading.decimal
+        )
     except InputError as error:
         raise InputError(f"In --future {path}: {error}") from None

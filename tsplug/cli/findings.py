@@ -67,7 +67,10 @@ def _checks(y: pd.Series, frequency: float | None, fit: Fit | None) -> Iterator[
         yield "Box-Cox lambda", lambda: Finding(boxcox.guerrero(values, frequency), meaning=meaning)
     yield "KPSS", lambda: _tested(diagnostics.kpss(values), "not stationary", "may be stationary")
     yield "ADF", lambda: _tested(diagnostics.adf(values), "no unit root, given a trend", "may have a unit root")
-    yield "Phillips-Perron", lambda: _tested(diagnostics.pp(values), "no unit root, given a trend", "may have a unit root")
+    yield (
+        "Phillips-Perron",
+        lambda: _tested(diagnostics.pp(values), "no unit root, given a trend", "may have a unit root"),
+    )
     yield "ndiffs", lambda: Finding(diagnostics.ndiffs(values), meaning="differences to make it stationary")
     if frequency >= 2:
         strength = partial(diagnostics.seasonal_strength, values, frequency)

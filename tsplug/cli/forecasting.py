@@ -47,7 +47,9 @@ class Request:
 
     def reuse(self, path: Path, source: str | None, text: str | None) -> None:
         if text is not None or self.reading.frequency is not None or self.many.id or self.many.wide:
-            raise InputError("--load has its own model and one series. Leave out --model, --frequency, --id and --wide.")
+            raise InputError(
+                "--load has its own model and one series. Leave out --model, --frequency, --id and --wide."
+            )
         fit = tsplug.load(path)
         loaded = data.One(fit.y, list(fit.history.xreg_names))
         if source is not None:

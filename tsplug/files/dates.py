@@ -36,7 +36,7 @@ MONTH_NAME = rf"(?:{'|'.join(MONTHS)})[a-zà-ÿ]{{0,6}}\.?"
 WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? "
 YEAR, SHORT, NAMED, BY = r"(?P<year>\d{4})", r"(?P<year>\d{4}|\d\d)", f"(?P<month>{MONTH_NAME})", r"[-/.,_ ]+"
 MONTH, DAY = r"(?P<month>\d\d?)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-# A form that says True or False has the day first or the month first. Of the others, the first that fits a cell is right.
+# A form that says True or False has the day first or the month first. Of the others, the first that fits is right.
 FORMS: tuple[tuple[str, bool | None], ...] = (
     (rf"{YEAR}(?:{BY}|年){MONTH}(?:{BY}|月){DAY}日?", None),
     (rf"{DAY}{BY}{MONTH}{BY}{SHORT}", True),
@@ -74,7 +74,10 @@ class Reading(NamedTuple):
 
 def fiscal_years(cells: pa.Array) -> pd.Index | None:
     """The years in which 2023/24 and FY2023 start, or None if the cells are other times."""
-    if not matches(cells[:1], FISCAL_YEAR).all() or (found := pc.extract_regex(cells, f"(?i)^{FISCAL_YEAR}$")).null_count:
+    if (
+        not matches(cells[:1], FISCAL_YEAR).all()
+        or (found := pc.extract_regex(cells, f"(?i)^{FISCAL_YEAR}$")).null_count
+    ):
         return None
     year, following = (_figures(text) for _, text in _fields(found, ["year", "next"]))
     follows = np.isnan(following) | (following % 100 == (year + 1) % 100)

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tsplug.errors import InputError
-from tsplug.files.dates import DATE
 from tsplug.files.crosswise import header_of_times, months_upright, times_upright
+from tsplug.files.dates import DATE
 from tsplug.files.numbers import MISSING, NUMBER
 from tsplug.files.table import SAMPLE_ROWS, Table, filled, folded, matches, note
 from tsplug.files.time_columns import TIME_NAMES
@@ -122,5 +122,3 @@ def _named(body: Table, header: list[str | None], header_row: int) -> Table:
         repeats &= matches(body.columns[-1], FIGURE) == matches(pa.array(names[-1:]), FIGURE)
         body = body.keep(np.flatnonzero(~repeats))
     return replace(body, names=names)
-
-

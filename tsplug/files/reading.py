@@ -81,7 +81,9 @@ def assemble(
     if times is None:
         if time is not False:
             _refuse_unknown_times(table, set(values.values()) | taken)
-            note("The file has no times, so its rows were taken in order. Give any season with frequency= (--frequency).")
+            note(
+                "The file has no times, so its rows were taken in order. Give any season with frequency= (--frequency)."
+            )
         times = pd.Index(pd.Series(series).groupby(series).cumcount().to_numpy() + 1, name="time")
     elif isinstance(time, str):
         times = times.rename(time)

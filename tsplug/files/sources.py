@@ -39,7 +39,9 @@ def open_table(source: Source, sheet: str | None, separator: str | None, encodin
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror or error}. Check the path and the file.") from None
     except Exception as error:  # each format's library has errors of its own for a damaged file
-        raise InputError(f"Cannot read {name} ({error!r:.200}). Check that it holds a table, and save it again.") from error
+        raise InputError(
+            f"Cannot read {name} ({error!r:.200}). Check that it holds a table, and save it again."
+        ) from error
     if not len(table) or not table.columns:
         raise InputError("The file has no rows of numbers. Check that the data were saved, below the header.")
     return table
@@ -98,7 +100,9 @@ def _text(content: bytes, encoding: str | None) -> str:
             raise InputError(f"The file cannot be read as text in {encoding!r}. {remedy}") from None
     text = from_bytes(content, threshold=float("inf"), cp_isolation=ENCODINGS).best()
     if text is None:
-        raise InputError(f"The file is not text in UTF-8, UTF-16 or Windows-1252, a workbook, Parquet or R data. {remedy}")
+        raise InputError(
+            f"The file is not text in UTF-8, UTF-16 or Windows-1252, a workbook, Parquet or R data. {remedy}"
+        )
     return str(text)
 
 

@@ -23,7 +23,20 @@ PARTS = {
     "minute": ("minute", "min"),
     "second": ("second", "sec"),
 }
-WHOLE_NAMES = ("date", "time", "datetime", "timestamp", "ds", "period", "t", "ts", "datum", "zeit", "fecha", "yearmonth")
+WHOLE_NAMES = (
+    "date",
+    "time",
+    "datetime",
+    "timestamp",
+    "ds",
+    "period",
+    "t",
+    "ts",
+    "datum",
+    "zeit",
+    "fecha",
+    "yearmonth",
+)
 TIME_NAMES = {*WHOLE_NAMES, *(name for part in PARTS if part not in ("minute", "second") for name in PARTS[part])}
 INITIALS = {"year": "y", "quarter": "q", "month": "m", "day": "d", "hour": "h"}
 RANGES = {"year": (1000, 2200), "quarter": (1, 4), "month": (1, 12), "week": (1, 53), "day": (1, 31), "hour": (0, 24)}

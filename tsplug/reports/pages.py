@@ -41,7 +41,9 @@ def page(result: Forecast | Backtest | CrossCheck | ManyForecasts | ManyCrossChe
     raise InputError(f"A report is of a forecast, a backtest or a cross-check, not of a {type(result).__name__}.")
 
 
-def write(result: Forecast | Backtest | CrossCheck | ManyForecasts | ManyCrossChecks, path: str | PathLike[str]) -> None:
+def write(
+    result: Forecast | Backtest | CrossCheck | ManyForecasts | ManyCrossChecks, path: str | PathLike[str]
+) -> None:
     """Write the report of a result, whole or not at all."""
     content = page(result).encode()
     with replacing(path) as file:
@@ -88,7 +90,11 @@ def _many_forecasts(result: ManyForecasts) -> Content:
     ids = list(result)
     return {
         "title": f"Forecasts of {len(ids):,} series",
-        "facts": {"Model": result.model.text, "Forecast": f"{len(ids):,} series", "Failed": f"{len(result.failures):,}"},
+        "facts": {
+            "Model": result.model.text,
+            "Forecast": f"{len(ids):,} series",
+            "Failed": f"{len(result.failures):,}",
+        },
         "notes": [],
         "fans": [picture(partial(plots.series_fan_chart, result, each), 0.7) for each in ids[:MOST_CHARTS]],
         "more": len(ids) > MOST_CHARTS,
