@@ -12,7 +12,7 @@ from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# No fast-math: reordered or fused arithmetic would leave R's optimiser path.
+# No fast-math: gaps are NaN, and reordered sums would leave R's optimiser path.
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
 
 
@@ -28,6 +28,13 @@ def kernel(function: Function) -> Function:
 def subroutine(function: Function) -> Function:
     """A function that only kernels call. It compiles faster, and is cached as part of them."""
     return cast(Function, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A subroutine that is compiled into each caller, for the innermost loops."""
+    dispatcher = cast(Any, subroutine(function))
+    dispatcher.targetoptions["forceinline"] = True
+    return cast(Function, dispatcher)
 
 
 @cache
