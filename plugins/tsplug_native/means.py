@@ -8,7 +8,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from tsplug import Abilities, Array, BoxCoxOption, Forecaster, Future, History, OneStep, Prediction, Summary, checks
-from tsplug_native.sampling import TOO_SHORT_FOR_INTERVALS, Statistic, mean_and_variance, student_intervals, whole_period
+from tsplug_native.sampling import (
+    TOO_SHORT_FOR_INTERVALS,
+    Statistic,
+    mean_and_variance,
+    student_intervals,
+    whole_period,
+)
 
 NON_SEASONAL_WIDTH = 3
 

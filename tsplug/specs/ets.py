@@ -34,6 +34,11 @@ class SmoothingSpec(Forecaster):
             seed=checks.whole_number("seed", self.seed, 0, 2**31 - 1),
         )
 
+    @property
+    def given(self) -> tuple[float | None, ...]:
+        """The fixed alpha, beta, gamma and phi."""
+        return tuple(getattr(self, name, None) for name in SMOOTHING)
+
 
 @dataclass(frozen=True)
 class EtsSpec(SmoothingSpec):

@@ -8,12 +8,13 @@ from collections.abc import Callable
 import numpy as np
 
 from tsplug import Array, InputError
+from tsplug_native.ets.candidates import starting_smoothing
 from tsplug_native.ets.form import ADDITIVE, MULTIPLICATIVE, NONE, Form, Smoothing
-from tsplug_native.ets.selection import starting_smoothing
-from tsplug_native.ets.starts import Starts
+from tsplug_native.ets.starts import filled
 from tsplug_native.ets.state import Smoother
 
 GRADIENT_STEP = 1e-3
+ESTIMABLE = ("alpha", "beta", "gamma")
 
 
 def classical_smoother(y: Array, trend: int, season: int, period: int, given: tuple[float | None, ...]) -> Smoother:
@@ -22,25 +23,24 @@ def classical_smoother(y: Array, trend: int, season: int, period: int, given: tu
         raise InputError("A multiplicative trend or season needs positive values. Use additive ones.")
     phi = 1.0 if given[3] is None or trend == NONE else given[3]
     form = Form(MULTIPLICATIVE if MULTIPLICATIVE in (trend, season) else ADDITIVE, trend, season, phi < 1, period)
-    guesses = starting_smoothing((*given[:3], phi), period, Smoothing(0, 0, 0, 0), Smoothing(1, 1, 1, 1))._asdict()
-    used = {name: guesses[name] for name, uses in zip(guesses, form.uses, strict=True) if uses}
-    free = [
-        name for name, value in zip(("alpha", "beta", "gamma"), given, strict=False) if value is None and name in used
-    ]
-    smoother = Smoother(form, Smoothing(**used), _first_states(form, Starts(y, period).filled), y, {})
+    start = starting_smoothing((*given[:3], phi), form, Smoothing(0, 0, 0, 0), Smoothing(1, 1, 1, 1))
+    free = [name for name, value in zip(ESTIMABLE, given, strict=False) if value is None and name in form.parameters]
+    smoother, observed = Smoother(form, start, _first_states(form, filled(y, period)), y, {}), ~np.isnan(y)
+
+    def fitted_at(point: Array) -> Array:
+        smoother.smoothing = start._replace(**dict(zip(free, point.tolist(), strict=True)))
+        return smoother.smooth(y, smoother.initial)[0]
 
     def squared_error(point: Array) -> float:
-        smoother.smoothing = smoother.smoothing._replace(**dict(zip(free, point.tolist(), strict=True)))
-        errors = (y - smoother.smooth(y, smoother.initial)[0])[observed]
+        errors = (y - fitted_at(point))[observed]
         return float(errors.dot(errors))
 
-    observed = ~np.isnan(y)
+    point = np.array([getattr(start, name) for name in free])
     with np.errstate(all="ignore"):
-        if free:
-            squared_error(_minimise_in_unit_box(squared_error, np.array([used[name] for name in free])))
-        smoother.sigma2 = smoother.sum_of_squares() / int(observed.sum())
+        fitted = fitted_at(_minimise_in_unit_box(squared_error, point) if free else point)
+        smoother.sigma2 = float(np.mean(smoother.innovations(y, fitted)[observed] ** 2))
     level, growth, *seasons = smoother.initial.tolist()
-    smoother.coef = {name: getattr(smoother.smoothing, name) for name in used} | {"l": level}
+    smoother.coef = {name: getattr(smoother.smoothing, name) for name in form.parameters} | {"l": level}
     if trend != NONE:
         smoother.coef["b"] = growth
     if season != NONE:

@@ -9,7 +9,7 @@ import numpy as np
 from tsplug import Abilities, Array, BoxCoxOption, Future, History, InputError, OneStep, Prediction, Summary
 from tsplug.specs import EtsSpec, HoltSpec, HoltWintersSpec, PresetSpec, SesSpec, SmoothingSpec
 from tsplug_native.ets.classical import classical_smoother
-from tsplug_native.ets.form import ADDITIVE, LETTERS, NONE, Smoothing
+from tsplug_native.ets.form import ADDITIVE, LETTERS, NONE
 from tsplug_native.ets.report import summarise
 from tsplug_native.ets.selection import best_smoother
 from tsplug_native.ets.state import Smoother
@@ -37,11 +37,6 @@ class ExponentialSmoothing(SmoothingSpec, BoxCoxOption):
     def describe(self, state: Smoother, history: History) -> Summary:
         return summarise(state, history)
 
-    @property
-    def given(self) -> tuple[float | None, ...]:
-        """The fixed alpha, beta, gamma and phi."""
-        return tuple(getattr(self, name, None) for name in Smoothing._fields)
-
 
 @dataclass(frozen=True)
 class Ets(ExponentialSmoothing, EtsSpec):
@@ -59,11 +54,12 @@ class Ets(ExponentialSmoothing, EtsSpec):
         season, notes = self._season(history)
         period = 1 if season == "N" else round(history.frequency)
         parameters = 2 + 2 * (self.components[1] in "AM") + period * (season in "AM") + bool(self.damped)
-        if (observed := len(y) - np.count_nonzero(np.isnan(y))) > parameters + 4:
-            smoother = best_smoother(self, y, period, season)
+        observed = y[~np.isnan(y)]
+        if (count := len(observed)) > parameters + 4:
+            smoother = best_smoother(self, y, observed, period, season)
         else:
-            smoother = self._classical(y, observed, period, season)
-            notes += (f"As in R, {observed} values are too few for a likelihood, so a classical method was fitted.",)
+            smoother = self._classical(y, count, period, season)
+            notes += (f"As in R, {count} values are too few for a likelihood, so a classical method was fitted.",)
         smoother.notes += notes
         return smoother
 

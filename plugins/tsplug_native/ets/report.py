@@ -36,9 +36,8 @@ def summarise(smoother: Smoother, history: History) -> Summary:
 
 def _text(smoother: Smoother) -> str:
     form, (level, growth, *seasons) = smoother.form, smoother.initial.tolist()
-    parameters = zip(smoother.smoothing._fields, smoother.smoothing, form.uses, strict=True)
     lines = ["  Smoothing parameters:"]
-    lines += [f"    {name:5} = {_rounded(value)}" for name, value, used in parameters if used]
+    lines += [f"    {name:5} = {_rounded(getattr(smoother.smoothing, name))}" for name in form.parameters]
     lines += ["", "  Initial states:", f"    l = {_rounded(level)}"]
     if form.trend != NONE:
         lines.append(f"    b = {_rounded(growth)}")

@@ -77,7 +77,13 @@ def loss(problem: Problem, criterion: int, n: int, run: tuple[Lanes, ...], which
 
 @subroutine
 def _any_sums(
-    problem: Problem, criterion: int, relative: bool, smoothing: tuple[Lanes, ...], y: Array, states: tuple, slack: Lanes
+    problem: Problem,
+    criterion: int,
+    relative: bool,
+    smoothing: tuple[Lanes, ...],
+    y: Array,
+    states: tuple,
+    slack: Lanes,
 ) -> tuple[Lanes, ...]:
     form, (level, growth, seasons) = problem.form, states
     total: Lanes = 0.0

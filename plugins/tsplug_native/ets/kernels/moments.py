@@ -12,17 +12,17 @@ from tsplug_native.ets.kernels.recursion import projected, scaled
 
 @kernel
 def forecast_moments(
-    form: Form, smoothing: Smoothing, sigma2: float, states: tuple[Array, ...], origins: np.ndarray, h: int
+    form: Form, smoothing: Smoothing, sigma2: float, by_formula: bool, states: tuple, origins: np.ndarray, h: int
 ) -> tuple[Array, Array]:
     """Means and standard deviations as (origins, h), from the levels, growths and seasons that `smooth` returns.
 
-    The standard deviations mean nothing unless the form has a known variance.
+    The standard deviations are set only `by_formula`, which needs a form with a known variance.
     """
     levels, growths, seasons = states
     means, spreads, work = np.empty((len(origins), h)), np.empty((len(origins), h)), np.empty((form.period, 3))
     for row, origin in enumerate(origins):
         level, growth, mean, spread = levels[origin], growths[origin], means[row], spreads[row]
-        if form.season == form.error == MULTIPLICATIVE and form.trend != MULTIPLICATIVE:
+        if by_formula and form.season == MULTIPLICATIVE:
             for ahead in range(min(h, form.period)):
                 season = seasons[origin + ahead]
                 _product_moments(smoothing, sigma2, level * season, growth * season, ahead, form.period, mean, spread)
@@ -33,7 +33,8 @@ def forecast_moments(
             steps += damping
             season = seasons[origin + ahead % form.period]
             mean[ahead] = projected(form, level, scaled(form, growth, steps), season)[1]
-        _linear_spread(form, smoothing, sigma2, mean, spread, work)
+        if by_formula:
+            _linear_spread(form, smoothing, sigma2, mean, spread, work)
     return means, spreads
 
 

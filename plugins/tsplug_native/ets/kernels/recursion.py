@@ -10,19 +10,13 @@ from tsplug_native.ets.form import ADDITIVE, MULTIPLICATIVE, NONE, Form, Smoothi
 from tsplug_native.lanes import Lanes
 
 
-def inlined(function):
-    made = subroutine(function)
-    made.targetoptions["forceinline"] = True
-    return made
-
-
-@inlined
+@subroutine
 def scaled(form: Form, growth: Lanes, steps: Lanes) -> Lanes:
     """The growth over `steps` steps, which damping makes a fraction."""
     return growth**steps if form.trend == MULTIPLICATIVE else steps * growth
 
 
-@inlined
+@subroutine
 def projected(form: Form, level: Lanes, growth: Lanes, season: Lanes) -> tuple[Lanes, Lanes]:
     """The level after `growth`, and that level in `season`."""
     if form.trend != NONE:
@@ -32,32 +26,26 @@ def projected(form: Form, level: Lanes, growth: Lanes, season: Lanes) -> tuple[L
     return level, level * season if form.season == MULTIPLICATIVE else level + season
 
 
-@inlined
+@subroutine
 def update(
     form: Form, smoothing: tuple[Lanes, ...], y: float, level: Lanes, coming: Lanes, season: Lanes
 ) -> tuple[Lanes, ...]:
     """One step, from the level, the `coming` growth (already damped) and the season. A gap corrects nothing.
 
-    Returns the forecast of `y`, y's ratio to it, and the new level, growth, coming growth and season.
+    Returns the forecast of `y`, and the new level, growth, coming growth and season.
     """
     alpha, beta, gamma, phi = smoothing
     base, forecast = projected(form, level, coming, season)
     if math.isnan(y):
-        return forecast, y / forecast, base, coming, scaled(form, coming, phi), season
+        return forecast, base, coming, scaled(form, coming, phi), season
     if form.season == MULTIPLICATIVE:
-        adjusted = y / season
-        ratio, surprise = adjusted / base, adjusted - base
-        season = season + gamma * (ratio - 1.0) * season
+        surprise = y / season - base
+        season = season + (gamma * season) * (surprise / base)
     else:
-        ratio, surprise = y / forecast, (y - season) - base
+        surprise = (y - season) - base
         season = season + gamma * surprise
-    if form.trend == MULTIPLICATIVE:
-        growth = coming + beta * surprise / level
-        coming = growth**phi if form.damped else growth
-    else:
-        # Damping the terms, not their sum, shortens the chain of operations that each step waits for.
-        growth, coming = coming + beta * surprise, (phi * beta) * surprise + phi * coming
-    return forecast, ratio, base + alpha * surprise, growth, coming, season
+    growth = coming + beta * (surprise / level if form.trend == MULTIPLICATIVE else surprise)
+    return forecast, base + alpha * surprise, growth, scaled(form, growth, phi) if form.damped else growth, season
 
 
 @kernel
@@ -74,7 +62,7 @@ def smooth(form: Form, smoothing: Smoothing, initial: Array, y: Array) -> tuple[
     coming = scaled(form, initial[1], smoothing.phi)
     for t in range(n):
         after = update(form, smoothing, y[t], levels[t], coming, seasons[t])
-        fitted[t], _, levels[t + 1], growths[t + 1], coming, seasons[t + form.period] = after
+        fitted[t], levels[t + 1], growths[t + 1], coming, seasons[t + form.period] = after
     return fitted, levels, growths, seasons
 
 
@@ -90,4 +78,4 @@ def sample_paths(form: Form, smoothing: Smoothing, initial: Array, innovations: 
             now = t % form.period
             forecast = projected(form, level, coming, seasons[now])[1]
             path[t] = forecast + path[t] if form.error == ADDITIVE else forecast * (1 + max(path[t], -1.0))
-            _, _, level, _, coming, seasons[now] = update(form, smoothing, path[t], level, coming, seasons[now])
+            _, level, _, coming, seasons[now] = update(form, smoothing, path[t], level, coming, seasons[now])

@@ -2,10 +2,12 @@
 
 import math
 
+import numpy as np
+
 from tsplug import Array
-from tsplug.jit import subroutine
-from tsplug_native.ets.form import FIXED, NONE, Problem
-from tsplug_native.lanes import Lanes, any_less, load, store
+from tsplug.jit import kernel, subroutine
+from tsplug_native.ets.form import FIXED, NONE, Problem, Smoothing
+from tsplug_native.lanes import QUAD, Lanes, any_less, load, store
 
 ROOT_RADIUS = 1 + 1e-10  # R's allowance for rounding
 
@@ -49,6 +51,12 @@ def parameter_slack(problem: Problem, smoothing: tuple[Lanes, ...], work: Array)
     if any_inside(min(slack, 0 - min(surely_stable, min(alpha, beta)))):
         slack = min(slack, _schur_cohn(alpha, beta, gamma, phi, m, work))
     return slack
+
+
+@kernel
+def is_stable(smoothing: Smoothing, period: int) -> bool:
+    alpha, beta, gamma, phi = smoothing
+    return any_inside(_schur_cohn(alpha, beta, gamma, phi, period, np.empty((period + 2, QUAD))))
 
 
 @subroutine
