@@ -18,7 +18,7 @@ class Columns(NamedTuple):
     values: Array  # (rows, columns)
     names: tuple[Hashable, ...]
     named: bool  # whether the names are the user's
-    index: pd.Index | None
+    index: pd.Index | None  # type: ignore[assignment]
     complete: bool  # whether no value is missing
 
 
@@ -64,7 +64,7 @@ def _taken_apart(data: Any, role: str) -> tuple[np.ndarray, tuple[Hashable, ...]
 
 def _array_of(data: Any, role: str) -> np.ndarray:
     if isinstance(data, np.ma.MaskedArray):
-        return data.astype(float).filled(np.nan)
+        return np.ma.filled(data.astype(float), np.nan)
     try:
         array = np.asarray(data)
     except ValueError:

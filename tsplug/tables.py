@@ -91,7 +91,7 @@ def _with_times_spelt(column: pd.Series) -> pd.Series:
     codes, times = pd.factorize(column)
     if isinstance(times, pd.DatetimeIndex) and times.tz is not None and times.is_normalized:
         times = times.tz_localize(None)
-    return pd.Series(np.append(times.astype(str).to_numpy(object), None)[codes], dtype=object)
+    return _cells(times.astype(str).tolist(), codes)
 
 
 def _defused(column: pd.Series) -> pd.Series:
@@ -99,7 +99,12 @@ def _defused(column: pd.Series) -> pd.Series:
         return column
     codes, cells = pd.factorize(column.map(_joined) if column.dtype == object else column)
     safe = [re.sub(FORMULA, "'", cell) if isinstance(cell, str) else cell for cell in cells]
-    return pd.Series(np.array([*safe, None], object)[codes], dtype=object)
+    return _cells(safe, codes)
+
+
+def _cells(distinct: list[Any], codes: Any) -> pd.Series:
+    """The reverse of `pd.factorize`, whose code -1 is an empty cell."""
+    return pd.Series(np.array([*distinct, None], object)[codes], dtype="object")
 
 
 def _joined(cell: Any) -> Any:

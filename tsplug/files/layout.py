@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from tsplug.errors import InputError
 from tsplug.files.crosswise import header_of_times, months_upright, times_upright
@@ -20,16 +20,14 @@ FIGURE = f"{NUMBER}|{DATE}"
 PADDING = " \t\xa0\u3000\u200b\ufeff"
 TOTALS = r"(grand )?(totals?|sum|summe|gesamt|average|mean)\b.*"
 
-Mask = NDArray[np.bool_]
+Mask = Any  # of bools; numpy's stubs cannot tell that a reduction along one axis is still an array
 
 
 def find_table(cells: Table) -> Table:
     cells = replace(cells, columns=[pc.utf8_trim(column, PADDING) for column in cells.columns])
     table = _without_empty_rows(cells)
-    if (across := header_of_times(table)) is not None:
-        header, first = across, across + 1
-    else:
-        header, first = _header_and_first_row(table)
+    across = header_of_times(table)
+    header, first = _header_and_first_row(table) if across is None else (across, across + 1)
     body = table.keep(slice(first, _end_of_data(table)))
     if header is not None and first > header + 1:
         note(f"Row {table.rows[header + 1]}, below the header, holds no numbers and was left out.")

@@ -21,12 +21,13 @@ class Timed(NamedTuple):
     """A ts, zoo or xts object."""
 
     values: pd.DataFrame
-    index: pd.Index
+    times: pd.Index
 
 
 def r_table(content: bytes, name: str | None) -> Table:
     """The object in an .rds file; in an .rda file or a list, the one called `name` or the only one that is data."""
-    classes = {"ts": _ts, "zoo": _zoo, "xts": _xts, "Date": _dates, "POSIXct": _instants, "yearmonth": _dates}
+    classes: dict[Any, Any] = {"ts": _ts, "zoo": _zoo, "xts": _xts, "Date": _dates, "POSIXct": _instants}
+    classes["yearmonth"] = _dates
     is_workspace = content.startswith(b"RD")
     with warnings.catch_warnings(action="ignore"):  # of each class, such as tbl_df, that is read as its parent
         parsed = rdata.parser.parse_data(content, extension=".rda" if is_workspace else ".rds")

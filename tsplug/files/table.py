@@ -66,7 +66,7 @@ class Table:
             raise InputError(f"The file has {len(found)} columns named {name!r}. Give each its own name.")
         return found[0]
 
-    def fault(self, column: int, row: int, problem: str) -> InputError:
+    def fault(self, column: int, row: int | np.integer, problem: str) -> InputError:
         """The error for one cell."""
         cell = self.columns[column][int(row)].as_py()
         found = "is empty" if cell in (None, "") else f"has {cell!r:.60}"

@@ -116,7 +116,8 @@ def _mostly(column: pa.Array, pattern: str, unless: str | None = None) -> bool:
 def holds_dates(column: pa.Array) -> bool:
     if is_text(column) and len(column) and re.fullmatch(DOTTED_MONTH, column[0].as_py() or ""):
         # As 03.2024 is also a number, there must be several months.
-        return matches(column, DOTTED_MONTH).all() and len({cell[:-5] for cell in column[:50].to_pylist()}) > 3
+        months = {cell[:-5] for cell in column[:50].drop_null().to_pylist()}
+        return len(months) > 3 and bool(matches(column, DOTTED_MONTH).all())
     return pa.types.is_timestamp(column.type) or _mostly(column, rf"{DATE}|fy ?\d{{4}}|\d{{4}}[-/]\d{{4}}", NUMBER)
 
 

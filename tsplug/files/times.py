@@ -132,7 +132,7 @@ def _from_parts(table: Table, roles: Roles) -> pd.Index:
     parts = {part: _part(table, part, roles[part]) for part in roles if part not in (*SECONDS, "clock")}
     if np.nanmax(parts["year"], initial=0) < 100:
         parts["year"] = dates.full_years(parts["year"])
-    parts["year"] = pd.Series(parts["year"]).ffill().to_numpy()  # merged cells hold it once
+    parts["year"] = np.asarray(pd.Series(parts["year"]).ffill(), float)  # merged cells hold it once
     if "day" in parts and "month" not in parts:
         day_of_year = np.where((parts["day"] >= 1) & (parts["day"] <= 366), parts["day"], np.nan)
         return pd.DatetimeIndex(dates.compose(parts["year"]) + dates.elapsed(86_400 * (day_of_year - 1)))

@@ -38,7 +38,9 @@ def fan_chart(
     outcome = None if actual is None else beside(actual, forecast)[:, column]
     past = pd.Series(fit.trained.actual(fit.history)[:, column], fit.timeline.index)
     lower, upper, _ = forecast.intervals
-    ahead = forecast_columns(*(each[..., column] for each in (forecast.prediction.mean, lower, upper)), forecast.levels)
+    ahead = forecast_columns(
+        forecast.prediction.mean[:, column], lower[..., column], upper[..., column], forecast.levels
+    )
     ax = _fan(ax, past, pd.DataFrame(ahead, forecast.index), forecast.levels, history, color)
     if outcome is not None:
         line(ax, forecast.index, outcome, color="C3", label="actual")

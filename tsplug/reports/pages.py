@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache, partial
@@ -106,11 +107,12 @@ def _many_forecasts(result: ManyForecasts) -> Content:
 
 def _backtest(result: Backtest) -> Content:
     targets, y = result.targets[:MOST_CHARTS], result.y
-    draws = [plots.backtest_scores] * (len(result.models) > 1) + [plots.backtest_horizons] * (result.h > 1)
+    draws: list[Callable[..., Any]] = [plots.backtest_scores] * (len(result.models) > 1)
+    draws += [plots.backtest_horizons] * (result.h > 1)
     draws += [plots.backtest_forecasts] * (y is not None)
-    heights = {plots.backtest_scores: 0.25 + 0.1 * len(result.models)}
+    heights: dict[Any, float] = {plots.backtest_scores: 0.25 + 0.1 * len(result.models)}
     scores = result.leaderboard().reset_index()
-    others = [name for name in scores if name in ("model", "target") or not re.match(MAIN_SCORES, name)]
+    others = [name for name in scores.columns if name in ("model", "target") or not re.match(MAIN_SCORES, name)]
     facts = {"Test": result.title, "Models": ", ".join(map(str, result.models))}
     return {
         "title": f"Backtest on {', '.join(map(str, result.targets))}",
@@ -128,7 +130,10 @@ def _backtest(result: Backtest) -> Content:
 
 def _crosscheck(check: CrossCheck) -> Content:
     figures = check.table.reset_index()
-    numeric, digits = list(figures.select_dtypes(float)), {"ours": EVIDENCE_DIGITS, "reference": EVIDENCE_DIGITS}
+    numeric, digits = (
+        list(figures.select_dtypes(float).columns),
+        {"ours": EVIDENCE_DIGITS, "reference": EVIDENCE_DIGITS},
+    )
     spelt = figures.assign(**{name: figures[name].map(partial(_spelt, digits.get(name, 2))) for name in numeric})
     shown = table(spelt, most_rows=len(spelt))._replace(numeric=[name in numeric for name in spelt])
     facts = {
@@ -182,7 +187,7 @@ def _data_facts(fit: Fit) -> dict[str, str]:
     return facts | ({"Regressors": ", ".join(history.xreg_names)} if history.xreg_names else {})
 
 
-KINDS = {
+KINDS: dict[str, tuple[str, Callable[[Any], Content]]] = {
     "forecast": ("Forecast", _forecast),
     "backtest": ("Backtest", _backtest),
     "crosscheck": ("CrossCheck", _crosscheck),

@@ -86,7 +86,7 @@ class PeriodGrid(Grid):
     period: str  # pandas' name for it
 
     def labels(self, steps: Steps) -> pd.Index:
-        periods = pd.arrays.PeriodArray(self.first + steps * self.step, _period_dtype(self.period))  # type: ignore[attr-defined]
+        periods = pd.arrays.PeriodArray(self.first + steps * self.step, _period_dtype(self.period))
         return pd.PeriodIndex(periods, copy=False)
 
     def locate(self, index: pd.Index) -> Array:

@@ -79,8 +79,8 @@ def _too_coarse(times: NDArray[np.float64], step: float) -> bool:
     return abs(step - 0.01) < 1e-9 and bool(np.allclose(times, times.round(2), rtol=0, atol=1e-9))
 
 
-def _period_grid(index: pd.PeriodIndex) -> Grid:
-    ordinals = index.asi8  # type: ignore[attr-defined]
+def _period_grid(index: Any) -> Grid:
+    ordinals = index.asi8
     first, step = int(ordinals[0]), int(_usual_step(ordinals, index.freq.n))
     if months := MONTHS_IN_PERIOD.get(type(index.freq)):
         month_number = pd.Period(ordinal=first, freq=index.freq).asfreq("M", "start").ordinal

@@ -128,7 +128,7 @@ def as_times(index: pd.Index) -> pd.Index:
     if isinstance(index, pd.MultiIndex):
         raise InputError("The index has several levels. Keep only the time, or use forecast_many for many series.")
     if index.inferred_type in ("integer", "floating", "mixed-integer-float"):
-        return pd.Index(pd.to_numeric(index), name=index.name)
+        return pd.Index(pd.to_numeric(index.to_numpy()), name=index.name)
     try:
         return pd.DatetimeIndex(pd.to_datetime(index, format="ISO8601"))
     except (ValueError, TypeError):
@@ -145,8 +145,8 @@ def spell(time: Any) -> str:
     return f"{time:.8g}" if isinstance(time, float) else str(time)
 
 
-def _figures(index: pd.Index) -> NDArray[Any]:
-    return index.asi8 if isinstance(index, TIME_INDEXES) else index.values  # type: ignore[union-attr, return-value]
+def _figures(index: Any) -> NDArray[Any]:
+    return index.values if index.dtype.kind in "iuf" else index.asi8
 
 
 def _kind(index: pd.Index) -> str:
