@@ -6,9 +6,9 @@ phi[0] = 0 and theta[0] = 1.
 
 from tsplug import Array
 from tsplug.jit import subroutine
-from tsplug_native.arima import lanes
-from tsplug_native.arima.lanes import Lanes, LanesArray
+from tsplug_native import lanes
 from tsplug_native.arima.problem import Problem
+from tsplug_native.lanes import Lanes, LanesArray
 
 
 @subroutine

@@ -10,10 +10,10 @@ import numpy as np
 
 from tsplug import Array
 from tsplug.jit import subroutine
-from tsplug_native.arima import lanes
-from tsplug_native.arima.lanes import WIDTH, Lanes
+from tsplug_native import lanes
 from tsplug_native.arima.objective import score, sums_at
 from tsplug_native.arima.problem import Problem
+from tsplug_native.lanes import WIDTH, Lanes
 
 DIFFERENCE_STEP = 1e-3
 BACKTRACKING = 0.2

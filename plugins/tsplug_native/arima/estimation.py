@@ -6,10 +6,11 @@ import numpy as np
 
 from tsplug import Array
 from tsplug.jit import kernel
-from tsplug_native.arima import arma, bfgs, lanes, roots
-from tsplug_native.arima.lanes import WIDTH
+from tsplug_native import lanes
+from tsplug_native.arima import arma, bfgs, roots
 from tsplug_native.arima.objective import CONDITIONAL, EXACT_STATIONARY, score, sums_at
 from tsplug_native.arima.problem import problem_of
+from tsplug_native.lanes import WIDTH
 
 NONSTATIONARY_START = 4  # beside the ways in which the optimiser ends
 ROOT_MARGIN = 1.01

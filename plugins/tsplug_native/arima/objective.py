@@ -2,18 +2,23 @@
 
 from tsplug import Array
 from tsplug.jit import subroutine
-from tsplug_native.arima import arma, kalman, lanes, recursions
-from tsplug_native.arima.lanes import Lanes, LanesArray
+from tsplug_native import lanes
+from tsplug_native.arima import arma, kalman, recursions
 from tsplug_native.arima.problem import DIFFUSE_VARIANCE, Problem
 from tsplug_native.arima.recursions import Sums
+from tsplug_native.interrupts import check_signals
+from tsplug_native.lanes import Lanes, LanesArray
 
 # How a point is scored: by conditional squares, by likelihood, or by likelihood with its AR parts made stationary.
 CONDITIONAL, EXACT, EXACT_STATIONARY = range(3)
+LONG_JOB = 200_000  # rows times lags, from which a fit lasts long enough for Ctrl-C to matter
 
 
 @subroutine
 def sums_at(problem: Problem, scoring: int, points: LanesArray, errors: Array) -> Sums:
     """Under EXACT_STATIONARY this replaces `points` by the coefficients that they stand for."""
+    if len(problem.table) * (len(problem.delta) + problem.ar_lags[-1] + problem.ma_lags[-1]) > LONG_JOB:
+        check_signals()
     if scoring == EXACT_STATIONARY:
         arma.make_stationary(points, 0, problem.p)
         arma.make_stationary(points, problem.p + problem.q, problem.P)

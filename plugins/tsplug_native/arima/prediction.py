@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from tsplug import Array
 from tsplug.jit import kernel, subroutine
-from tsplug_native.arima import arma, kalman, lanes, recursions
+from tsplug_native import lanes
+from tsplug_native.arima import arma, kalman, recursions
 from tsplug_native.arima.problem import problem_of
 
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tsplug import Array
 from tsplug.jit import subroutine
-from tsplug_native.arima.lanes import Lanes, LanesArray
+from tsplug_native.lanes import Lanes, LanesArray
 
 # R leaves out of the likelihood any observation whose innovation variance is this large, taking it to be diffuse.
 DIFFUSE_VARIANCE = 1e4

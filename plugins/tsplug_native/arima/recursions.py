@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from tsplug import Array
 from tsplug.jit import subroutine
-from tsplug_native.arima import arma, lanes
-from tsplug_native.arima.lanes import Lanes, LanesArray
+from tsplug_native import lanes
+from tsplug_native.arima import arma
 from tsplug_native.arima.problem import DIFFUSE_VARIANCE, Problem, regression_error
+from tsplug_native.lanes import Lanes, LanesArray
 
 STEPS_BETWEEN_CHECKS = 32
 
