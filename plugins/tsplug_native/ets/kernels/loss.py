@@ -52,8 +52,8 @@ def evaluate(problem: Problem, criterion: int, y: Array, points: Array, seasons:
         return slack, slack, slack, slack
 
     states = level, growth, seasons
-    relative = form.error == MULTIPLICATIVE and criterion != SQUARES and criterion != MULTI_STEP_SQUARES
-    if form.trend == MULTIPLICATIVE or criterion == MULTI_STEP_SQUARES or criterion == INNOVATION_SIZES:
+    relative = form.error == MULTIPLICATIVE and criterion not in (SQUARES, MULTI_STEP_SQUARES)
+    if form.trend == MULTIPLICATIVE or criterion in (MULTI_STEP_SQUARES, INNOVATION_SIZES):
         return _any_sums(problem, criterion, relative, smoothing, y, states, slack)
     total, mantissa, exponent = usual_sums(form, relative, smoothing, y, states)
     return slack, total, mantissa, exponent

@@ -5,18 +5,18 @@ import math
 import numpy as np
 
 from tsplug import Array
-from tsplug.jit import kernel, subroutine
+from tsplug.jit import inlined, kernel
 from tsplug_native.ets.form import ADDITIVE, MULTIPLICATIVE, NONE, Form, Smoothing
 from tsplug_native.lanes import Lanes
 
 
-@subroutine
+@inlined
 def scaled(form: Form, growth: Lanes, steps: Lanes) -> Lanes:
     """The growth over `steps` steps, which damping makes a fraction."""
     return growth**steps if form.trend == MULTIPLICATIVE else steps * growth
 
 
-@subroutine
+@inlined
 def projected(form: Form, level: Lanes, growth: Lanes, season: Lanes) -> tuple[Lanes, Lanes]:
     """The level after `growth`, and that level in `season`."""
     if form.trend != NONE:
@@ -26,7 +26,7 @@ def projected(form: Form, level: Lanes, growth: Lanes, season: Lanes) -> tuple[L
     return level, level * season if form.season == MULTIPLICATIVE else level + season
 
 
-@subroutine
+@inlined
 def update(
     form: Form, smoothing: tuple[Lanes, ...], y: float, level: Lanes, coming: Lanes, season: Lanes
 ) -> tuple[Lanes, ...]:

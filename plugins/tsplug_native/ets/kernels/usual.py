@@ -6,12 +6,12 @@ These are the equations of `recursion.update`, rearranged so that a step waits f
 import math
 
 from tsplug import Array
-from tsplug.jit import subroutine
+from tsplug.jit import inlined
 from tsplug_native.ets.form import ADDITIVE, MULTIPLICATIVE, NONE, Form
 from tsplug_native.lanes import Lanes, load, split, store
 
 
-@subroutine
+@inlined
 def usual_sums(form: Form, relative: bool, smoothing: tuple[Lanes, ...], y: Array, states: tuple) -> tuple[Lanes, ...]:
     """The sum of the squared errors and, if they are `relative`, the forecasts' product as mantissa and exponent."""
     # Spelling out each case gives it a loop of its own, with no choices left in it.
@@ -22,7 +22,7 @@ def usual_sums(form: Form, relative: bool, smoothing: tuple[Lanes, ...], y: Arra
     return _sums(NONE, 1, relative, smoothing, y, states)
 
 
-@subroutine
+@inlined
 def _sums(
     kind: int, period: int, relative: bool, smoothing: tuple[Lanes, ...], y: Array, states: tuple
 ) -> tuple[Lanes, ...]:
