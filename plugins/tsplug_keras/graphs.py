@@ -36,7 +36,7 @@ class Weights(NamedTuple):
 
 
 def built(build: Callable[[], Any], seed: int | None) -> Any:
-    """The model that `build` makes after `keras.utils.set_random_seed(seed)`, without changing the user's generators."""
+    """What `build` makes after `keras.utils.set_random_seed(seed)`, without changing the user's generators."""
     with KERAS_LOCK, tf.device("CPU"):
         state = random.getstate()
         random.seed(seed)

@@ -242,5 +242,5 @@ def _refuse_recent_gap(recent: History, layout: Layout) -> None:
         row, column = gaps[-1]
         raise InputError(
             f"The forecast reads the last {len(recent):,} rows, and {names[read[column]]!r} is missing in row "
-            f"{len(recent) - row:,} from the end. Fill the gap, for example with interpolate(), or choose a smaller width."
+            f"{len(recent) - row:,} from the end. Fill the gap, as interpolate() does, or choose a smaller width."
         )
