@@ -55,7 +55,7 @@ class Worker:
             )
         except OSError as error:
             self.log.close()
-            raise PluginError(f"R could not be started ({error}). Run: tsplug r install --force") from None
+            raise _not_started(error) from None
         self.requests = cast(IO[bytes], self.process.stdin)
         self.replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         threading.Thread(target=self._read, daemon=True).start()
@@ -144,7 +144,7 @@ def evaluate(code: str, variables: Mapping[str, Any]) -> Reply:
         raise RError(f"R stopped with: {message}")
     said = [" ".join(each.split()) for each in decode(parts["warnings"])]
     for message in said:
-        warnings.warn(message, RWarning, stacklevel=2)
+        warnings.warn(message, RWarning, stacklevel=3)
     return Reply(parts["value"], said)
 
 
@@ -187,16 +187,23 @@ def run_script(
     path = Path(cwd or "", script).absolute()
     if not path.is_file():
         raise InputError(f"There is no file {os.fspath(script)}. Give the path of an R script.")
-    return subprocess.run(
-        [launch.rscript, "--no-init-file", path, *arguments],
-        cwd=cwd,
-        env=launch.variables | dict(environment_variables or {}),
-        stdout=output,
-        stderr=output and subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
-        check=False,
-    )
+    try:
+        return subprocess.run(
+            [launch.rscript, "--no-init-file", path, *arguments],
+            cwd=cwd,
+            env=launch.variables | dict(environment_variables or {}),
+            stdout=output,
+            stderr=output and subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
+        )
+    except OSError as error:
+        raise _not_started(error) from None
+
+
+def _not_started(error: OSError) -> PluginError:
+    return PluginError(f"R could not be started ({error}). Run: tsplug r install --force")
 
 
 def _timeout() -> float:

@@ -52,29 +52,32 @@ def encode(data: Any) -> Any:
         kind, values, attributes = encode(_doubles(data.values))
         return kind, values, {**attributes, "dimnames": encode([None, list(data.columns)])}
     if isinstance(data, Mapping):
-        names = ("character", [str(name) for name in data], {})
+        names = _encode_text(list(data))
         return "list", [encode(each) for each in data.values()], {"names": names} if data else {}
     items = list(data) if isinstance(data, list | tuple) else [data]
     if items and all(isinstance(each, str) for each in items):
-        return "character", [str(each) for each in items], {}
+        return _encode_text(items)
     if isinstance(data, list | tuple) and not all(isinstance(each, int | float | np.number) for each in items):
         return "list", [encode(each) for each in items], {}
     return _encode_array(np.asarray(data))
 
 
 def decode(value: Any) -> Any:
-    """Named lists and vectors become dicts, other numbers float arrays with NaN for NA, and text lists of str."""
+    """Numbers become float arrays with NaN for NA, text and factors lists of str, and unique names a dict's keys."""
     if value is None:
         return None
     kind, values, attributes = value
     if kind in LAYOUTS:
         raw = np.frombuffer(values, LAYOUTS[kind])
         values = np.where(np.isnan(raw) if kind == "double" else raw == NA_INTEGER, np.nan, raw)
-        if "dim" in attributes and len(shape := decode(attributes["dim"])) > 1:
+        if "levels" in attributes:
+            values = [None if np.isnan(code) else attributes["levels"][1][int(code) - 1] for code in values]
+        elif "dim" in attributes and len(shape := decode(attributes["dim"])) > 1:
             return values.reshape(shape.astype(int), order="F")
     elif kind == "list":
         values = [decode(each) for each in values]
-    return dict(zip(attributes["names"][1], values, strict=True)) if "names" in attributes else values
+    names = attributes["names"][1] if "names" in attributes else None
+    return dict(zip(names, values, strict=True)) if names is not None and len(set(names)) == len(names) else values
 
 
 def members(value: Any) -> dict[str, Any]:
@@ -109,6 +112,13 @@ def inert(value: Any, words: Collection[str] | None) -> Any:
 
 def _doubles(values: Any) -> Any:
     return np.asarray(values, dtype=float)
+
+
+def _encode_text(items: Sequence[Any]) -> Any:
+    texts = [str(each) for each in items]
+    if cut := [each for each in texts if "\0" in each]:
+        raise InputError(f"R's text cannot hold the NUL character in {cut[0]!r:.80}. Remove it.")
+    return "character", texts, {}
 
 
 def _encode_array(array: Any) -> Any:

@@ -8,7 +8,6 @@ import os
 import pickle
 import queue
 import shutil
-import sys
 import threading
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -50,17 +49,17 @@ def out_of_r(vector: Any) -> Any:
     return kind, values, {name: out_of_r(vector.do_slot(name)) for name in vector.list_attrs()}
 
 
-def read_until_closed(requests: queue.SimpleQueue[Any], scratch: str) -> None:
+def read_until_closed(pipe: BinaryIO, requests: queue.SimpleQueue[Any], scratch: str) -> None:
     """End the process when the parent closes the pipe or dies, even while R computes."""
     try:
         while True:
-            requests.put(pickle.load(sys.stdin.buffer))
+            requests.put(pickle.load(pipe))
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
         os._exit(0)
 
 
-def serve(replies: BinaryIO) -> None:
+def serve(pipe: BinaryIO, replies: BinaryIO) -> None:
     printed: list[str] = []
     callbacks.consolewrite_print = printed.append
     callbacks.consoleread = lambda prompt: "\n"
@@ -70,16 +69,22 @@ def serve(replies: BinaryIO) -> None:
         r.evalr(script.read_text(encoding="utf-8"))
     evaluate = r.globalenv["evaluate"]
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    threading.Thread(target=read_until_closed, args=(requests, r.baseenv["tempdir"]()[0]), daemon=True).start()
+    scratch = r.baseenv["tempdir"]()[0]
+    threading.Thread(target=read_until_closed, args=(pipe, requests, scratch), daemon=True).start()
     while True:
         code, variables = requests.get()
-        result = out_of_r(evaluate(r.StrSexpVector([code]), into_r(variables)))
+        try:
+            result = out_of_r(evaluate(r.StrSexpVector([code]), into_r(variables)))
+        except (UnicodeError, RecursionError) as error:
+            result = out_of_r(r.globalenv["failure"](r.StrSexpVector([f"a value cannot be converted: {error}"])))
         pickle.dump((result, "".join(printed)), replies, protocol=4)
         replies.flush()
         printed.clear()
 
 
 if __name__ == "__main__":
-    channel = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # whatever compiled code prints must stay out of the replies
-    serve(channel)
+    # R and the programs that it starts must neither read the requests nor print into the replies.
+    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    serve(*pipes)

@@ -51,7 +51,7 @@ def crosscheck_fit(
         trained = reference.train(history)
         theirs = Answer.of_trained(trained, history, future)
     except (FitError, InputError) as error:
-        if not in_r:
+        if not in_r or (against is not None and isinstance(error, InputError)):  # an ill-chosen reference
             raise
         return CrossCheck("r-fails", str(error), fit, reference, future, compare(ours, Answer()), notes)
     notes += [note for note in trained.summary.notes if note.startswith("R warned")]
