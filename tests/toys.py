@@ -1,4 +1,4 @@
-"""Small models such as a stranger might write, for testing the core apart from our own plugins."""
+"""Small models such as a stranger might write, and small tables, for testing the core apart from our own plugins."""
 
 import os
 import time
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 import tsplug
 from tsplug import Abilities, BoxCoxOption, Forecaster, History, Prediction, Summary
@@ -87,3 +88,11 @@ def registered(model):
     """`model`, with its class registered under a name such as "toy.ar1"."""
     tsplug.register(f"toy.{type(model).__name__.lower()}", type(model))
     return model
+
+
+def long_table(count):
+    """Monthly series s0, s1, ... in Nixtla's layout, each with its own start and length."""
+    random, months = np.random.default_rng(count), pd.date_range("2015-01-01", periods=60 + 2 * count, freq="MS")
+    parts = [pd.DataFrame({"unique_id": f"s{k}", "ds": months[k : 60 + 2 * k]}) for k in range(count)]
+    frame = pd.concat(parts, ignore_index=True)
+    return frame.assign(y=100 + 5 * np.sin(frame["ds"].dt.month) + random.normal(size=len(frame)).cumsum() / 2)

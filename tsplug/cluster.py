@@ -9,11 +9,14 @@ from functools import partial
 from pickle import PicklingError, loads
 from typing import Any
 
+from joblib import parallel_config
 from joblib._dask import DaskDistributedBackend
 from joblib.externals.loky.process_executor import BrokenProcessPool, TerminatedWorkerError
 
 from tsplug import registry
 from tsplug.errors import InputError, PluginError
+
+WAIT_FOR_WORKERS_SECONDS = 60
 
 
 @contextmanager
@@ -24,19 +27,18 @@ def dask_backend(cluster: Any) -> Iterator[DaskDistributedBackend]:
     from distributed import Client
 
     with ExitStack() as stack:
-        try:
-            client = cluster
-            if not isinstance(cluster, Client):
+        client = cluster
+        if not isinstance(cluster, Client):
+            try:
                 client = Client(cluster, set_as_default=False)
-                stack.callback(client.close)
-            backend = _Backend(client=client, wait_for_workers_timeout=60)
-            backend.effective_n_jobs(-1)
-        except (OSError, TypeError, ValueError) as error:
-            raise InputError(
-                f"Cannot use the Dask cluster {cluster}: {str(error).splitlines()[0]} "
-                "Start `dask scheduler` and at least one `dask worker`, and pass the scheduler's address."
-            ) from error
-        yield backend
+            except (OSError, TypeError, ValueError) as error:
+                raise InputError(
+                    f"Cannot use the Dask cluster {cluster}: {error}. Start `dask scheduler`, and pass its address."
+                ) from error
+            stack.callback(client.close)
+        if client.status != "running":
+            raise InputError(f"The Dask client is {client.status}. Pass a running client, or the scheduler's address.")
+        yield _Backend(client=client, wait_for_workers_timeout=WAIT_FOR_WORKERS_SECONDS)
 
 
 class _Backend(DaskDistributedBackend):
@@ -50,8 +52,18 @@ class _Backend(DaskDistributedBackend):
             raise PicklingError(f"{error}.") from error
 
     def effective_n_jobs(self, n_jobs: int) -> int:
-        # Given one job, joblib would run everything in this process.
-        return max(2, super().effective_n_jobs(n_jobs))
+        try:
+            return max(2, super().effective_n_jobs(n_jobs))  # given one job, joblib would run it all in this process
+        except TimeoutError as error:
+            raise PluginError(
+                f"The Dask cluster has had no worker for {self.wait_for_workers_timeout} s. Start one: `dask worker`."
+            ) from error
+
+    def abort_everything(self, ensure_ready: bool = True) -> None:
+        # joblib only stops listening, so the tasks would go on, and one that kills workers would go on killing.
+        super().abort_everything(ensure_ready)
+        if self.client.status == "running":
+            self.client.cancel(list(self._results))
 
     def submit(self, func: Any, callback: Any = None) -> Future[Any]:
         # joblib does not call back for a task that Dask itself gave up on, and would wait for ever.
@@ -70,7 +82,9 @@ def _unsealed(pickled: bytes) -> Any:
         work = loads(pickled)
     except Exception as error:
         raise PicklingError(f"{type(error).__name__}: {error}.") from error
-    return work()
+    # joblib would send a model's own parallel loops back to the cluster, whose workers may all be waiting for them.
+    with parallel_config(backend="sequential"):
+        return work()
 
 
 def _as_loky_says(error: BaseException) -> Exception:

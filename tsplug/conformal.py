@@ -60,9 +60,9 @@ class Calibration:
             reason = f"interval, because too little data is left to calibrate it: {self.early}"
             return Intervals(nothing, nothing, {level: f"There is no {level}% {reason}" for level in levels})
         h, power = mean.shape[-2], self.early.power
-        if h not in self._errors:
-            self._errors = {h: self._sorted_errors(self.early, h)}
-        errors = self._errors[h]
+        if (errors := self._errors.get(h)) is None:
+            errors = self._sorted_errors(self.early, h)
+            self._errors = {h: errors}
         counts = np.count_nonzero(~np.isnan(errors), axis=0)
         widths = np.full((len(levels), *mean.shape[-2:]), np.nan)
         shortfalls = {}

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from recordings import assert_r_repeats, recorded
 
 import tsplug
+from recordings import assert_r_repeats, recorded
 
 PASSENGERS = tsplug.dataset("AirPassengers")
 AIR = np.log(PASSENGERS)
@@ -46,7 +46,11 @@ def test_errors_are_those_of_tscv(case):
 
 @pytest.mark.parametrize(
     ("case", "model", "y", "rows"),
-    [("seasonal", airline(), AIR, 120), ("yearly", tsplug.model("drift"), NILE, 80), ("gaps", tsplug.model("snaive"), GAPPY, 120)],
+    [
+        ("seasonal", airline(), AIR, 120),
+        ("yearly", tsplug.model("drift"), NILE, 80),
+        ("gaps", tsplug.model("snaive"), GAPPY, 120),
+    ],
 )
 def test_accuracy_is_that_of_r(case, model, y, rows):
     table = model.fit(y.iloc[:rows]).forecast(len(y) - rows).accuracy(y)

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 import pytest
-from toys import Ar1, Average, Spy
 
 import tsplug
+from toys import Ar1, Average, Spy
 from tsplug import FitError, InputError
 
 RAMP = np.arange(1.0, 21)  # each value is its row's number, so a Spy records which rows it trained on
@@ -63,7 +63,9 @@ def test_a_fold_is_a_fit_or_an_apply(name):
     fit = model.fit(WALK[:110])
     for refit, origin, expected in [(True, 110, fit), (False, 115, fit.apply(WALK[:115]))]:
         table = tsplug.backtest(model, WALK, h=3, initial=110, refit=refit).forecasts
-        np.testing.assert_allclose(table[table["origin"] == origin - 1][columns], expected.forecast(3).to_frame()[columns])
+        np.testing.assert_allclose(
+            table[table["origin"] == origin - 1][columns], expected.forecast(3).to_frame()[columns]
+        )
     last = tsplug.backtest(model, WALK, h=1, initial=110).forecasts["mean"].iloc[-1]
     assert last == pytest.approx(model.fit(WALK[:119]).forecast(1).mean.iloc[0])
 

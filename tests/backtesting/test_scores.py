@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from toys import Average
 
 import tsplug
+from toys import Average
 from tsplug import InputError
 
 NILE = tsplug.dataset("Nile")
@@ -16,7 +16,10 @@ def result():
 
 def by_definition(rows):
     actual, mean = rows["actual"], rows["mean"]
-    errors, outside = actual - mean, (rows["lower_80"] - actual).clip(lower=0) + (actual - rows["upper_80"]).clip(lower=0)
+    errors, outside = (
+        actual - mean,
+        (rows["lower_80"] - actual).clip(lower=0) + (actual - rows["upper_80"]).clip(lower=0),
+    )
     scale = rows["origin"].map(NILE.diff().abs().expanding().mean())
     return {
         "ME": errors.mean(),
@@ -85,7 +88,9 @@ def test_names_stay_text_in_html():
 
 def test_accuracy_matches_actual_values_by_time():
     forecast = tsplug.model("naive").fit(NILE.iloc[:90]).forecast(5)
-    assert forecast.accuracy(NILE.iloc[92:]).loc["Test set", "ME"] == pytest.approx(NILE.iloc[92:95].mean() - NILE.iloc[89])
+    assert forecast.accuracy(NILE.iloc[92:]).loc["Test set", "ME"] == pytest.approx(
+        NILE.iloc[92:95].mean() - NILE.iloc[89]
+    )
     with pytest.raises(InputError, match="no value in the forecast's times"):
         forecast.accuracy(NILE.iloc[:50])
 

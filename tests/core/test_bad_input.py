@@ -30,7 +30,10 @@ Y = np.random.default_rng(0).normal(size=40).cumsum()
         (np.array([1j, 2]), "not a number"),
         (pd.Series(pd.date_range("2020", periods=9)), "not a number"),
         (Y[:3], "too short.*needs at least.*Give more data"),
-        (pd.Series(Y[:3], pd.to_datetime(["2020-01-01", "2020-01-02", "2020-01-02"])), "2020-01-02 is a duplicate.*Keep"),
+        (
+            pd.Series(Y[:3], pd.to_datetime(["2020-01-01", "2020-01-02", "2020-01-02"])),
+            "2020-01-02 is a duplicate.*Keep",
+        ),
         (pd.Series(Y[:3], pd.to_datetime(["2020-01-01", None, "2020-01-03"])), "no time. Give"),
         (pd.Series(Y[:3], list("abc")), "not all times"),
     ],

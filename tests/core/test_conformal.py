@@ -3,9 +3,9 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 from scipy.signal import lfilter
-from toys import Ar1, Spy
 
 import tsplug
+from toys import Ar1, Spy
 from tsplug import InputError
 
 
@@ -58,7 +58,7 @@ def test_apply_keeps_the_calibration():
 def test_too_little_data_for_a_level_is_said():
     forecast = Ar1().fit(autoregression(np.random.default_rng(0), 20)).forecast(2)
     assert forecast.lower[80].notna().all()
-    with pytest.raises(InputError, match="no 95% interval.*at least 19 errors.*there are 10"):
+    with pytest.raises(InputError, match=r"no 95% interval.*at least 19 errors.*there are 10"):
         forecast.lower[95]
     with pytest.warns(UserWarning, match="no 95% interval"):
         assert forecast.to_frame()["upper_95"].isna().all()
@@ -72,7 +72,7 @@ def test_too_little_data_for_the_later_steps_is_said():
 
 
 def test_too_little_data_to_train_again_is_said():
-    with pytest.raises(InputError, match="too little data is left.*needs at least 4"):
+    with pytest.raises(InputError, match=r"too little data is left.*needs at least 4"):
         Ar1().fit([1, 3, 2, 4]).forecast(1).lower[80]
 
 

@@ -5,9 +5,9 @@ from dataclasses import FrozenInstanceError, dataclass
 import numpy as np
 import pandas as pd
 import pytest
-from toys import Ar1, Average
 
 import tsplug
+from toys import Ar1, Average
 from tsplug import Abilities, FitError, Forecaster, InputError, PluginError, Prediction
 
 MONTHS = pd.date_range("2020-01-01", periods=60, freq="MS", name="month")

@@ -137,7 +137,8 @@ class ManyForecasts:
         summaries = [self._summaries[fold] for fold in self._kept.tolist()]
         columns = {name: [getattr(each, name) for each in summaries] for name in ("label", *STATISTICS)}
         coefficients = pd.DataFrame([dict(each.coef) for each in summaries])
-        return self._table.keyed(self._series[self._kept], **columns).join(coefficients, rsuffix="_coef")
+        table = self._table.keyed(self._series[self._kept], **columns)
+        return table.join(coefficients.rename(columns={name: f"{name}_coef" for name in table}))
 
     @cached_property
     def notes(self) -> pd.DataFrame:
