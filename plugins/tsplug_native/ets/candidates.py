@@ -17,10 +17,14 @@ def candidates(spec: EtsSpec, period: int, season: str, positive: bool) -> tuple
         raise InputError(f"No model with the components {spec.components!r} is allowed. Pass restrict=False.")
     problems = [_problem(spec, form) for form in forms if positive or form.error != MULTIPLICATIVE]
     if not problems:
-        raise InputError(
-            f"{spec.text} needs positive values, and the series has zero or negative ones. Use additive components."
-        )
+        raise not_positive()
     return tuple([problem for problem in problems if not _barred_by_unused(spec, problem)] or problems)
+
+
+def not_positive() -> InputError:
+    return InputError(
+        "Multiplicative components need positive values, and the series has zero or negative ones. Use additive ones."
+    )
 
 
 def starting_smoothing(given: tuple[float | None, ...], form: Form, lower: Smoothing, upper: Smoothing) -> Smoothing:
@@ -74,7 +78,7 @@ def _problem(spec: EtsSpec, form: Form) -> Problem:
         usual=spec.bounds != "admissible",
         admissible=spec.bounds != "usual",
         criterion=CRITERIA[spec.opt_crit],
-        steps=spec.nmse,
+        steps=spec.nmse if spec.opt_crit == "amse" else 1,
     )
 
 

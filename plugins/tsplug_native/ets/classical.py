@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tsplug import Array, InputError
-from tsplug_native.ets.candidates import starting_smoothing
+from tsplug import Array, History
+from tsplug_native.ets.candidates import not_positive, starting_smoothing
 from tsplug_native.ets.form import ADDITIVE, MULTIPLICATIVE, NONE, Form, Smoothing
 from tsplug_native.ets.starts import filled
 from tsplug_native.ets.state import Smoother
@@ -17,15 +17,16 @@ GRADIENT_STEP = 1e-3
 ESTIMABLE = ("alpha", "beta", "gamma")
 
 
-def classical_smoother(y: Array, trend: int, season: int, period: int, given: tuple[float | None, ...]) -> Smoother:
+def classical_smoother(history: History, trend: int, season: int, given: tuple[float | None, ...]) -> Smoother:
     """`given` holds alpha, beta, gamma and phi. Those left None are estimated, but for phi, which is then 1."""
+    y, period = np.array(history.y), 1 if season == NONE else round(history.frequency)
     if MULTIPLICATIVE in (trend, season) and (y <= 0).any():
-        raise InputError("A multiplicative trend or season needs positive values. Use additive ones.")
+        raise not_positive()
     phi = 1.0 if given[3] is None or trend == NONE else given[3]
     form = Form(MULTIPLICATIVE if MULTIPLICATIVE in (trend, season) else ADDITIVE, trend, season, phi < 1, period)
     start = starting_smoothing((*given[:3], phi), form, Smoothing(0, 0, 0, 0), Smoothing(1, 1, 1, 1))
     free = [name for name, value in zip(ESTIMABLE, given, strict=False) if value is None and name in form.parameters]
-    smoother, observed = Smoother(form, start, _first_states(form, filled(y, period)), y, {}), ~np.isnan(y)
+    smoother, observed = Smoother(form, start, _first_states(form, filled(y, history.frequency)), y, {}), ~np.isnan(y)
 
     def fitted_at(point: Array) -> Array:
         smoother.smoothing = start._replace(**dict(zip(free, point.tolist(), strict=True)))
@@ -39,6 +40,8 @@ def classical_smoother(y: Array, trend: int, season: int, period: int, given: tu
     with np.errstate(all="ignore"):
         fitted = fitted_at(_minimise_in_unit_box(squared_error, point) if free else point)
         smoother.sigma2 = float(np.mean(smoother.innovations(y, fitted)[observed] ** 2))
+    if season == MULTIPLICATIVE and not observed.all():
+        smoother.notes = ("Unlike R, the multiplicative season was fitted in spite of the gaps.",)
     level, growth, *seasons = smoother.initial.tolist()
     smoother.coef = {name: getattr(smoother.smoothing, name) for name in form.parameters} | {"l": level}
     if trend != NONE:

@@ -66,4 +66,4 @@ class Problem(NamedTuple):
     usual: bool  # keep within the limits, with beta <= alpha and gamma <= 1 - alpha
     admissible: bool  # keep the model forecastable
     criterion: int
-    steps: int  # the horizons that MULTI_STEP_SQUARES averages over
+    steps: int  # the horizons that the criterion averages over

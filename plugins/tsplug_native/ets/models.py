@@ -8,6 +8,7 @@ import numpy as np
 
 from tsplug import Abilities, Array, BoxCoxOption, Future, History, InputError, OneStep, Prediction, Summary
 from tsplug.specs import EtsSpec, HoltSpec, HoltWintersSpec, PresetSpec, SesSpec, SmoothingSpec
+from tsplug_native.ets.candidates import not_positive
 from tsplug_native.ets.classical import classical_smoother
 from tsplug_native.ets.form import ADDITIVE, LETTERS, NONE
 from tsplug_native.ets.report import summarise
@@ -48,17 +49,19 @@ class Ets(ExponentialSmoothing, EtsSpec):
         self.require_rows(history, 1)
         y = np.array(history.y)
         if self.components == "ZZZ" and _is_constant(y):
-            smoother = classical_smoother(y, NONE, NONE, 1, (0.99999, None, None, None))
+            smoother = classical_smoother(history, NONE, NONE, (0.99999, None, None, None))
             smoother.label = SIMPLE_LABEL
             return smoother
         season, notes = self._season(history)
         period = 1 if season == "N" else round(history.frequency)
         parameters = 2 + 2 * (self.components[1] in "AM") + period * (season in "AM") + bool(self.damped)
         observed = y[~np.isnan(y)]
+        if self.components[0] == "M" and observed.min() <= 0:
+            raise not_positive()
         if (count := len(observed)) > parameters + 4:
             smoother = best_smoother(self, y, observed, period, season)
         else:
-            smoother = self._classical(y, count, period, season)
+            smoother = self._classical(history, count, season)
             notes += (f"As in R, {count} values are too few for a likelihood, so a classical method was fitted.",)
         smoother.notes += notes
         return smoother
@@ -81,13 +84,13 @@ class Ets(ExponentialSmoothing, EtsSpec):
             raise InputError(f"No seasonal model can be fitted: {reason}. {remedy}")
         return "N", (f"As in R, the season was left out: {reason}. {remedy}",)
 
-    def _classical(self, y: Array, observed: int, period: int, season: str) -> Smoother:
+    def _classical(self, history: History, observed: int, season: str) -> Smoother:
         letter = self.components[1]
         trend = LETTERS.index(letter) if letter in "AM" else ADDITIVE
         if season in "AM":
-            return classical_smoother(y, trend, LETTERS.index(season), period, self.given)
+            return classical_smoother(history, trend, LETTERS.index(season), self.given)
         trends = [NONE] if letter == "N" or observed == 1 else [trend] if letter in "AM" else [NONE, trend]
-        return min((classical_smoother(y, each, NONE, 1, self.given) for each in trends), key=lambda fit: fit.sigma2)
+        return min((classical_smoother(history, each, NONE, self.given) for each in trends), key=lambda fit: fit.sigma2)
 
 
 class Preset(ExponentialSmoothing, PresetSpec):
@@ -96,8 +99,7 @@ class Preset(ExponentialSmoothing, PresetSpec):
     def fitted(self, history: History, components: str, label: str, damped: bool = False) -> Smoother:
         if self.initial == "simple" and not damped:
             trend, season = map(LETTERS.index, components[1:])
-            period = 1 if season == NONE else history.period
-            smoother = classical_smoother(np.array(history.y), trend, season, period, self.given)
+            smoother = classical_smoother(history, trend, season, self.given)
         else:
             smoother = Ets(components, damped, *self.given, opt_crit="mse").learn(history)
         smoother.label = label

@@ -19,6 +19,8 @@ EARLY_GAP = (
     f"As in R, a gap among the first {FIRST_VALUES} values ruled out the models with neither trend nor season. "
     "Name the components to fit one."
 )
+FILLED_START = "Unlike R, which finds no start among these gaps, the search began from interpolated values."
+GAPS_IN_CRITERION = "Unlike R, which fails on gaps under this opt_crit, the criterion passed over them."
 UNUSED_GAMMA = "Unlike R, a fixed gamma did not lift the admissible bounds from the models that have no season."
 
 
@@ -42,8 +44,11 @@ def best_smoother(spec: EtsSpec, y: Array, observed: Array, period: int, season:
     complete = scaled if len(observed) == len(y) else filled(scaled, period)
     best = _best(spec, problems, scaled, starts(scaled, complete, period, problems))
     if len(observed) < len(y):
+        if spec.opt_crit in ("sigma", "mae"):
+            notes.append(GAPS_IN_CRITERION)
         if best is None:
             best = _best(spec, problems, scaled, starts(complete, complete, period, problems))
+            notes.append(FILLED_START)
         elif np.isnan(y[:FIRST_VALUES]).any() and problems[0].form.trend == problems[0].form.season == NONE:
             notes.append(EARLY_GAP)
     if best is None:

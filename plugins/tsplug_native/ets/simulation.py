@@ -8,7 +8,7 @@ import numpy as np
 from tsplug import Array, InputError
 from tsplug_native.ets.form import Form, Smoothing
 
-MAX_SIMULATED = 50_000_000
+MAX_SIMULATED = 20_000_000
 DISCARDED = 51  # words of the seeding generator that R uses up first
 STATE_WORDS = 624
 

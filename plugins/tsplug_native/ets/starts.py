@@ -27,8 +27,7 @@ def filled(y: Array, frequency: float) -> Array:
 def _seasonal(y: Array, period: int, multiplicative: bool) -> tuple[Array, Array]:
     without, first = np.divide if multiplicative else np.subtract, y[: max(FIRST_VALUES, 2 * period)]
     if len(y) >= 3 * period:
-        kind = "multiplicative" if multiplicative else "additive"
-        pattern = np.array(tsplug.diagnostics.decompose(y, period, kind).seasonal)[: len(first)]
+        pattern = tsplug.diagnostics.seasonal_figure(y, period, multiplicative)[np.arange(len(first)) % period]
     else:
         pattern = without(first, _line_beside_one_harmonic(y, period)[: len(first)])
     if multiplicative:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tsplug import Array, History, InputError, OneStep, Prediction
-from tsplug_native.ets.form import ADDITIVE, MULTIPLICATIVE, Form, Smoothing
+from tsplug import Array, History, InputError, OneStep, Prediction, checks
+from tsplug_native.ets.form import ADDITIVE, MULTIPLICATIVE, NONE, Form, Smoothing
 from tsplug_native.ets.simulation import normal_innovations, simulated_bounds
 
 
@@ -26,7 +26,12 @@ class Smoother:
 
     def __post_init__(self) -> None:
         # The kernels check no bounds, and a state may come from a file.
-        if self.form.period < 1 or self.initial.shape != (2 + self.form.period,) or self.y.ndim != 1:
+        *kinds, damped, period = self.form
+        period = checks.whole_number("The period", period, 1)
+        error, trend, season = (checks.whole_number("A component", kind, NONE, MULTIPLICATIVE) for kind in kinds)
+        self.form = Form(error, trend, season, checks.flag("damped", damped), period)
+        self.smoothing, self.sigma2 = Smoothing._make(map(float, self.smoothing)), float(self.sigma2)
+        if self.initial.shape != (2 + period,) or self.y.ndim != 1:
             raise InputError("The states of this exponential smoothing model do not match its period. Fit it again.")
 
     @property
@@ -59,7 +64,7 @@ class Smoother:
         from tsplug_native.ets.kernels.moments import forecast_moments
 
         states, rows = self.run(history)[1:], np.array(origins, np.intp)
-        if not 0 <= origins[0] <= origins[-1] <= len(history):
+        if rows.min() < 0 or rows.max() > len(history):
             raise IndexError("The origins must lie within the history.")
         known_variance = self.form.has_known_variance
         mean, sd = forecast_moments(self.form, self.smoothing, self.sigma2, known_variance, states, rows, h)

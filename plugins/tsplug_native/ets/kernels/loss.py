@@ -67,7 +67,7 @@ def loss(problem: Problem, criterion: int, n: int, run: tuple[Lanes, ...], which
         return penalty
     value = lane(total, which)
     if criterion != LIKELIHOOD:
-        value /= n * (problem.steps if criterion == MULTI_STEP_SQUARES else 1)
+        value /= n * problem.steps
     else:
         value = n * math.log(value)
         if problem.form.error == MULTIPLICATIVE:

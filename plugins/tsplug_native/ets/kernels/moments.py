@@ -27,12 +27,12 @@ def forecast_moments(
                 season = seasons[origin + ahead]
                 _product_moments(smoothing, sigma2, level * season, growth * season, ahead, form.period, mean, spread)
             continue
-        steps, damping = 0.0, 1.0
+        # Where R simulates the intervals, it damps the second step no more than the first.
+        span, damping = smoothing.phi, smoothing.phi * (smoothing.phi if by_formula else 1.0)
         for ahead in range(h):
-            damping *= smoothing.phi
-            steps += damping
             season = seasons[origin + ahead % form.period]
-            mean[ahead] = projected(form, level, scaled(form, growth, steps), season)[1]
+            mean[ahead] = projected(form, level, scaled(form, growth, span), season)[1]
+            span, damping = span + damping, damping * smoothing.phi
         if by_formula:
             _linear_spread(form, smoothing, sigma2, mean, spread, work)
     return means, spreads

@@ -19,7 +19,7 @@ from tsplug_native.lanes import QUAD, lane, load, quad, store
 MAX_EVALUATIONS = 2000
 TOLERANCE = 2.0**-26
 PENALTY = 1e35  # R's loss for a point that is ruled out; a wild point's own loss can be worse
-LONG_SERIES = 20_000  # rows, from which a search lasts long enough for Ctrl-C to matter
+FORECASTS_BETWEEN_SIGNALS = 5_000_000  # from 10 ms, to 0.5 s with a damped multiplicative trend
 REFLECTED, EXPANDED, CONTRACTED_OUTSIDE, CONTRACTED_INSIDE = range(QUAD)
 
 
@@ -55,10 +55,13 @@ def _descend(problem: Problem, y: Array, simplex: Array, extent: float, points: 
         values[vertex] = penalty if values[vertex] == math.inf else values[vertex]
     tolerance = TOLERANCE * (abs(values[0]) + TOLERANCE)
     best, evaluations = _lowest(values, np.int64(0)), size + 1
+    forecasts = 0
 
     while True:
-        if rows >= LONG_SERIES and evaluations & 14 == 0:
+        forecasts += rows * problem.steps
+        if forecasts > FORECASTS_BETWEEN_SIGNALS:
             check_signals()
+            forecasts = 0
         worst = _highest(values)
         lowest, highest = values[best], values[worst]
         if highest <= lowest + tolerance:
