@@ -69,7 +69,7 @@ class Arma:
         for column in columns.T:
             error, variances = kalman.innovations(system, self.shifted(start, column) if recentred else start, column)
             errors.append(error)
-        used = ~np.isnan(columns[:, 0]) & (variances < (DIFFUSE if self.orders.lost else np.inf))
+        used = variances < (DIFFUSE if self.orders.lost else np.inf)
         return np.column_stack(errors)[used] / np.sqrt(variances[used, None]), float(np.log(variances[used]).mean())
 
     def residuals(self, y: Array, method: str, recentred: bool) -> Array:

@@ -25,7 +25,7 @@ class Start(NamedTuple):
 
 
 def innovations(system: System, start: Start, y: Array) -> tuple[Array, Array]:
-    """The one-step errors of a single series, and their variances."""
+    """The one-step errors of a single series, and their variances; NaN at a gap."""
     model = _bound(system, start, y)
     model.set_conserve_memory(
         memory_no_predicted=True,
@@ -35,7 +35,7 @@ def innovations(system: System, start: Start, y: Array) -> tuple[Array, Array]:
         memory_no_std_forecast=True,
     )
     filtered = model.filter()
-    return filtered.forecasts_error[0], filtered.forecasts_error_cov[0, 0]
+    return filtered.forecasts_error[0], np.where(np.isnan(y), np.nan, filtered.forecasts_error_cov[0, 0])
 
 
 def forecasts(system: System, start: Start, y: Array, origins: np.ndarray, h: int) -> tuple[Array, Array]:

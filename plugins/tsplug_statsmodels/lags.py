@@ -27,13 +27,14 @@ def past(values: Array, rows: np.ndarray, order: int) -> Array:
 
 def regress(values: Array, rows: np.ndarray, order: int, constant: bool) -> tuple[Array, Array, Array]:
     """The coefficients and their standard errors, in the order of `past`, and the covariance of the errors."""
-    design, now = past(values, rows, order), values[rows]
-    design[:, 0] = constant
-    fit = OLS(now, design, hasconst=False).fit()
-    coef = fit.params.reshape(design.shape[1], -1).T
+    design, now, terms = past(values, rows, order), values[rows], slice(not constant, None)
+    coef, inflation = np.zeros((now.shape[1], design.shape[1])), np.zeros(design.shape[1])
+    if order or constant:
+        fit = OLS(now, design[:, terms], hasconst=False).fit()
+        coef[:, terms], inflation[terms] = fit.params.T, fit.normalized_cov_params.diagonal()
     errors = now - design @ coef.T
     covariance = errors.T @ errors / len(rows)
-    return coef, np.sqrt(np.outer(covariance.diagonal(), fit.normalized_cov_params.diagonal())), covariance
+    return coef, np.sqrt(np.outer(covariance.diagonal(), inflation)), covariance
 
 
 def aic_by_order(values: Array, depth: np.ndarray, max_order: int, constant: bool) -> Array:

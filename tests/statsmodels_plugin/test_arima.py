@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from recordings import ROOT
 
 import tsplug
+from recordings import ROOT
 from tsplug import FitError, InputError
 from tsplug.crosschecking import Answer, compare
 
 FIELD = json.loads((ROOT / "tests/data/field.json").read_text(encoding="utf-8"))
-CASES = {case["name"]: case for case in FIELD["cases"] if case["model"] == "arima"}
+CASES = {case["name"]: case for case in FIELD if case["model"] == "arima"}
 ANSWERED = [name for name, case in CASES.items() if "expect" not in case and name != "css_arma"]
 AIRLINE = {"order": (0, 1, 1), "seasonal": (0, 1, 1)}
 DEATHS = tsplug.dataset("USAccDeaths")

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from recordings import assert_r_repeats, recorded
 from statsmodels.tsa.api import VAR
 
 import tsplug
+from recordings import assert_r_repeats, recorded
 from tsplug import InputError
 
 R = recorded("autoregressions")
@@ -75,7 +75,9 @@ def test_rows_with_gaps_are_left_out_and_gaps_at_the_end_are_forecast_across():
 
 @pytest.mark.parametrize("unit", [1e-100, 1e100])
 def test_units_do_not_matter(unit):
-    assert_allclose(autoreg().fit(LYNX * unit).forecast(4).to_frame() / unit, autoreg().fit(LYNX).forecast(4).to_frame())
+    assert_allclose(
+        autoreg().fit(LYNX * unit).forecast(4).to_frame() / unit, autoreg().fit(LYNX).forecast(4).to_frame()
+    )
 
 
 @pytest.mark.parametrize("y", [np.full(40, 3.0), np.arange(40.0), np.resize([1.0, 5, 2], 40)], ids=str)

@@ -64,9 +64,8 @@ def decompose(y: Any, frequency: float | None = None, type: str = "additive") ->
     without = np.divide if multiplicative else np.subtract
     complete = filled(history.y, history.frequency)
     trend = centred_moving_average(complete, history.period)
-    remainder, half = without(complete, trend), history.period // 2
-    figure = _season_means(remainder[half:-half], history.period, half)
-    seasonal = _repeated(without(figure, figure.sum() / len(figure)), len(history))
+    remainder = without(complete, trend)
+    seasonal = _repeated(_figure(remainder, history.period, without), len(history))
     without(remainder, seasonal, out=remainder)
     remainder[np.isnan(history.y)] = np.nan
     parts = (history.y, trend, seasonal, remainder)
@@ -77,6 +76,12 @@ def interpolate(y: Any, frequency: float | None = None) -> pd.Series:
     """`y` with its gaps filled, as `forecast::na.interp`. A filled value draws on later ones, so split first."""
     history, timeline = one_series(y, frequency)
     return pd.Series(filled(history.y, history.frequency), timeline.index, name=history.columns[0], copy=True)
+
+
+def seasonal_figure(y: Array, period: int, multiplicative: bool = False) -> Array:
+    """The first cycle of `decompose`'s season, for plugins: `y` is a plain array of two cycles or more, with no gap."""
+    without = np.divide if multiplicative else np.subtract
+    return _figure(without(y, centred_moving_average(y, period)), period, without)
 
 
 def centred_moving_average(y: Array, period: int) -> Array:
@@ -91,6 +96,12 @@ def centred_moving_average(y: Array, period: int) -> Array:
     np.add(totals[: len(inside)], totals[-len(inside) :], out=inside)
     inside /= 2 * period
     return trend
+
+
+def _figure(detrended: Array, period: int, without: np.ufunc) -> Array:
+    half = period // 2
+    means = _season_means(detrended[half:-half], period, half)
+    return without(means, means.sum() / period)
 
 
 def _season_means(values: Array, period: int, first: int = 0) -> Array:

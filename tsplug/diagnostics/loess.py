@@ -67,4 +67,5 @@ def _harmonic_regression(y: Array, known: np.ndarray, frequency: float) -> Array
     waves, _ = fourier_terms(np.arange(1, n + 1), [frequency], [min(int(frequency / 2), 5)])
     polynomials = np.polynomial.legendre.legvander(np.linspace(-1, 1, n), min(max(n // 10, 1), 6))
     design = np.column_stack([polynomials[:, 0], waves, polynomials[:, 1:]])
-    return design @ least_squares(design[known], y[known]).coef
+    size = np.abs(y[known]).max() or 1  # so that no square overflows
+    return design @ least_squares(design[known], y[known] / size).coef * size

@@ -14,8 +14,8 @@ from tsplug import diagnostics
 from tsplug.arrays import Array
 from tsplug.diagnostics.correlations import chosen_lags, overlap
 from tsplug.diagnostics.inputs import one_series
-from tsplug.errors import InputError, unknown_name
-from tsplug.plots.canvas import SIZE, axes, literal, times
+from tsplug.errors import InputError
+from tsplug.plots.canvas import SIZE, axes, finish, line, literal, position
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -72,6 +72,8 @@ def lag_plot(y: Any, lags: int | Iterable[int] = 4) -> Figure:
         ax.set_title(f"lag {lag}: r = {correlation:.2f}", fontsize="medium")
     for ax in panels[len(chosen) :]:
         ax.remove()
+    for ax in panels[len(chosen) - columns : len(chosen)]:
+        ax.tick_params(labelbottom=True)
     figure.supxlabel("y[t - lag]", fontsize="medium")
     figure.supylabel("y[t]", fontsize="medium")
     return figure
@@ -81,34 +83,35 @@ def decomposition_plot(decomposition: diagnostics.Decomposition) -> Figure:
     """The series, its trend, its season and its remainder, one above the other."""
     figure, parts = _figure(1.7), decomposition.to_frame()
     for ax, name in zip(figure.subplots(4, sharex=True), parts, strict=True):
-        ax.plot(times(parts.index), parts[name].to_numpy(), linewidth=1)
-        ax.set_ylabel(name)
+        line(ax, parts.index, parts[name].to_numpy())
+        finish(ax, "", name, parts.index).label_outer()
     ax.axhline(float(decomposition.multiplicative), color="grey", linewidth=0.8)
     figure.suptitle(decomposition.method)
     return figure
 
 
 def residual_panel(fit: Fit, target: Any = None) -> Figure:
-    """The residuals in time, their ACF, their histogram and the Ljung-Box test, as R's `checkresiduals`."""
+    """The residuals in time, their ACF, their histogram and the Ljung-Box test, as R's `checkresiduals`.
+
+    Of several targets, it shows the one named, or the first.
+    """
     residuals = fit.residuals
     if isinstance(residuals, pd.DataFrame):
-        if target not in residuals.columns:
-            raise unknown_name("target=", target, residuals.columns)
-        residuals = residuals[target]
+        residuals = residuals.iloc[:, position("target", target, fit.trained.targets)]
     values = residuals.to_numpy()
     figure = _figure(1.5)
     panels = figure.subplot_mosaic([["time", "time"], ["acf", "histogram"]])
-    figure.suptitle(literal(f"Residuals from {fit.label}"))
-    panels["time"].plot(times(residuals.index), values, linewidth=1)
+    figure.suptitle(literal(f"Residuals from {fit.label}" + f": {residuals.name}" * (len(fit.trained.targets) > 1)))
+    line(panels["time"], residuals.index, values)
     panels["time"].axhline(0, color="grey", linewidth=0.8)
     try:
-        acf_plot(values, default_reach(len(values), fit.frequency), panels["acf"])
+        acf_plot(values, _default_reach(len(values), fit.frequency), panels["acf"])
         _histogram(values[values == values], panels["histogram"])
-        test = diagnostics.ljung_box(values if target is not None else fit, frequency=fit.frequency)
+        test = diagnostics.ljung_box(fit if len(fit.trained.targets) == 1 else values, frequency=fit.frequency)
         verdict = f"Ljung-Box Q* = {test.statistic:.4g}, df = {test.df}, p-value = {test.p_value:.3g}"
     except InputError:
         verdict = "The residuals are constant or too few to test"
-    panels["time"].set_title(verdict, fontsize="medium")
+    finish(panels["time"], verdict, "residual", residuals.index).title.set_fontsize("medium")
     return figure
 
 
@@ -121,10 +124,10 @@ def _figure(height: float) -> Figure:
 
 def _with_reach(y: Any, max_lag: int | None) -> tuple[Array, int]:
     history = one_series(y)[0]
-    return history.y, default_reach(len(history), history.frequency) if max_lag is None else max_lag
+    return history.y, _default_reach(len(history), history.frequency) if max_lag is None else max_lag
 
 
-def default_reach(n: int, frequency: float) -> int:
+def _default_reach(n: int, frequency: float) -> int:
     return int(max(10 * math.log10(n), 2 * frequency))
 
 
