@@ -1,0 +1,120 @@
+"""R's models give what an R user's own call gives, keep their parameters, and load safely."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+import tsplug
+from tsplug_r import RError, RForecaster, RWarning, Ts, call
+from tsplug_r.values import encode
+
+pytestmark = pytest.mark.live_r
+
+# The model, its parameters, a dataset, and the call that an R user would write.
+CALLS = [
+    ("r.arima", {"order": (1, 1, 1), "dialect": "forecast"}, "WWWusage", "forecast(Arima(y, c(1, 1, 1)), h = 6)"),
+    ("r.auto_arima", {"max_p": 1, "ic": "bic"}, "lynx", "forecast(auto.arima(y, max.p = 1, ic = 'bic'), h = 6)"),
+    ("r.ets", {"components": "MAM", "damped": True}, "UKgas", "forecast(ets(y, 'MAM', TRUE), h = 6)"),
+    ("r.ses", {"alpha": 0.3}, "Nile", "ses(y, 6, alpha = 0.3)"),
+    ("r.holt", {"damped": True}, "airmiles", "holt(y, 6, damped = TRUE)"),
+    ("r.holt_winters", {}, "UKgas", "hw(y, 6)"),
+    ("r.mean", {"box_cox": 0}, "Nile", "meanf(y, 6, lambda = 0)"),
+    ("r.window_mean", {"width": 5}, "Nile", "meanf(tail(c(y), 5), 6)"),
+    ("r.naive", {}, "presidents", "naive(y, 6)"),
+    ("r.snaive", {}, "UKgas", "snaive(y, 6)"),
+    ("r.drift", {"box_cox": 0, "biasadj": True}, "airmiles", "rwf(y, 6, TRUE, lambda = 0, biasadj = TRUE)"),
+    ("r.tslm", {}, "UKgas", "forecast(tslm(y ~ trend + season), h = 6)"),
+    ("r.ar_ols", {"order": 2}, "lh", "forecast(replace(ar.ols(y, FALSE, 2), 'x', list(y)), h = 6)"),
+    (
+        "r.tbats",
+        {"use_box_cox": True, "use_trend": False, "use_arma_errors": False},
+        "woolyrnq",
+        "forecast(tbats(y, TRUE, FALSE, use.arma.errors = FALSE), h = 6)",
+    ),
+    ("r.stlf", {}, "USAccDeaths", "stlf(y, 6)"),
+    ("r.stlf", {"method": "arima", "robust": True}, "UKgas", "stlf(y, 6, method = 'arima', robust = TRUE)"),
+    ("r.thetaf", {}, "AirPassengers", "thetaf(y, 6)"),
+    ("r.nnetar", {"repeats": 2, "seed": 5}, "lynx", "{set.seed(5); forecast(nnetar(y, repeats = 2), h = 6)}"),
+    ("r.croston", {"alpha": 0.2}, "discoveries", "croston(y, 6, alpha = 0.2)"),
+    ("r.arfima", {}, "Nile", "forecast(arfima(y), h = 6)"),
+]
+
+
+@dataclass(frozen=True)
+class Spline(RForecaster):
+    function = "splinef"
+    returns_forecast = True
+
+    method: str = "gcv"
+
+
+def own_forecast(fit):
+    """The mean and, unless the core supplies them, the 95% bounds."""
+    if not fit.model.can().intervals:
+        return fit.forecast(6, level=None).mean.to_numpy()[:, None]
+    return fit.forecast(6, level=95).to_frame()[["mean", "lower_95", "upper_95"]].to_numpy()
+
+
+def forecast_in_r(code, y, frequency):
+    parts = f"function(y) with({code}, matrix(c(mean, if (exists('lower')) c(lower[, 2], upper[, 2])), 6))"
+    return call(parts, y=Ts(y, frequency, y.index[0]))
+
+
+def test_every_r_model_has_a_call_here():
+    assert {name for name, *_ in CALLS} == set(tsplug.models().query("plugin == 'r'").index)
+
+
+@pytest.mark.parametrize(("name", "parameters", "data", "code"), CALLS, ids=[name for name, *_ in CALLS])
+def test_a_model_gives_what_the_call_in_r_gives(name, parameters, data, code):
+    y = tsplug.dataset(data)
+    fit = tsplug.model(name, **parameters).fit(y)
+    np.testing.assert_allclose(own_forecast(fit), forecast_in_r(code, y, fit.frequency), rtol=1e-9)
+
+
+def test_a_few_lines_wrap_another_r_function():
+    y = tsplug.dataset("airmiles")
+    np.testing.assert_allclose(own_forecast(Spline("mle").fit(y)), forecast_in_r("splinef(y, 6, method = 'mle')", y, 1))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        tsplug.model("arima", order=(1, 0, 1), seasonal=(1, 0, 0), include_drift=True, box_cox=0),
+        tsplug.model("arima", order=(0, 1, 1), seasonal=(0, 1, 1), dialect="forecast"),
+        tsplug.model("ets", components="MAM", damped=False),
+        tsplug.model("tslm"),
+        tsplug.model("drift"),
+    ],
+    ids=lambda model: model.name,
+)
+def test_apply_keeps_the_parameters_and_the_season_as_our_own_engine_does(model):
+    y = tsplug.dataset("UKgas")
+    ours, theirs = (each.fit(y.iloc[:80]).apply(y.iloc[7:-1]) for each in (model, model.twin()))
+    np.testing.assert_allclose(own_forecast(theirs), own_forecast(ours), rtol=1e-3)
+
+
+def test_rs_refusal_is_a_fit_error():
+    with pytest.raises(RError, match="non-stationary AR part from CSS") as raised:
+        tsplug.model("r.arima", order=(1, 0, 0)).fit(tsplug.dataset("airmiles"))
+    assert isinstance(raised.value, tsplug.FitError)
+
+
+def test_rs_warning_is_a_warning_and_a_note():
+    with pytest.warns(RWarning, match="frequency greater than 24"):
+        fit = tsplug.model("r.ets").fit(tsplug.dataset("cmort").iloc[:120])
+    assert any(note.startswith("R warned") for note in fit.notes)
+
+
+def test_a_loaded_state_brings_no_code_into_r(tmp_path):
+    model, y = tsplug.model("r.ets", components="ANN"), tsplug.dataset("Nile")
+    packed = model.pack(model.fit(y).state)
+    code = f"file.create('{tmp_path / 'ran'}')"
+    kind, values, attributes = packed["kept"]
+    names = encode([*attributes["names"][1], "series"])
+    packed["kept"] = kind, [*values, encode(code)], attributes | {"names": names, "class": encode(["ets", "formula"])}
+    kept = repr(model.unpack(packed).kept)
+    assert "file.create" not in kept
+    assert "formula" not in kept
+    with pytest.raises(tsplug.InputError, match="damaged"):
+        model.unpack(packed | {"kept": ("language", code, {})})
