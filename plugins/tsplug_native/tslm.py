@@ -26,6 +26,7 @@ from tsplug import (
 from tsplug_native.sampling import student_intervals
 
 INTERCEPT = "(Intercept)"
+LARGEST = 1e150
 COLLINEAR = 1e-7  # R's tolerance, here on centred columns
 ROUNDING = 1e-13  # what centring leaves of a constant column, relative to its size
 
@@ -83,6 +84,8 @@ class Tslm(BoxCoxOption, Forecaster):
                 f"The series is too short: {self.text} has {len(table):,} complete rows and needs "
                 f"{period + columns.shape[1] + 1:,}{remedy if period > 1 else '. Give more data'}."
             )
+        if np.abs(table).max() > LARGEST:
+            raise InputError(f"The squares of values above {LARGEST:g} overflow. Rescale the series or regressor.")
         return _least_squares(table, seasons, counts)
 
     def predict(self, state: Regression, history: History, future: Future) -> Prediction:

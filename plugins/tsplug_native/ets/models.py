@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tsplug import Abilities, Array, BoxCoxOption, Future, History, InputError, OneStep, Prediction, Summary
+from tsplug import Abilities, Array, BoxCoxOption, FitError, Future, History, InputError, OneStep, Prediction, Summary
 from tsplug.specs import EtsSpec, HoltSpec, HoltWintersSpec, PresetSpec, SesSpec, SmoothingSpec
 from tsplug_native.ets.candidates import not_positive
 from tsplug_native.ets.classical import classical_smoother
@@ -25,7 +25,14 @@ class ExponentialSmoothing(SmoothingSpec, BoxCoxOption):
     abilities = Abilities(missing=True, intervals=True)
 
     def predict(self, state: Smoother, history: History, future: Future) -> Prediction:
-        return self.predict_origins(state, history, [len(history)], future.h, future.levels)
+        prediction = self.predict_origins(state, history, [len(history)], future.h, future.levels)
+        spread = prediction.upper if prediction.sd is None else prediction.sd
+        if future.levels and spread is not None and not np.isfinite(spread).all():
+            raise FitError(
+                f"The intervals of {state.form.label} overflow. Choose a shorter horizon, rescale the series, "
+                "or pass level=None."
+            )
+        return prediction
 
     def predict_origins(
         self, state: Smoother, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]

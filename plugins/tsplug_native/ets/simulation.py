@@ -44,6 +44,8 @@ def simulated_bounds(
         paths = innovations.copy()
         sample_paths(form, smoothing, states, paths)
         # A path ends in NaN once its multiplicative growth turns negative.
-        quantile = np.nanquantile if np.isnan(paths[:, -1]).any() else np.quantile
-        bounds.append(quantile(paths, shares, axis=0, method="median_unbiased"))
+        lost = np.isnan(paths[:, -1])
+        quantile = np.nanquantile if lost.any() and not lost.all() else np.quantile
+        with np.errstate(invalid="ignore"):
+            bounds.append(quantile(paths, shares, axis=0, method="median_unbiased"))
     return np.stack(bounds, axis=2)

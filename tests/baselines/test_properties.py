@@ -1,0 +1,90 @@
+import warnings
+from collections import Counter
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import tsplug
+from awkward_series import awkward
+from tsplug import InputError
+
+DEATHS = tsplug.dataset("USAccDeaths")
+NAMES = ["mean", "window_mean", "naive", "snaive", "drift", "tslm"]
+
+
+def gappy_walk(seed):
+    random = np.random.default_rng(seed)
+    y = random.normal(size=50).cumsum() + np.resize(random.normal(size=4), 50)
+    y[random.choice(np.arange(12, 50), 6 * (seed % 2), replace=False)] = np.nan
+    return tsplug.ts(y, start=2000.25, frequency=4)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(("scale", "shift"), [(1e-100, 0), (1e100, 0), (1, 1e7)])
+@pytest.mark.parametrize("name", NAMES)
+def test_the_forecast_follows_the_units(name, scale, shift, seed):
+    plain, moved = (tsplug.model(name).fit(y).forecast(9) for y in (gappy_walk(seed), scale * gappy_walk(seed) + shift))
+    assert_allclose((moved.to_frame() - shift) / scale, plain.to_frame(), atol=1e-7)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("name", [*NAMES, "combination"])
+def test_all_origins_at_once_equal_each_alone(name, seed):
+    y, origins = gappy_walk(seed), range(4, 51, 3)
+    fit = tsplug.model(name, **({"models": NAMES} if name == "combination" else {})).fit(y)
+    at_once = fit.trained.predict_origins(fit.history, origins, 6, (95,))
+    alone = [fit.apply(y.iloc[:origin]).forecast(6) for origin in origins]
+    assert_allclose(at_once.mean[..., 0], [each.mean for each in alone], atol=1e-12)
+    assert_allclose(at_once.lower[0, ..., 0], [each.lower[95] for each in alone], atol=1e-12)
+
+
+def test_an_outlier_that_has_left_the_window_leaves_no_rounding_error():
+    y = np.random.default_rng(0).normal(size=40)
+    y[5] = 1e18
+    fitted = tsplug.model("window_mean", width=7).fit(y).fitted
+    assert_allclose(fitted.iloc[13:], [y[row - 7 : row].mean() for row in range(13, 40)], 1e-12)
+
+
+def test_awkward_series_give_a_finite_forecast_or_a_clear_error():
+    random, seen = np.random.default_rng(0), Counter()
+    for _ in range(600):
+        y, frequency, name = awkward(random), int(random.choice([1, 2, 4, 12])), str(random.choice(NAMES))
+        try:
+            with warnings.catch_warnings(action="error"):
+                fit = tsplug.model(name).fit(y, frequency=frequency)
+                forecast = fit.forecast(30)
+                assert np.isfinite(forecast.mean).all()
+                assert (forecast.lower[95] <= forecast.upper[95]).all() or "too short" in " ".join(fit.notes)
+                assert len(fit.residuals) == len(y)
+                assert fit.label in str(fit)
+            seen["forecast"] += 1
+        except (InputError, tsplug.FitError):
+            seen["refused"] += 1
+        except Exception as error:
+            error.add_note(f"{name}, frequency {frequency}, y = {y.tolist()}")
+            raise
+    assert seen["forecast"] > 400
+    assert seen["refused"] > 10
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "y", "words"),
+    [
+        ("snaive", {}, DEATHS.iloc[:11], "at least 12 values"),
+        ("snaive", {}, DEATHS.mask(np.arange(72) % 12 == 3), "a value in every season"),
+        ("drift", {}, [1.0], "at least 2 values"),
+        ("window_mean", {"width": 0}, DEATHS, "whole number from 1"),
+        ("window_mean", {"width": 73}, DEATHS, "at least 73 values"),
+        ("tslm", {"season": True}, DEATHS.tolist(), "Pass frequency="),
+        ("tslm", {}, DEATHS.iloc[:13], "13 complete rows and needs 14"),
+        ("tslm", {}, DEATHS * 1e200, "overflow"),
+        ("combination", {"models": "ets"}, DEATHS, "a list of models"),
+        ("combination", {"models": ["naive", "drfit"]}, DEATHS, "Did you mean 'drift'"),
+        ("combination", {"weights": [1]}, DEATHS, "must hold 2 numbers"),
+        ("combination", {"weights": [1, -1]}, DEATHS, "between 0"),
+    ],
+)
+def test_bad_input_is_named(name, parameters, y, words):
+    with pytest.raises(InputError, match=words):
+        tsplug.model(name, **parameters).fit(y).forecast(3)
