@@ -77,8 +77,7 @@ def test_an_applied_fit_keeps_its_estimates_its_history_and_its_calibration(path
     fit = registered(Ar1(box_cox=0)).fit(AIR.iloc[:100]).apply(AIR.iloc[120:])
     fit.save(path)
     expected = [each.forecast(7).to_frame() for each in (fit, fit.apply(AIR))]
-    monkeypatch.setattr(Ar1, "learn", None)  # loading never trains
-    monkeypatch.setattr("tsplug.states.returned_by", lambda _, kind=type(fit.state): kind)
+    monkeypatch.setattr(Ar1, "train", None)  # loading never trains
     loaded = tsplug.load(path)
     assert loaded.rows == 100
     for each, table in zip((loaded, loaded.apply(AIR)), expected, strict=True):

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from tsplug import registry
+from tsplug import checks, registry
 from tsplug.arrays import Summary
 from tsplug.errors import InputError, PluginError
 from tsplug.forecaster import Forecaster
@@ -56,8 +56,7 @@ class Decoder:
     def _array(self, name: str) -> np.ndarray:
         if name not in self._arrays:
             self._arrays[name] = np.lib.format.read_array(io.BytesIO(self._members[name]), allow_pickle=False)
-        # A view shares the memory of equal arrays, but not their flags.
-        return self._arrays[name].view()
+        return self._arrays[name]
 
     def _index(self, content: dict[str, Any]) -> pd.Index:
         name = self.decode(content["name"])
@@ -94,8 +93,8 @@ class Decoder:
             model,
             model.unpack(parts["state"]),
             expect(parts["targets"], tuple),
-            None if power is None else float(power),
-            int(parts["origin"]),
+            None if power is None else checks.number("power", power),
+            checked_offset(parts["origin"]),
             expect(parts["summary"], Summary),
         )
 
@@ -109,6 +108,10 @@ def expect(value: Any, kind: Any) -> Any:
     if not isinstance(value, kind):
         raise TypeError(f"a {type(value).__name__} is out of place")
     return value
+
+
+def checked_offset(steps: Any) -> int:
+    return checks.whole_number("An offset", steps, -(2**53), 2**53)
 
 
 def _zone(content: str | float) -> datetime.tzinfo:

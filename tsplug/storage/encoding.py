@@ -16,17 +16,20 @@ from tsplug import registry
 from tsplug.errors import PluginError
 from tsplug.forecaster import Forecaster
 from tsplug.storage.records import record_classes
+from tsplug.time.grids import instants
 from tsplug.trained import Trained
 
 
 class Encoder:
     def __init__(self) -> None:
         self.members: dict[str, bytes] = {}
-        self._names: dict[bytes, str] = {}
+        self._arrays: dict[int, tuple[str, np.ndarray]] = {}  # by id, which holding the array keeps unique
 
     def encode(self, value: Any) -> Any:
         match value:
-            case np.generic():  # before Python's own types, from which some of numpy's inherit
+            case np.generic() if (
+                value.dtype.kind in "biufmMUS"
+            ):  # first, as some are Python's floats too
                 return self._scalar(value)
             case None | bool() | int() | str():
                 return value
@@ -63,14 +66,15 @@ class Encoder:
         return {"record": {"class": kind.__name__, "fields": settable}}
 
     def _member(self, data: bytes, suffix: str) -> str:
-        name = self._names.setdefault(data, f"data/{len(self._names)}.{suffix}")
+        name = f"data/{len(self.members)}.{suffix}"
         self.members[name] = data
         return name
 
     def _array(self, array: np.ndarray) -> str:
-        buffer = io.BytesIO()
-        np.save(buffer, array, allow_pickle=False)
-        return self._member(buffer.getvalue(), "npy")
+        if id(array) not in self._arrays:
+            np.save(buffer := io.BytesIO(), array, allow_pickle=False)
+            self._arrays[id(array)] = self._member(buffer.getvalue(), "npy"), array
+        return self._arrays[id(array)][0]
 
     def _scalar(self, value: np.generic) -> Any:
         if value.dtype.kind in "US":
@@ -88,7 +92,7 @@ class Encoder:
         if isinstance(index, pd.DatetimeIndex):
             return {
                 "name": name,
-                "values": self.encode(index.values),
+                "values": self.encode(instants(index)),
                 "zone": self.encode(index.tz),
                 "step": _step(index),
             }

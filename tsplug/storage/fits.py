@@ -6,12 +6,13 @@ from os import PathLike
 
 import numpy as np
 
+from tsplug import checks
 from tsplug.arrays import History
 from tsplug.conformal import Calibration
 from tsplug.errors import PluginError
 from tsplug.fit import Fit
 from tsplug.storage import archive
-from tsplug.storage.decoding import Decoder, expect
+from tsplug.storage.decoding import Decoder, checked_offset, expect
 from tsplug.storage.encoding import Encoder
 from tsplug.time.timeline import Timeline
 from tsplug.trained import Trained
@@ -30,16 +31,11 @@ def load(path: str | PathLike[str]) -> Fit:
     content, members = archive.read(path)
     try:
         decoder = Decoder(members)
-        fit = Fit(
-            expect(decoder.decode(content["trained"]), Trained),
-            _checked(decoder.decode(content["history"])),
-            expect(decoder.decode(content["timeline"]), Timeline),
-        )
-        if not fit.timeline.length == len(fit.history) == len(fit.timeline.index):
-            raise ValueError("its times and values differ in length")
-        if content["calibration"] is not None:
-            fit.calibration = expect(decoder.decode(content["calibration"]), Calibration)
-            _checked(fit.calibration.history)
+        parts = {name: decoder.decode(part) for name, part in content.items()}
+        fit = Fit(expect(parts["trained"], Trained), _checked(parts["history"]), expect(parts["timeline"], Timeline))
+        _check_labels(fit)
+        if parts["calibration"] is not None:
+            fit.calibration = _checked_calibration(parts["calibration"])
     except PluginError:
         raise
     except Exception as error:  # the content is not ours to trust, so any fault in building from it is the file's
@@ -50,9 +46,25 @@ def load(path: str | PathLike[str]) -> Fit:
 def _checked(history: History) -> History:
     """Hold a loaded history to what the core promises plugins, whose kernels check no bounds."""
     for array, names in ((expect(history, History).values, history.columns), (history.xreg, history.xreg_names)):
-        if array.dtype != np.float64 or array.shape != (len(history), len(names)):
+        if array.dtype != np.float64 or array.shape != (len(history), len(expect(names, tuple))):
             raise ValueError("its arrays do not match their names")
         array.flags.writeable = False
-    if not (len(history) and history.frequency > 0):
+    if not (len(history) and checks.number("frequency", history.frequency, high=checks.MAX_FREQUENCY) > 0):
         raise ValueError("it holds no series")
+    history.start, history.offset = checks.number("start", history.start), checked_offset(history.offset)
+    history.horizon = None if history.horizon is None else checks.horizon(history.horizon)
     return history
+
+
+def _check_labels(fit: Fit) -> None:
+    """Use the times, the names and the summary once, so that a fault in them shows now and not in a forecast."""
+    rows = len(fit.history)
+    if fit.timeline.length != rows or len(fit.y) != rows or len(fit.timeline.labels(rows, rows + 2)) != 2:
+        raise ValueError("its times and values differ in length")
+    fit.summary()
+
+
+def _checked_calibration(calibration: Calibration) -> Calibration:
+    expect(expect(calibration, Calibration).early, Trained | str)
+    calibration.split = checks.whole_number("split", calibration.split, 0, len(_checked(calibration.history)))
+    return calibration
