@@ -197,7 +197,7 @@ def compose(
     if quarter is not None or half is not None:
         month = 3 * quarter - 2 if half is None else 6 * half - 5
     valid = (year >= 1) & (year <= 9999) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
-    valid &= (year % 1 == 0) & (month % 1 == 0) & (day % 1 == 0)
+    valid &= (year == np.floor(year)) & (month == np.floor(month)) & (day == np.floor(day))
     months = np.where(valid, 12 * (year - 1970) + month - 1, 0).astype(np.int64).astype("M8[M]")
     days = months.astype("M8[D]") + np.where(valid, day - 1, 0).astype(np.int64)
     valid &= days.astype("M8[M]") == months

@@ -8,6 +8,7 @@ from contextlib import suppress
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from tsplug.arrays import Array
 from tsplug.files.table import Table, filled, is_text, matches, spread
@@ -37,9 +38,17 @@ def holds_numbers(column: pa.Array) -> bool:
     if is_plain(column):
         return True
     for cells in (spread(column), column):
-        if present := (filled(cells) & ~matches(cells, MISSING)).sum():
+        if present := _present(cells).sum():
             return 2 * matches(cells, NUMBER).sum() >= present
     return False
+
+
+def is_blank(column: pa.Array) -> bool:
+    return is_text(column) and not _present(spread(column)).any() and not _present(column).any()
+
+
+def _present(cells: pa.Array) -> NDArray[np.bool_]:
+    return filled(cells) & ~matches(cells, MISSING)
 
 
 def is_plain(column: pa.Array) -> bool:
@@ -57,7 +66,7 @@ def numbers(table: Table, at: int, decimal: str | None) -> Array:
         return _floats(cells)
     if (plain := _without_ornament(cells, decimal)) is not None:
         return plain
-    present = filled(cells) & ~matches(cells, MISSING)
+    present = _present(cells)
     if not holds_numbers(cells) and (matches(cells, f"{TRUE}|{FALSE}") == present).all():
         return np.where(present, matches(cells, TRUE), np.nan)
     cells = pc.if_else(present, cells, None)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 import rdata
 
 from tsplug.errors import InputError, unknown_name
-from tsplug.files.table import Table
+from tsplug.files.table import Table, refuse_long
 from tsplug.series import ts
 
 Attributes = Mapping[str, Any]
@@ -24,14 +25,31 @@ class Timed(NamedTuple):
     times: pd.Index
 
 
+def _sequence(kind: bytes, state: Any) -> Any:
+    """R saves 1:n as three numbers, so a tiny file could fill memory."""
+    refuse_long(int(state.value[0]))
+    return rdata.parser.DEFAULT_ALTREP_MAP[kind](state)
+
+
+SEQUENCES = {kind: partial(_sequence, kind) for kind in (b"compact_intseq", b"compact_realseq")}
+COMPACT_FORMS: dict[bytes, Any] = {**rdata.parser.DEFAULT_ALTREP_MAP, **SEQUENCES}
+
+
 def r_table(content: bytes, name: str | None) -> Table:
     """The object in an .rds file; in an .rda file or a list, the one called `name` or the only one that is data."""
     classes: dict[Any, Any] = {"ts": _ts, "zoo": _zoo, "xts": _xts, "Date": _dates, "POSIXct": _instants}
     classes["yearmonth"] = _dates
     is_workspace = content.startswith(b"RD")
     with warnings.catch_warnings(action="ignore"):  # of each class, such as tbl_df, that is read as its parent
-        parsed = rdata.parser.parse_data(content, extension=".rda" if is_workspace else ".rds")
-        found = rdata.conversion.convert(parsed, {**rdata.conversion.DEFAULT_CLASS_MAP, **classes})
+        try:
+            extension = ".rda" if is_workspace else ".rds"
+            parsed = rdata.parser.parse_data(content, altrep_constructor_dict=COMPACT_FORMS, extension=extension)
+            found = rdata.conversion.convert(parsed, {**rdata.conversion.DEFAULT_CLASS_MAP, **classes})
+        except (AssertionError, NotImplementedError):
+            raise InputError(
+                "The R file is damaged, or holds something other than data, such as a function or a fitted model. "
+                "Save the series alone with saveRDS()."
+            ) from None
     objects = {str(key): each for key, each in found.items()} if isinstance(found, dict) else {"x": found}
     usable = {key: each for key, each in objects.items() if isinstance(each, Timed | pd.DataFrame) or _is_numbers(each)}
     if not usable:

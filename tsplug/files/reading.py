@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from tsplug import checks
 from tsplug.arrays import Array
 from tsplug.errors import InputError
-from tsplug.files.numbers import holds_numbers, numbers
+from tsplug.files.numbers import holds_numbers, is_blank, numbers
 from tsplug.files.sources import Source, open_table
 from tsplug.files.table import Table, filled, folded, is_text, note
 from tsplug.files.time_columns import Roles, holds_dates, is_row_counter, time_columns
@@ -122,6 +122,9 @@ def _value_columns(table: Table, taken: set[int], may_be_none: bool) -> dict[str
     if not found and not may_be_none:
         others = f"{table.listed(free)} {'holds' if len(free) == 1 else 'hold'} none" if free else "it has only times"
         raise InputError(f"The file has no column of numbers to read: {others}. Check it, or pass value= (--value).")
+    if empty := [at for at in sorted(set(free) - set(found)) if table.names[at] and is_blank(table.columns[at])]:
+        verbs = "has no values and was" if len(empty) == 1 else "have no values and were"
+        note(f"{table.listed(empty)} {verbs} left out.")
     labels = [table.label(at) for at in found]
     if len(set(labels)) < len(labels):
         table.find(max(labels, key=labels.count))  # which names the repeated name

@@ -18,7 +18,7 @@ from tsplug import checks
 from tsplug.errors import InputError, TsplugError
 from tsplug.files.delimited import split_text
 from tsplug.files.layout import find_table
-from tsplug.files.table import MAX_FILE_BYTES, Table
+from tsplug.files.table import MAX_FILE_BYTES, Table, refuse_long
 
 Source = str | PathLike[str] | IO[bytes] | IO[str]
 
@@ -71,11 +71,6 @@ def _refuse_large(size: int) -> None:
         raise InputError(f"The file holds more than the limit of {MAX_FILE_BYTES:,} bytes. Split it, or drop columns.")
 
 
-def _refuse_long(rows: int) -> None:
-    if rows > checks.MAX_ROWS:
-        raise InputError(f"The file has {rows:,} rows; the limit is {checks.MAX_ROWS:,}. Split it, or keep the latest.")
-
-
 def _table_of(content: bytes | str, sheet: str | None, separator: str | None, encoding: str | None) -> Table:
     if isinstance(content, bytes):
         if content.startswith(WORKBOOKS):
@@ -86,8 +81,9 @@ def _table_of(content: bytes | str, sheet: str | None, separator: str | None, en
             from tsplug.files.r_data import r_table
 
             return r_table(content, sheet)
-        _refuse_long(content.count(b"\n") if len(content) > checks.MAX_ROWS else 0)
         content = _text(content, encoding)
+    if len(content) > checks.MAX_ROWS:
+        refuse_long(content.count("\n") or content.count("\r"))
     return find_table(split_text(content, separator))
 
 
@@ -121,7 +117,7 @@ def _parquet(content: bytes) -> Table:
     from pyarrow import parquet
 
     file = parquet.ParquetFile(io.BytesIO(content))
-    _refuse_long(file.metadata.num_rows)
+    refuse_long(file.metadata.num_rows)
     _refuse_large(8 * file.metadata.num_rows * file.metadata.num_columns // PARQUET_GROWTH)
     frame = file.read().to_pandas()
     has_times = frame.index.name is not None or frame.index.dtype.kind != "i"

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from tsplug import checks
 from tsplug.errors import InputError, unknown_name
 
 MAX_FILE_BYTES = 2_000_000_000
@@ -71,6 +72,11 @@ class Table:
         cell = self.columns[column][int(row)].as_py()
         found = "is empty" if cell in (None, "") else f"has {cell!r:.60}"
         return InputError(f"Row {self.rows[row]} {found} under {self.label(column)!r}, {problem}")
+
+
+def refuse_long(rows: int) -> None:
+    if rows > checks.MAX_ROWS:
+        raise InputError(f"The file has {rows:,} rows; the limit is {checks.MAX_ROWS:,}. Split it, or keep the latest.")
 
 
 def quoted(names: list[str]) -> str:

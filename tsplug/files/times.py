@@ -101,13 +101,14 @@ def _readings(table: Table, at: int) -> list[Reading]:
 def _time_figures(table: Table, at: int) -> Array:
     """Times have no thousands, so a comma in one is its decimal mark."""
     has_comma = is_text(table.columns[at]) and pc.any(pc.match_substring(table.columns[at], ",")).as_py()
-    return numbers(table, at, "," if has_comma else ".")
+    figures = numbers(table, at, "," if has_comma else ".")
+    return np.where(np.isinf(figures), np.nan, figures)
 
 
 def _number_readings(figures: Array, name: str) -> list[Reading]:
     """Years and counts as they are, unless their size or their digits show them to be dates."""
-    if not np.isfinite(figures).all():
-        return [Reading(pd.Index(np.where(np.isfinite(figures), figures, np.nan)))]
+    if np.isnan(figures).any():
+        return [Reading(pd.Index(figures))]
     low, high, whole = figures.min(), figures.max(), not (figures % 1).any()
     plain = pd.Index(figures.astype(np.int64) if whole and max(high, -low) < 2**53 else figures)
     year, fraction = np.floor(figures), np.round(figures % 1, 6)
@@ -148,7 +149,7 @@ def _at_time_of_day(days: pd.DatetimeIndex, table: Table, roles: Roles) -> pd.In
     if "clock" in roles:
         at, times = roles["clock"], dates.with_clock(wall_clock(days), _clocks(table.columns[roles["clock"]]))
     elif "hour" in roles:
-        parts = {part: _time_figures(table, roles[part]) for part in SECONDS if part in roles}
+        parts = {part: _part(table, part, roles[part]) for part in SECONDS if part in roles}
         if len(parts) == 1 and np.nanmax(hours := parts["hour"], initial=0) >= 100:  # 1830 is half past six
             parts = {"hour": hours // 100, "minute": np.where(hours % 100 < 60, hours % 100, np.nan)}
         seconds = sum(values * SECONDS[part] for part, values in parts.items())

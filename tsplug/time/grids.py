@@ -16,6 +16,7 @@ from tsplug.arrays import Array
 Steps = NDArray[np.int64]
 DAY = np.timedelta64(1, "D")
 A_MONDAY = np.datetime64("1970-01-05")
+MONDAY_TO_FRIDAY = "1111100"
 LAST_NANOSECOND_DAY = np.datetime64("2262-04-10")  # later dates need a coarser unit
 
 
@@ -129,16 +130,17 @@ class DateGrid(Grid):
 
 @dataclass(frozen=True)
 class MonthGrid(DateGrid):
-    """Every `months` months on `day`, or the month's last day if it is shorter; `roll` moves it off a weekend."""
+    """Every `months` months on `day`, or the month's last day if it is shorter; `roll` moves it into `weekmask`."""
 
     months: int
     day: int
     roll: Any = None
+    weekmask: str = MONDAY_TO_FRIDAY
 
     def days(self, steps: Steps) -> NDArray[np.datetime64]:
         months = self.first.astype("M8[M]") + steps * self.months
         days = _day_of(months, self.day) if self.day > 28 else months.astype("M8[D]") + (self.day - 1)
-        return np.busday_offset(days, 0, roll=self.roll) if self.roll else days
+        return np.busday_offset(days, 0, roll=self.roll, weekmask=self.weekmask) if self.roll else days
 
     def locate(self, index: pd.Index) -> Array:
         return (self._wall(index).astype("M8[M]") - self.first.astype("M8[M]")).astype(np.int64) / self.months

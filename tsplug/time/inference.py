@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tsplug.time.grids import (
     A_MONDAY,
     DAY,
+    MONDAY_TO_FRIDAY,
     ClockGrid,
     DayGrid,
     Grid,
@@ -103,7 +104,7 @@ def _date_grid(index: pd.DatetimeIndex) -> Grid:
     if 13 <= step <= 17 and (twice_monthly := _half_month_grid(wall[0], days, zone)):
         return twice_monthly
     since_monday = int((days[0] - A_MONDAY) / DAY)
-    if step == 1 and (weekmask := _working_week(days, index.freq)):
+    if (step == 1 or _fills_its_weekdays(days, step)) and (weekmask := _working_week(days, index.freq)):
         cycle, holidays = weekmask.count("1"), tuple(getattr(index.freq, "holidays", ()))
         start = 1 + weekmask[: since_monday % 7].count("1") / cycle
         return WorkdayGrid(float(cycle), start, wall[0], zone, weekmask, holidays)
@@ -126,18 +127,33 @@ def _keeps_elapsed_time(time_of_day: NDArray[np.timedelta64], index: pd.Datetime
 def _working_week(days: NDArray[np.datetime64], offset: Any) -> str | None:
     """The weekdays that have rows, if the others never do."""
     if isinstance(offset, pd.offsets.BusinessDay):
-        mask = np.busdaycalendar(getattr(offset, "weekmask", "1111100")).weekmask
+        mask = np.busdaycalendar(getattr(offset, "weekmask", MONDAY_TO_FRIDAY)).weekmask
     else:
         span = (days[-1] - days[0]) // DAY
         if span < len(days):
             return None
-        mask = np.bincount((days - A_MONDAY).astype(np.int64) % 7, minlength=7) > 0
+        mask = _weekdays_of(days)
         skips_a_weekend = span > len(days) and not mask[5:].any()
         if skips_a_weekend and (span < 28 or mask[:5].all()):
-            return "1111100"
+            return MONDAY_TO_FRIDAY
         if span < 28 or mask.all():
             return None
-    return "".join("01"[int(each)] for each in mask)
+    return _weekmask(mask)
+
+
+def _fills_its_weekdays(days: NDArray[np.datetime64], step: int) -> bool:
+    """Whether rows a few days apart keep to some weekdays, such as Monday, Wednesday and Friday, and seldom miss one."""
+    if step >= 7 or days[-1] - days[0] < 28 * DAY or not (np.diff(days).view(np.int64) % step).any():
+        return False
+    return bool(len(days) > 0.8 * np.busday_count(days[0], days[-1], _weekdays_of(days)))
+
+
+def _weekdays_of(days: NDArray[np.datetime64]) -> NDArray[np.bool_]:
+    return np.bincount((days - A_MONDAY).astype(np.int64) % 7, minlength=7) > 0
+
+
+def _weekmask(weekdays: NDArray[np.bool_]) -> str:
+    return "".join("01"[int(each)] for each in weekdays)
 
 
 def _month_grid(first: np.datetime64, days: NDArray[np.datetime64], zone: Any, step_in_days: int) -> Grid | None:
@@ -150,19 +166,25 @@ def _month_grid(first: np.datetime64, days: NDArray[np.datetime64], zone: Any, s
     cycle, start = _monthly_cycle(int(month_numbers[0]), step)
     latest, earliest = int(day_numbers.max()), int(day_numbers.min())
 
-    def grid(day: int, roll: str | None = None) -> MonthGrid:
-        return MonthGrid(cycle, start, first, zone, step, day, roll)
+    def grid(day: int, *rolling: str) -> MonthGrid:
+        return MonthGrid(cycle, start, first, zone, step, day, *rolling)
+
+    def first_that_fits(*candidates: MonthGrid) -> MonthGrid | None:
+        steps = (month_numbers - month_numbers[0]) // step
+        return next((each for each in candidates if (each.days(steps) == days).all()), None)
 
     if latest == earliest < 28:
         return grid(latest)
-    steps = (month_numbers - month_numbers[0]) // step
-    for candidate in (grid(31), grid(latest), grid(1, "forward"), grid(31, "backward")):
-        if (candidate.days(steps) == days).all():
-            return candidate
+    if exact := first_that_fits(grid(31), grid(latest), grid(1, "forward"), grid(31, "backward")):
+        return exact
     if (np.diff(days).view(np.int64) % step_in_days == 0).all():
         return None
-    # One row a month on a varying day, such as the last trading day.
-    return grid(int(np.bincount(day_numbers).argmax()))
+    weekday = _weekmask(_weekdays_of(days[:1]))  # as in "the third Friday"
+    by_weekday = first_that_fits(
+        grid(31, "backward", weekday), *(grid(day, "forward", weekday) for day in (1, 8, 15, 22))
+    )
+    # Else there is one row a month on a varying day, such as the last trading day.
+    return by_weekday or grid(int(np.bincount(day_numbers).argmax()))
 
 
 def _half_month_grid(first: np.datetime64, days: NDArray[np.datetime64], zone: Any) -> Grid | None:

@@ -1,0 +1,85 @@
+"""Regressors are matched by name, and by index where they have one."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import tsplug
+from tsplug import InputError
+
+MONTHS = pd.date_range("2020-01-01", periods=36, freq="MS")
+X = pd.DataFrame(np.random.default_rng(0).normal(size=(36, 2)), MONTHS, ["price", "rain"])
+TRUTH = 5 + 2 * X["price"] - 3 * X["rain"]
+Y, PAST, AHEAD = TRUTH[:30], X[:30], X[30:]
+MODEL = tsplug.model("tslm", trend=False, season=False)
+
+SAME_REGRESSORS = {
+    "columns swapped": lambda x: x[["rain", "price"]],
+    "rows shuffled": lambda x: x.sample(frac=1, random_state=0),
+    "the whole table": lambda x: X,
+    "periods": lambda x: x.to_period("M"),
+    "month ends": lambda x: x.set_axis(x.index + pd.offsets.MonthEnd()),
+    "no times": lambda x: x.reset_index(drop=True),
+    "dict of lists": lambda x: x[["rain", "price"]].to_dict("list"),
+    "dict of series": lambda x: {"rain": x["rain"][::-1], "price": x["price"]},
+}
+
+
+def assert_exact(fit, ahead):
+    np.testing.assert_allclose(fit.forecast(6, ahead, level=None).mean, TRUTH[30:], atol=1e-8)
+
+
+@pytest.mark.parametrize("form", SAME_REGRESSORS)
+def test_the_form_of_the_regressors_changes_nothing(form):
+    assert_exact(MODEL.fit(Y, SAME_REGRESSORS[form](PAST)), AHEAD)
+    assert_exact(MODEL.fit(Y, PAST), SAME_REGRESSORS[form](AHEAD))
+
+
+def test_arrays_are_matched_by_position_to_the_rows_as_given():
+    assert_exact(MODEL.fit(Y[::-1], PAST[::-1].to_numpy()), AHEAD.to_numpy())
+    assert_exact(MODEL.fit(Y.drop(MONTHS[4]), PAST.drop(MONTHS[4]).to_numpy()), AHEAD.to_numpy())
+
+
+def test_decimal_years_match_through_their_rounding():
+    y, x = tsplug.ts(Y.to_numpy(), 1970, 52), tsplug.ts(X, 1970, 52)
+    x.index = x.index.to_numpy().round(3)
+    assert_exact(MODEL.fit(y, x[::-1]), x)
+
+
+@pytest.mark.parametrize(
+    ("ahead", "message"),
+    [
+        (None, "'price', 'rain'. Pass their values"),
+        (AHEAD[["price"]], "lacks 'rain'"),
+        (AHEAD.assign(wind=1), "has the extra 'wind'"),
+        (AHEAD[:4], r"'price', 'rain'\) has no row for 2022-11-01"),
+        (PAST[-6:], "no row for 2022-07-01"),
+        (AHEAD.iloc[[0, 0, 1, 2, 3, 4, 5]], "several rows for 2022-07-01"),
+        (AHEAD.to_numpy()[:4], "has 4 rows, but the horizon is 6"),
+        ({"price": [1] * 6, "rain": [1] * 5}, "'rain' is short"),
+        (AHEAD.assign(rain=[1, 1, np.nan, 1, 1, 1]), "'rain' is missing at 2022-09-01"),
+        (AHEAD.assign(rain="wet"), "'rain' at 2022-07-01 is text"),
+        (AHEAD.set_axis(2022.5 + np.arange(6) / 12), "same kind of index"),
+    ],
+)
+def test_a_mismatch_ahead_is_named(ahead, message):
+    with pytest.raises(InputError, match=message):
+        MODEL.fit(Y, PAST).forecast(6, ahead)
+
+
+def test_a_mismatch_in_the_past_is_named():
+    with pytest.raises(InputError, match="no row for 2020-01-01"):
+        MODEL.fit(Y, X[1:31])
+    with pytest.raises(InputError, match="has 36 rows, but y has 30"):
+        MODEL.fit(Y, X.to_numpy())
+    with pytest.raises(InputError, match="fitted without regressors, but xreg has 'price'"):
+        tsplug.model("naive").fit(Y).forecast(6, AHEAD)
+
+
+def test_a_fit_shares_no_memory_with_the_users_data():
+    y, past = Y.copy(), PAST.copy()
+    fit = MODEL.fit(y, past)
+    pd.testing.assert_frame_equal(past, PAST)
+    y.iloc[:], past.iloc[:] = 0, 0
+    np.testing.assert_array_equal(fit.history.xreg, PAST)
+    np.testing.assert_array_equal(fit.y, Y)
