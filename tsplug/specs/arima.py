@@ -98,7 +98,7 @@ class ArimaSpec(Forecaster):
                 "Pass frequency= to fit, or give the series dates."
             )
         orders = ArimaOrders(*self.order, *self.seasonal, period)
-        self.refuse_long_lags(orders)
+        self.refuse_absurd_orders(orders)
         return orders
 
     @property
@@ -123,7 +123,10 @@ class ArimaSpec(Forecaster):
         return names
 
     @staticmethod
-    def refuse_long_lags(orders: ArimaOrders) -> None:
+    def refuse_absurd_orders(orders: ArimaOrders) -> None:
+        p, d, q, P, D, Q, period = orders
+        if max(p, q, P, Q) > MAX_ORDER or max(d, D) > MAX_DIFFERENCES or period < 1:
+            raise InputError(f"The orders {tuple(orders)} are past the limits.")
         if max(orders.P + orders.D, orders.Q) * orders.period > MAX_LAG:
             raise InputError(
                 f"The seasonal order ({orders.P},{orders.D},{orders.Q}) at period {orders.period:,} passes the limit "

@@ -33,7 +33,8 @@ def predict_origins(state: ArimaState, history: History, origins: Sequence[int],
         xreg = selected(history.future_from(0, len(history) + h).xreg, state.regressors)
         design = ArimaSpec.design(state.constants, xreg, history.offset - state.skipped)
         mean += _regression(state, design)[starts[:, None] + np.arange(h)]
-    mean[starts < ArimaOrders(*state.orders).lost] = np.nan
+    if lost := ArimaOrders(*state.orders).lost:
+        mean[starts < max(lost, np.isnan(history.y).argmin() + 1)] = np.nan
     return Prediction(mean, sd * state.sigma2**0.5)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from tsplug import Abilities, BoxCoxOption, Forecaster, Future, History, OneStep, Prediction, Summary
 from tsplug.specs import ArimaSpec, AutoArimaSpec
@@ -34,6 +35,11 @@ class _NativeArima(BoxCoxOption, Forecaster):
         import tsplug_native.arima.fitting as fitting
 
         return fitting.describe(state, history)
+
+    def unpack(self, packed: Any) -> ArimaState:
+        state = super().unpack(packed)
+        state.check()
+        return state
 
 
 @dataclass(frozen=True)

@@ -81,8 +81,8 @@ def carried_start(table: Array, delta: Array, length: int) -> Array:
     observed = np.flatnonzero(~np.isnan(table[:, 0]))
     if len(observed) == 0:
         return np.zeros((length, table.shape[1]))
-    # A gap among the first rows takes the next observed value, which is near enough for a centre.
-    first_rows = table[observed[np.minimum(np.searchsorted(observed, np.arange(lost)), len(observed) - 1)]]
+    # A gap among the first rows takes the value before it, which is near enough for a centre and never looks ahead.
+    first_rows = table[observed[np.maximum(np.searchsorted(observed, np.arange(lost), "right") - 1, 0)]]
     impulses = np.zeros((max(length, lost), table.shape[1]))
     impulses[:lost] = lfilter(delta, [1], first_rows - first_rows[0], axis=0)
     return first_rows[0] + lfilter([1], delta, impulses, axis=0)[:length]

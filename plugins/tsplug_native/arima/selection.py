@@ -61,7 +61,7 @@ def _largest(spec: AutoArimaSpec, history: History, differencing: ArimaOrders) -
 def _searched(
     spec: AutoArimaSpec, history: History, differencing: ArimaOrders, largest: Choice, approximate: bool
 ) -> ArimaState:
-    ArimaSpec.refuse_long_lags(differencing._replace(P=largest.P, Q=largest.Q))
+    ArimaSpec.refuse_absurd_orders(differencing._replace(P=largest.P, Q=largest.Q))
     constants = (("drift",) if differencing.lost else ("intercept",)) * largest.constant
     regressors, notes = fitting.usable_regressors(history, differencing, constants)
     contest = Contest(spec, history, differencing, regressors, approximate)

@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from tsplug import Array
+import numpy as np
+
+from tsplug import Array, checks
+from tsplug.specs import ArimaOrders, ArimaSpec
 
 
 @dataclass
@@ -21,3 +24,12 @@ class ArimaState:
     notes: tuple[str, ...]
     optimum: dict[str, Any]  # where the optimiser stopped, in its own terms, for the standard errors
     search: list[tuple[str, float]]  # the models that were tried, with their criteria
+
+    def check(self) -> None:
+        """Refuse a state from a file whose sizes would lead the kernels outside their arrays."""
+        orders = ArimaOrders(*(checks.whole_number("An order", each) for each in self.orders))
+        ArimaSpec.refuse_absurd_orders(orders)
+        terms = len(orders.arma_names) + len(self.constants) + len(self.regressors)
+        self.orders, self.coefficients = tuple(orders), np.array(self.coefficients, dtype=float)
+        if self.coefficients.shape != (terms,):
+            raise ValueError(f"{terms} ARIMA coefficients were expected")
