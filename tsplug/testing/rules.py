@@ -36,7 +36,7 @@ def description(subject: Subject) -> None:
     for name, annotation in inspect.get_annotations(type(model)).items():
         parameter = not any(marker in str(annotation) for marker in ("ClassVar", "KW_ONLY"))
         _require(name in declared or not parameter, f"{name} is no parameter. Add @dataclass(frozen=True).")
-    rebuilt = type(model).unpack_parameters(model.pack_parameters())
+    rebuilt = type(model)(**model.parameters)
     _require(rebuilt.text == model.text, f"Rebuilt from its own parameters, it becomes {rebuilt.text}.")
 
 
