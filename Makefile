@@ -27,15 +27,15 @@ $(BIN)/uv:
 	$(BIN)/pip install --quiet uv
 
 .venv/base: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable .
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable .
 	touch $@
 
 .venv/dev: .venv/base
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev]'
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable '.[dev]'
 	touch $@
 
 # The peers hold pandas back, so they get an environment of their own.
 .venv-bench/bench: pyproject.toml | $(BIN)/uv
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-bench
-	$(BIN)/uv pip install --quiet --python .venv-bench/bin/python --editable '.[bench]'
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-bench/bin/python --editable '.[bench]'
 	touch $@
