@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -14,11 +15,17 @@ from tsplug_r import environment, session
 from tsplug_r.values import encode, members
 
 STARTED_MARK = "tsplug-started"
+SHELL_SYNTAX = re.compile(r"""[\s"'`$&;|<>()\\:]""")
 
 
 def install(force: bool = False, say: Callable[[str], None] = print) -> bool:
     """Install the reference R unless it is there; return whether anything was done. A second caller waits its turn."""
     prefix = environment.prefix()
+    # R starts through shell scripts that hold this path without quotes.
+    if not environment.WINDOWS and (found := SHELL_SYNTAX.search(str(prefix))):
+        raise PluginError(
+            f"R cannot run in {prefix}, which has {found[0]!r} in it. Set TSPLUG_R_PREFIX to another folder."
+        )
     try:
         prefix.parent.mkdir(parents=True, exist_ok=True)
         lock = filelock.FileLock(f"{prefix}.lock")

@@ -100,6 +100,15 @@ def test_a_folder_of_other_files_is_left_alone(prefix, downloads):
     assert [each.name for each in prefix.iterdir()] == ["thesis.tex"]
 
 
+@pytest.mark.skipif(environment.WINDOWS, reason="R has no shell scripts there")
+@pytest.mark.parametrize("folder", ["my cache", "R&D", "o'neil"])
+def test_a_folder_that_r_cannot_run_in_is_refused_before_the_download(prefix, downloads, monkeypatch, folder):
+    monkeypatch.setenv("TSPLUG_R_PREFIX", str(prefix / folder))
+    with pytest.raises(tsplug.PluginError, match="Set TSPLUG_R_PREFIX to another folder"):
+        install.install()
+    assert not prefix.exists()
+
+
 def test_a_damaged_install_says_how_to_mend_it(downloads):
     install.install()
     with pytest.raises(tsplug.PluginError, match="tsplug r install --force"):
