@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tsplug import Array, InputError, WindowedForecaster, checks
-from tsplug.windows import LinearLearner, Samples
+from tsplug import Array, InputError, LinearLearner, Samples, WindowedForecaster, checks
 
 MAX_FEATURES = 10_000
 WELL_CONDITIONED = 1e8

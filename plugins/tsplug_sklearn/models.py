@@ -9,8 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from tsplug import Array, FitError, InputError, Learner, WindowedForecaster, checks
-from tsplug.windows import Samples
+from tsplug import Array, FitError, InputError, Learner, Samples, WindowedForecaster, checks
 from tsplug_sklearn import storage
 
 MAX_TREES = 100_000
@@ -28,6 +27,8 @@ class Regressor(Learner):
             return self.estimator.predict(inputs)
         # A forest's own predict spends most of a recursive step on checks, and its threads add in any order.
         single, trees = np.ascontiguousarray(inputs, dtype=np.float32), self.estimator.estimators_
+        if any(tree.n_features_in_ != inputs.shape[1] for tree in trees):  # a tree reads its inputs unchecked
+            raise InputError("The trees were not trained on these windows. Fit the model again.")
         return sum(tree.tree_.predict(single) for tree in trees) / len(trees)
 
     def pack(self) -> dict[str, Any]:

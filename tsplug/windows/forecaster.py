@@ -111,9 +111,14 @@ class WindowedForecaster(Forecaster):
                 f"The series is too short: {self.text} looks back {reach:,} rows and has {len(history):,}. "
                 "Give more history."
             )
+        horizon = state.layout.window.horizon
+        if self.strategy == "vector" and history.xreg_names and future.h < horizon:
+            raise InputError(
+                f"{self.text} reads the regressors of all its {horizon:,} steps at once. Forecast {horizon:,} steps, "
+                f"or fit it with h={future.h}."
+            )
         xreg = np.concatenate([history.xreg, future.xreg])
-        with np.errstate(over="ignore", invalid="ignore"):  # the core reports a forecast that explodes
-            forecast = state.forecasts(history, xreg, np.array([len(history)]), future.h)[0]
+        forecast = state.forecasts(history, xreg, np.array([len(history)]), future.h)[0]
         if np.isnan(forecast).any():
             _refuse_recent_gap(history.rows(len(history) - reach, len(history)), state.layout)
         return forecast
@@ -122,8 +127,7 @@ class WindowedForecaster(Forecaster):
         self, state: WindowedState, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
     ) -> Prediction:
         self._refuse_unreachable(state.layout, history, h)
-        with np.errstate(over="ignore", invalid="ignore"):
-            return Prediction(state.forecasts(history, history.xreg, np.asarray(origins, dtype=np.int64), h))
+        return Prediction(state.forecasts(history, history.xreg, np.asarray(origins, dtype=np.int64), h))
 
     def one_step(self, state: WindowedState, history: History) -> OneStep:
         return OneStep(state.forecasts(history, history.xreg, np.arange(len(history)), 1)[:, 0])

@@ -93,9 +93,8 @@ class Samples:
         """A copy of the inputs and targets of the samples numbered `picks`."""
         origins = self.origins[picks]
         with np.errstate(over="ignore"):  # a learner in single precision reports the infinite loss
-            return self._gather(origins, self.input_cells, dtype), self._gather(
-                origins, self.layout.target_cells, dtype
-            )
+            inputs = self._gather(origins, self.input_cells, dtype)
+            return inputs, self._gather(origins, self.layout.target_cells, dtype)
 
     def _copy(self, cells: Indices) -> Array:
         if len(self) * cells.size > MAX_COPIED_VALUES:

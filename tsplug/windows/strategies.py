@@ -37,10 +37,18 @@ class WindowedState:
     held_out: int  # validated on
     skipped: int  # for their gaps
 
+    def __post_init__(self) -> None:
+        layout = self.layout
+        named = {*layout.inputs, *layout.targets, *layout.regressors}
+        scaled = self.centre.shape == self.spread.shape == (layout.columns,)
+        if not (scaled and len(self.stages) == len(self.learners) and named <= set(range(layout.columns))):
+            raise ValueError("its learners and scales do not match its windows")
+
+    @np.errstate(over="ignore", invalid="ignore")  # the core reports a forecast that explodes
     def forecasts(self, history: History, xreg: Array, origins: Indices, h: int) -> Array:
         """(origins, h, targets) in the user's units; NaN where a window is not complete.
 
-        `xreg` runs from the history's first row, and its last row stands in for any later one.
+        `xreg` runs from the history's first row.
         """
         window, targets = self.layout.window, list(self.layout.targets)
         rows = np.arange(-window.reach, h + -h % window.horizon)
@@ -61,7 +69,7 @@ class WindowedState:
         paths = np.full((*at.shape, self.layout.columns), np.nan)
         paths[:, :reach, :observed] = values.take(at[:, :reach], axis=0, mode="clip")
         paths[:, :, observed:] = xreg.take(at, axis=0, mode="clip")
-        paths[at < 0] = np.nan
+        paths[(at < 0) | (at >= len(xreg))] = np.nan
         paths -= self.centre
         paths /= self.spread
         return paths

@@ -1,0 +1,154 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import skops.io
+from mortality_study import study
+from recordings import recorded
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingRegressor
+from sklearn.linear_model import LogisticRegression, PoissonRegressor, Ridge
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVR
+from sklearn.tree import DecisionTreeRegressor
+
+import tsplug
+from tsplug import FitError, InputError
+from tsplug_sklearn import storage
+
+air = tsplug.dataset("AirPassengers")
+MODELS = [
+    tsplug.model("sklearn.linear"),
+    tsplug.model("sklearn.knn", strategy="direct"),
+    tsplug.model("sklearn.extra_trees", strategy="vector", n_estimators=3),
+    tsplug.model("sklearn.custom", regressor=Ridge(alpha=2)),
+]
+
+
+class Homemade(RegressorMixin, BaseEstimator):
+    def fit(self, inputs, targets):
+        self.mean_ = targets.mean()
+        return self
+
+    def predict(self, inputs):
+        return np.full(len(inputs), self.mean_)
+
+
+class Interrupted(Homemade):
+    def fit(self, inputs, targets):
+        raise KeyboardInterrupt
+
+
+def custom(regressor, **options):
+    return tsplug.model("sklearn.custom", regressor=regressor, **options)
+
+
+@pytest.mark.parametrize("model", MODELS, ids=lambda model: model.name)
+def test_conformance(model):
+    tsplug.testing.check_forecaster(model)
+
+
+def test_linear_gives_r_least_squares_under_r_names():
+    fit, r = tsplug.model("sklearn.linear", width=3).fit(study.x_train), recorded("windows")
+    assert list(fit.coef.index) == list(r["css"]["coef"]) == ["ar1", "ar2", "ar3", "intercept"]
+    assert fit.coef.to_dict() == pytest.approx(r["least_squares"], abs=1e-8, rel=0)
+    assert fit.se.to_dict() == pytest.approx(r["css"]["se"], rel=1e-3)
+    assert (fit.sigma2, fit.loglik) == pytest.approx((r["css"]["sigma2"], r["css"]["loglik"]), rel=1e-6)
+
+
+@pytest.mark.live_r
+def test_linear_crosschecks_against_r():
+    check = tsplug.crosscheck(tsplug.model("sklearn.linear", width=3), study.x_train)
+    assert check.verdict in ("agree", "equivalent"), check
+
+
+@pytest.mark.parametrize(
+    ("model", "by_hand"),
+    [
+        (tsplug.model("sklearn.knn", width=12, scale=False), KNeighborsRegressor()),
+        (
+            tsplug.model("sklearn.extra_trees", width=12, scale=False, n_estimators=5, seed=3),
+            ExtraTreesRegressor(5, random_state=3),
+        ),
+        (custom(SVR(C=100), width=12, scale=False), SVR(C=100)),
+    ],
+)
+def test_forecasts_equal_a_loop_written_by_hand(model, by_hand):
+    inputs, targets = tsplug.Window(12).make(air)
+    by_hand.fit(inputs[:, ::-1, 0], targets.ravel())
+    path = air.tolist()
+    for _ in range(5):
+        path.append(by_hand.predict([path[:-13:-1]])[0])
+    np.testing.assert_allclose(model.fit(air).forecast(5).mean, path[-5:])
+
+
+@pytest.mark.parametrize(
+    "regressor", [make_pipeline(StandardScaler(), SVR()), HistGradientBoostingRegressor(max_iter=3), PoissonRegressor()]
+)
+def test_a_regressor_with_one_output_gives_a_vector_and_is_saved(regressor, tmp_path):
+    fit = custom(regressor, strategy="vector").fit(air, h=2)
+    fit.save(tmp_path / "fit.tsplug")
+    assert tsplug.load(tmp_path / "fit.tsplug").forecast().to_frame().equals(fit.forecast().to_frame())
+    assert not hasattr(regressor, "n_features_in_")
+
+
+def test_a_random_regressor_takes_the_seed():
+    tree = DecisionTreeRegressor(splitter="random")
+    first, again, other = (custom(tree, seed=seed).fit(air).forecast(12).mean for seed in (1, 1, 2))
+    assert first.equals(again) and not first.equals(other)
+
+
+def test_conformal_intervals_cover_their_level():
+    covered = []
+    for seed in range(12):
+        noise = np.random.default_rng(seed).normal(size=2400)
+        y = np.convolve(noise, 0.7 ** np.arange(50))[:2400]
+        scores = tsplug.backtest(tsplug.model("sklearn.linear", width=2), y, 3, 1200, refit=False).scores
+        covered.append(scores[["coverage_80", "coverage_95"]].iloc[0])
+    assert np.mean(covered, axis=0) == pytest.approx([80, 95], abs=3)
+
+
+@pytest.mark.parametrize("model", MODELS, ids=lambda model: model.name)
+def test_eight_threads_give_what_one_does(model):
+    def forecast(shift):
+        return model.fit(air.iloc[shift:], h=3).forecast().mean.tolist()
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(forecast, range(8))) == list(map(forecast, range(8)))
+
+
+def test_ctrl_c_is_not_taken_for_a_failed_fold():
+    with pytest.raises(KeyboardInterrupt):
+        tsplug.backtest(custom(Interrupted()), air, n_jobs=1)
+
+
+def test_a_class_that_is_not_scikit_learns_is_neither_saved_nor_loaded(tmp_path):
+    with pytest.raises(InputError, match=r"Homemade.*would run code"):
+        custom(Homemade()).fit(air).save(tmp_path / "fit.tsplug")
+    assert not list(tmp_path.iterdir())
+    with pytest.raises(InputError, match="never loads"):
+        storage.loads(skops.io.dumps(Homemade()))
+
+
+def test_a_damaged_tree_is_not_walked():
+    tree = DecisionTreeRegressor().fit([[0], [1]], [0, 1])
+    tree.tree_.children_left[0] = 99
+    with pytest.raises(InputError, match="damaged decision tree"):
+        storage.loads(skops.io.dumps(tree))
+
+
+@pytest.mark.parametrize(
+    ("misuse", "error", "cause"),
+    [
+        (lambda: custom(LogisticRegression()), InputError, "must be a scikit-learn regressor"),
+        (lambda: custom(Ridge), InputError, "must be a scikit-learn regressor"),
+        (lambda: custom(Ridge(alpha=-1)).fit(air), FitError, "Ridge could not be fitted.*alpha"),
+        (lambda: tsplug.model("sklearn.knn", n_neighbors=500).fit(air), InputError, "132 windows for 500"),
+        (lambda: tsplug.model("sklearn.extra_trees", n_estimators=0), InputError, "n_estimators"),
+    ],
+)
+def test_misuse_names_its_cause(misuse, error, cause):
+    with pytest.raises(error, match=cause):
+        misuse()
