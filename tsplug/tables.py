@@ -20,11 +20,13 @@ MAX_SHEET_ROWS = 1_048_575
 # What a spreadsheet would run. A plain negative number is safe.
 FORMULA = r"^(?=\s*[-=+@\uff0b\uff0d\uff1d\uff20]|[\t\r])(?![-+]?[0-9]+\.?[0-9]*\Z)"
 TIME_COLUMNS = ("time", "origin")
+FORECASTS = r"^(mean|actual|(lower|upper)_[0-9.]+)$"  # columns in one unit, which are rounded alike
 
 
 def rounded(table: pd.DataFrame, digits: int = DIGITS) -> pd.DataFrame:
     """Every cell as text. The numbers of a column have the same decimals, unless their sizes differ widely."""
-    return _by_column(table, partial(_rounded, digits))
+    forecasts = table.select_dtypes(float).filter(regex=FORECASTS)
+    return _by_column(table, lambda column: _rounded(column, forecasts if column.name in forecasts else column, digits))
 
 
 def as_text(table: pd.DataFrame, separator: str = ",") -> bytes:
@@ -111,17 +113,17 @@ def _joined(cell: Any) -> Any:
     return ", ".join(map(str, cell)) if isinstance(cell, list) else cell
 
 
-def _rounded(digits: int, column: pd.Series) -> list[str]:
+def _rounded(column: pd.Series, peers: pd.Series | pd.DataFrame, digits: int) -> list[str]:
     if column.dtype.kind != "f":
         return [_cell(_joined(each)) for each in _with_times_spelt(column).tolist()]
-    values = column.to_numpy(float)
+    values = peers.to_numpy(float)
     sizes = np.abs(values[np.isfinite(values) & (values != 0)])
     form = f".{digits}g"
     if len(sizes) and np.median(sizes) >= 1e-4 and sizes.max() < min(1e15, 1e3 * np.median(sizes)):
-        decimals = max(0, digits - 1 - math.floor(math.log10(np.median(sizes)) + 0.5))
+        decimals = max(0, digits - 1 - math.floor(math.log10(np.median(sizes))))
         decimals = 3 if column.name in TIME_COLUMNS else decimals
         form = f".{decimals if (sizes % 1).any() else 0}f"
-    return ["" if math.isnan(each) else format(each, form) for each in values.tolist()]
+    return ["" if math.isnan(each) else format(each, form) for each in column.to_numpy(float).tolist()]
 
 
 def _cell(value: Any) -> str:

@@ -31,6 +31,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         except TsplugError as error:
             say(f"Error: {error}")
             sys.exit(FAILED if isinstance(error, FitError) else BAD_INPUT)
+        except MemoryError:
+            say("Error: The memory ran out. Use fewer rows, series or steps, or a smaller model.")
+            sys.exit(BAD_INPUT)
         except Exception:
             traceback.print_exc()
             say("This is a fault in tsplug or in a plugin, not in your input.")
@@ -44,7 +47,7 @@ def _application() -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
-        context_settings={"max_content_width": 110},
+        context_settings={"max_content_width": 110, "help_option_names": ["--help", "-h"]},
     )
     for command in COMMANDS + LISTINGS:
         app.command()(flattened(command))

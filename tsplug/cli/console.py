@@ -48,7 +48,10 @@ def by_series(table: pd.DataFrame) -> Iterable[str]:
     """A line for each row of notes or failures, whose last column is the text and whose others say where."""
     from tsplug.tables import rounded
 
-    return (f"{', '.join(filter(None, row[:-1]))}: {row[-1]}" for row in rounded(table).itertuples(index=False))
+    return (
+        f"{', '.join(filter(None, row[:-1]))}: {row[-1]}"
+        for row in rounded(table.astype(object)).itertuples(index=False)
+    )
 
 
 @contextmanager

@@ -96,11 +96,7 @@ class Outputs:
                 file.flush()
             if fit is not None and "save" in self._paths:
                 fit.save(self._paths["save"])
-        if self._text:
-            console.show(self._text)
-        if self._piped is not None:
-            sys.stdout.buffer.write(self._piped)
-            sys.stdout.buffer.flush()
+        self._print()
         for option, path in self._paths.items():
             if option == "save" or path in self._contents:
                 console.say(f"Wrote {path}")
@@ -109,6 +105,18 @@ class Outputs:
             listed = "" if "failures" in self._paths else " To list them in a file, pass --failures."
             raise FitError(f"{len(self._failures):,} failed.{listed}")
 
+    def _print(self) -> None:
+        try:
+            if self._text:
+                console.show(self._text)
+            if self._piped is not None:
+                sys.stdout.buffer.write(self._piped)
+                sys.stdout.buffer.flush()
+        except BrokenPipeError:
+            raise  # as after `| head`, which typer ends quietly
+        except OSError as error:
+            raise InputError(f"Cannot write to standard output: {error.strerror}.") from None
+
     def add(self, option: str, content: str) -> None:
         if option in self._paths:
             self._contents[self._paths[option]] = content.encode()
@@ -116,7 +124,7 @@ class Outputs:
     def refuse(self, *options: str, reason: str) -> None:
         for option in options:
             if option in self._paths:
-                raise InputError(f"--{option} {reason}")
+                raise InputError(f"--{option.replace('_', '-')} {reason}")
 
 
 def _by_suffix(path: Path, option: str, known: Iterable[str], default: str | None = None) -> str:

@@ -117,7 +117,7 @@ def _backtest(result: Backtest) -> Content:
     return {
         "title": f"Backtest on {', '.join(map(str, result.targets))}",
         "facts": facts if y is None else facts | {"Data": _span(y.index)},
-        "notes": result.notes,
+        "notes": [note.replace("see .failures", "see Failures below") for note in result.notes],
         "scores": table(scores.filter(regex=MAIN_SCORES), 4),
         "other_scores": table(scores[others], 4),
         "pictures": [
@@ -169,7 +169,7 @@ def _many_crosschecks(result: ManyCrossChecks) -> Content:
 
 
 def _spelt(digits: int, value: float) -> str:
-    return "" if np.isnan(value) else f"{value:.{digits}g}"
+    return "" if np.isnan(value) else f"{float(f'{value:.{digits}g}'):.{EVIDENCE_DIGITS}g}"
 
 
 def _subject(fit: Fit) -> str:

@@ -142,7 +142,7 @@ def _working_week(days: NDArray[np.datetime64], offset: Any) -> str | None:
 
 
 def _fills_its_weekdays(days: NDArray[np.datetime64], step: int) -> bool:
-    """Whether rows a few days apart keep to some weekdays, such as Monday, Wednesday and Friday, and seldom miss one."""
+    """Whether rows a few days apart keep to some weekdays, such as Tuesday and Friday, and seldom miss one."""
     if step >= 7 or days[-1] - days[0] < 28 * DAY or not (np.diff(days).view(np.int64) % step).any():
         return False
     return bool(len(days) > 0.8 * np.busday_count(days[0], days[-1], _weekdays_of(days)))

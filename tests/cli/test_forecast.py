@@ -1,0 +1,153 @@
+import io
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import tsplug
+
+AIR = tsplug.dataset("AirPassengers")
+AIRLINE = "arima(order=(0,1,1), seasonal=(0,1,1))"
+REGRESSION = "-m 'tslm(trend=False, season=False)' --format csv"
+
+
+def airline():
+    return tsplug.model("arima", order=(0, 1, 1), seasonal=(0, 1, 1)).fit(AIR)
+
+
+def test_the_default_is_auto_arima_dated_after_the_data(run):
+    table = run("forecast air.csv --horizon 12 --format csv").table
+    assert list(table) == ["time", "mean", "lower_80", "upper_80", "lower_95", "upper_95"]
+    assert table["time"].tolist() == [f"1961-{month:02}-01" for month in range(1, 13)]
+    np.testing.assert_array_equal(table.iloc[:, 1:], tsplug.model("auto_arima").fit(AIR).forecast(12).to_frame())
+
+
+@pytest.mark.live_r
+def test_the_default_forecast_is_rs(run):
+    ours, rs = (run(f"forecast air.csv -h 12 --format csv {model}").table for model in ("", "-m r.auto_arima"))
+    pd.testing.assert_frame_equal(ours, rs, rtol=0, atol=1e-3 * (rs["upper_95"] - rs["mean"]).min())
+
+
+def test_a_reader_gets_the_fit_and_a_rounded_table(run):
+    result = run(f"forecast air.csv -m '{AIRLINE}' -h 1 --level 90%")
+    assert result.out.startswith("ARIMA(0,1,1)(0,1,1)[12]\n")
+    expected = airline().forecast(1, level=90).to_frame().iloc[0]
+    assert result.out.split()[-8:] == ["time", *expected.index, "1961-01-01", *(f"{each:.3f}" for each in expected)]
+
+
+def test_standard_input_with_notes_kept_off_standard_output(run, monkeypatch):
+    piped = "Monat;Menge\n2024-01;1,5\n2024-02;2,5\n2024-04;3,5\n2024-05;4,5\n".encode("utf-16")
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(piped)))
+    result = run("forecast - -m naive -h 1 --format json")
+    assert [(row["time"], row["mean"]) for row in json.loads(result.out)] == [("2024-06-01", 4.5)]
+    assert "Note: 1 time has no row" in result.err
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "parquet"])
+def test_an_output_file_reads_back(run, suffix):
+    assert run(f"forecast air.csv -m '{AIRLINE}' -h 5 -o out.{suffix}").code == 0
+    written = tsplug.read(f"out.{suffix}")
+    np.testing.assert_allclose(written, airline().forecast(5).to_frame(), rtol=1e-15)
+    assert written.index[0] == pd.Timestamp("1961-01-01")
+
+
+def test_regressors_ahead_come_from_the_last_rows_or_from_a_file(run):
+    sales = pd.read_csv("sales.csv")
+    sales.assign(units=sales["units"][:30]).to_csv("open.csv", index=False)
+    sales[:30].to_csv("past.csv", index=False)
+    sales[["price", "month"]][::-1].to_csv("plan.csv", index=False)
+    sales[["price"]][30:].to_csv("untimed.csv", index=False)
+    for source in ("open.csv", "past.csv --future plan.csv", "past.csv --future untimed.csv"):
+        np.testing.assert_allclose(
+            run(f"forecast {source} --xreg PRICE {REGRESSION}").table["mean"], sales["units"][30:]
+        )
+
+
+def test_a_saved_fit_forecasts_again_and_after_new_data(run):
+    first = run(f"forecast air.csv -m '{AIRLINE}' -h 3 --save air.tsplug --format csv")
+    assert run("forecast --load air.tsplug --format csv").out == first.out
+    pd.read_csv("air.csv")[:100].assign(other=1).to_csv("earlier.csv", index=False)
+    table = run("forecast earlier.csv --load air.tsplug --format csv").table
+    np.testing.assert_allclose(table["mean"], airline().apply(AIR.iloc[:100]).forecast(3).mean)
+    assert table["time"][0] == "1957-05-01"
+
+
+def test_each_of_many_series_continues_its_own_dates(run):
+    table = run("forecast shops.csv --id shop -m naive -h 1 --format csv").table
+    assert table.iloc[:, :3].values.tolist() == [["'=1+1", "1955-09-01", 347], ["north", "1951-07-01", 178]]
+    wide = run("forecast sales.csv --wide -m naive -h 1 --format csv").table
+    assert wide.iloc[:, :3].values.tolist() == [["units", "1952-01-01", 100], ["price", "1952-01-01", 0]]
+
+
+def test_many_series_with_regressors(run):
+    sales = pd.read_csv("sales.csv")
+    both = pd.concat([sales.assign(shop="a"), sales.assign(shop="b", units=2 * sales["units"])])
+    both[both.index < 30].to_csv("past.csv", index=False)
+    both[both.index >= 30].drop(columns="units").to_csv("own.csv", index=False)
+    sales[30:].drop(columns="units").to_csv("common.csv", index=False)
+    for plan in ("own.csv", "common.csv"):
+        table = run(f"forecast past.csv --id shop --xreg price --future {plan} {REGRESSION}").table
+        np.testing.assert_allclose(table["mean"], both["units"][both.index >= 30])
+
+
+def test_jobs_and_a_cluster_change_no_digit(run):
+    from distributed import LocalCluster
+
+    line = f"forecast shops.csv --id shop -m '{AIRLINE}' -h 3 --format csv"
+    alone = run(line).table
+    pd.testing.assert_frame_equal(run(f"{line} --jobs 2").table, alone, check_exact=True)
+    local = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **local) as cluster:
+        pd.testing.assert_frame_equal(
+            run(f"{line} --cluster {cluster.scheduler_address}").table, alone, check_exact=True
+        )
+        assert cluster.scheduler.n_tasks > 0
+
+
+def test_a_failed_series_exits_1_and_the_others_are_written(run):
+    Path("shops.csv").write_text(Path("shops.csv").read_text() + "1950-01,5,new\n")
+    result = run(f"forecast shops.csv --id shop -m '{AIRLINE}' -h 2 -o out.csv --failures failed.csv")
+    assert result.code == 1
+    assert "Failed: new: " in result.err
+    assert len(pd.read_csv("out.csv")) == 4
+    assert pd.read_csv("failed.csv")["shop"].tolist() == ["new"]
+
+
+def test_a_formula_stays_text_in_a_workbook(run):
+    run("forecast shops.csv --id shop -m naive -h 1 -o out.xlsx")
+    cell = openpyxl.load_workbook("out.xlsx").active["A2"]
+    assert (cell.value, cell.data_type) == ("=1+1", "s")
+
+
+@pytest.mark.parametrize("name", ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", " =1"])
+def test_a_formula_stays_text_in_csv(name):
+    from tsplug.tables import as_text
+
+    written = as_text(pd.DataFrame({name: [name, "-5"], "y": [-1.5, 2]})).decode()
+    assert written == f"'{name},y\n'{name},-1.5\n-5,2.0\n"
+
+
+def test_control_characters_do_not_reach_the_terminal(run):
+    Path("shops.csv").write_text(Path("shops.csv").read_text().replace("north", "\x1b[2Jnorth"))
+    shown = run("forecast shops.csv --id shop -m naive -h 1").out
+    assert "\x1b" not in shown
+    assert r"\x1b[2Jnorth" in shown
+
+
+def test_a_failed_run_leaves_the_files_as_they_were(run, monkeypatch):
+    def full_disk(descriptor):
+        raise OSError(28, "No space left on device")
+
+    Path("out.csv").write_text("precious")
+    Path("shops.csv").write_text("shop,year,y\na,2001,1\nb,2001,2\n")
+    before = sorted(Path().iterdir())
+    assert run("forecast sales.csv -o out.csv").code == 2
+    assert run(f"forecast shops.csv --id shop -m '{AIRLINE}' -o out.csv").code == 1
+    monkeypatch.setattr("os.fsync", full_disk)
+    assert "No space left" in run("forecast air.csv -m naive -o out.csv --save air.tsplug").err
+    assert Path("out.csv").read_text() == "precious"
+    assert sorted(Path().iterdir()) == before
