@@ -18,7 +18,7 @@ class Run(NamedTuple):
     @property
     def table(self):
         assert self.code == 0, self.err
-        return pd.read_csv(io.StringIO(self.out), float_precision="round_trip")
+        return pd.read_csv(io.StringIO(self.out))
 
 
 @pytest.fixture

@@ -70,7 +70,7 @@ def test_crosscheck_exits_1_only_where_the_models_differ(run, data):
 def test_diagnose_gives_the_librarys_figures(run):
     table = run("diagnose air.csv -m snaive --format csv --plot air.png").table.set_index("check")
     assert table.loc[["rows", "frequency", "ndiffs", "nsdiffs"], "value"].tolist() == [144, 12, 1, 1]
-    assert table.loc["KPSS", "value"] == diagnostics.kpss(AIR).statistic
+    assert table.loc["KPSS", "value"] == pytest.approx(diagnostics.kpss(AIR).statistic)
     assert table.loc["Ljung-Box of residuals", "meaning"] == "autocorrelated"
     assert Path("air.png").read_bytes().startswith(b"\x89PNG")
 

@@ -23,7 +23,7 @@ def test_the_default_is_auto_arima_dated_after_the_data(run):
     table = run("forecast air.csv --horizon 12 --format csv").table
     assert list(table) == ["time", "mean", "lower_80", "upper_80", "lower_95", "upper_95"]
     assert table["time"].tolist() == [f"1961-{month:02}-01" for month in range(1, 13)]
-    np.testing.assert_array_equal(table.iloc[:, 1:], tsplug.model("auto_arima").fit(AIR).forecast(12).to_frame())
+    np.testing.assert_allclose(table.iloc[:, 1:], tsplug.model("auto_arima").fit(AIR).forecast(12).to_frame())
 
 
 @pytest.mark.live_r

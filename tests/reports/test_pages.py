@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
-from toys import Average
 
 import tsplug
+from toys import Average
 from tsplug import reports
 
 NAME = '"><script>alert(1)</script> & $x$ 東京'
@@ -24,7 +24,7 @@ RESULTS = {
     "backtest": lambda: tsplug.backtest({NAME: NAIVE, "drift": DRIFT}, Y, 2, folds=3),
     "crosscheck": lambda: tsplug.crosscheck(NAIVE, Y, against=DRIFT),
     "many forecasts": lambda: tsplug.forecast_many(NAIVE, WIDE, 2),
-    "many backtests": lambda: tsplug.backtest_many({NAME: NAIVE}, WIDE, 1, folds=2),
+    "many backtests": lambda: tsplug.backtest_many({NAME: NAIVE}, WIDE, 2, folds=2),
     "many crosschecks": lambda: tsplug.crosscheck_many(NAIVE, WIDE, against=DRIFT),
 }
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
-from toys import Average
 
 import tsplug
+from toys import Average
 from tsplug import plots
 
 AIR = tsplug.dataset("AirPassengers")
