@@ -122,5 +122,6 @@ def _variance(
     loglik = -observations / 2 * (np.log(2 * np.pi * squares / len(whitened)) + log_variance + 1)
     if spec.dialect == "forecast":
         residuals = arma.residuals(errors, spec.method, recentred)
-        return float(np.nansum(residuals**2)) / max(observations - estimated, 1), float(loglik)
+        spare = np.count_nonzero(~np.isnan(residuals)) - arma.orders.lost - estimated
+        return float(np.nansum(residuals**2) / max(spare, 1)), float(loglik)
     return float(squares) / (len(whitened) if spec.method == "CSS" else observations), float(loglik)

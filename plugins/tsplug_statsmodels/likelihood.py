@@ -13,9 +13,13 @@ from tsplug.diagnostics import LagPolynomial
 from tsplug.specs import ArimaOrders
 from tsplug_statsmodels.arma import Arma, Whitened, parts_of
 
-STEP = 1e-4  # of the numerical derivatives
+GRADIENT_STEP = 1e-6  # any smaller, and the rounding of a filter with a diffuse start would show
+STEP = 1e-4  # of the derivatives behind the standard errors
 UNDEFINED = 1e3  # the value where there is no likelihood; the data are scaled to give values near 0
-TOLERANCE = 1e-6
+TOLERANCE = 1e-5  # the gradient at which a search stops
+CONVERGED = 1e-3  # the largest gradient that counts as an optimum
+ACROSS_THE_EDGE = 0.1
+MAX_SEARCHES = 3
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class Profile:
         if not np.isfinite(whitened).all():
             raise ValueError("The innovations overflow.")
         y, design = whitened[:, 0], whitened[:, 1:]
-        slopes = np.linalg.lstsq(design, y, rcond=None)[0] if design.size else np.zeros(design.shape[1])
+        slopes = _slopes(design, y)
         residuals = y - design @ slopes
         return (np.log(residuals @ residuals / len(y) + 1e-30) + log_variance) / 2, slopes, residuals, design
 
@@ -61,19 +65,14 @@ class Profile:
         whole = [transform and part.stop > part.start and self.free[part].all() for part in parts_of(self.orders)]
         parts = list(zip(parts_of(self.orders), whole, strict=True))
         ar_parts, ma_parts = ([part for part, chosen in parts[first::2] if chosen] for first in (0, 1))
-        raw = _mapped(_mapped(start, ma_parts, invertible), ar_parts, unconstrain_stationary_univariate)
-
-        def coefficients(point: Array) -> Array:
-            return _mapped(self._placed(raw, point), ar_parts, constrain_stationary_univariate)
-
-        def objective(point: Array) -> float:
-            return self.value(coefficients(point))
-
-        def gradient(point: Array) -> Array:
-            return approx_fprime(point, objective, STEP / 5, centered=True).ravel()
-
-        found = minimize(objective, raw[self.free], jac=gradient, method="BFGS", options={"gtol": tolerance})
-        return _mapped(coefficients(found.x), ma_parts, invertible), np.abs(found.jac).max() < 1000 * TOLERANCE
+        coef = _mapped(start, ma_parts, invertible)
+        for _ in range(MAX_SEARCHES):
+            found, converged = self._descend(coef, ar_parts, tolerance)
+            coef = _mapped(found, ma_parts, invertible)
+            # Outside the invertible region the likelihood levels off, so a search can stall there short of any peak.
+            if np.abs(coef - found).max() < ACROSS_THE_EDGE:
+                break
+        return coef, converged
 
     def covariances(self, coef: Array, observations: int) -> tuple[Array, Array]:
         """Those of the free ARMA coefficients and of the regression, from the inverse Hessian taken by blocks."""
@@ -93,6 +92,21 @@ class Profile:
             return np.full((len(point), len(point)), np.nan), of_slopes
         return of_arma, of_slopes
 
+    def _descend(self, start: Array, ar_parts: list[slice], tolerance: float) -> tuple[Array, bool]:
+        raw = _mapped(start, ar_parts, unconstrain_stationary_univariate)
+
+        def coefficients(point: Array) -> Array:
+            return _mapped(self._placed(raw, point), ar_parts, constrain_stationary_univariate)
+
+        def value_and_gradient(point: Array) -> tuple[float, Array]:
+            value, steps = self.value(coefficients(point)), GRADIENT_STEP * np.maximum(np.abs(point), 1)
+            beside = np.array([self.value(coefficients(each)) for each in point + np.diag(steps)])
+            return value, (beside - value) / steps
+
+        stops = {"gtol": tolerance, "xrtol": GRADIENT_STEP}
+        found = minimize(value_and_gradient, raw[self.free], jac=True, method="BFGS", options=stops)
+        return coefficients(found.x), np.abs(found.jac).max() < CONVERGED
+
     def _placed(self, coef: Array, point: Array) -> Array:
         coef = coef.copy()
         coef[self.free] = point
@@ -106,6 +120,12 @@ def invertible(ma: Array) -> Array:
         return ma
     flipped = np.poly(np.where(np.abs(roots) < 1, roots, 1 / roots)).real[1:]
     return np.pad(flipped, (0, len(ma) - len(flipped)))
+
+
+def _slopes(design: Array, y: Array) -> Array:
+    if design.shape[1] > 1:
+        return np.linalg.lstsq(design, y, rcond=None)[0]
+    return y @ design / (np.vdot(design, design) or 1)
 
 
 def _mapped(coef: Array, parts: list[slice], function: Callable[[Array], Array]) -> Array:

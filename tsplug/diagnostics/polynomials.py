@@ -66,8 +66,8 @@ class LagPolynomial:
             return False
         # Schur and Cohn's test, which unlike the roots is not blurred by a repeated unit root.
         rest = self.coef / self.coef[0]
-        while len(rest) > 1 and abs(rest[-1]) < 1 - 1e-10:
-            rest = (rest - rest[-1] * rest[::-1])[:-1] / (1 - rest[-1] ** 2)
+        while len(rest) > 1 and abs(last := rest.item(-1)) < 1 - 1e-10:
+            rest = (rest[:-1] - last * rest[:0:-1]) / (1 - last * last)
         return len(rest) == 1
 
     def inverse(self, degree: int) -> LagPolynomial:
