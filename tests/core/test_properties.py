@@ -1,9 +1,10 @@
-"""What must hold for every built-in classical model, on series that hypothesis draws from a fixed seed."""
+"""What must hold for every built-in classical model, on series drawn from fixed seeds."""
 
 import copy
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import product
 
 import numpy as np
 import pytest
@@ -18,32 +19,27 @@ from tsplug import FitError, InputError
 OPTIMISED = {
     "arima": tsplug.model("arima", order=(1, 0, 0), seasonal=(0, 1, 1), include_drift=True),
     "arima_css": tsplug.model("arima", order=(2, 0, 0), method="CSS"),
-    "ets": tsplug.model("ets", components="ANA"),
-    "ses": tsplug.model("ses"),
 }
 EXACT = {name: tsplug.model(name) for name in ("mean", "naive", "snaive", "drift", "tslm")} | {
+    "classical_ets": tsplug.model("holt_winters", initial="simple", alpha=0.3, beta=0.1, gamma=0.2),
     "window_mean": tsplug.model("window_mean", width=3),
     "transformed": tsplug.Transformed(tsplug.model("snaive"), ["detrend", "min_max"]),
     "on_residuals": tsplug.OnResiduals(tsplug.model("tslm"), tsplug.model("naive")),
     "combination": tsplug.model("combination", models=("drift", "snaive")),
 }
-# These choose among models, or search a rough surface, where a rounding error can change the outcome, as in R.
-CHOOSING = {name: tsplug.model(name) for name in ("auto_arima", "holt", "holt_winters")} | {
-    "auto_ets": tsplug.model("ets"),
+# R's own answers for these depend on the units: its simplex takes one step size for all parameters, and it may choose
+# another model or power. Ours are R's.
+UNIT_BOUND = {name: tsplug.model(name) for name in ("auto_arima", "ets", "ses", "holt", "holt_winters")} | {
     "box_cox": tsplug.model("arima", order=(0, 1, 1), box_cox="auto", biasadj=True),
 }
-MODELS = OPTIMISED | EXACT | CHOOSING
+MODELS = OPTIMISED | EXACT | UNIT_BOUND
 
 
-def examples(count):
-    return settings(max_examples=count, derandomize=True, deadline=None, database=None)
-
-
-@st.composite
-def quarterly(draw):
-    random, rows = np.random.default_rng(draw(st.integers(0, 10**6))), draw(st.integers(48, 80))
-    season = draw(st.sampled_from([0, 3])) * np.resize([1, -2, 0, 1], rows)
-    return tsplug.ts(100 + season + random.normal(size=rows) + random.normal(0, 0.5, rows).cumsum(), 2000, 4)
+def quarterly(count):
+    random = np.random.default_rng(0)
+    for rows in random.integers(48, 80, count):
+        season = random.choice([0, 3]) * np.resize([1, -2, 0, 1], rows)
+        yield tsplug.ts(100 + season + random.normal(size=rows) + random.normal(0, 0.5, rows).cumsum(), 2000, 4)
 
 
 def table(fit):
@@ -51,27 +47,24 @@ def table(fit):
 
 
 @pytest.mark.parametrize("name", OPTIMISED | EXACT)
-@examples(6)
-@given(quarterly(), st.sampled_from([1e-6, 0.3, 1e9]), st.sampled_from([0, -100, 1e3]))
-def test_rescaling_or_shifting_a_series_rescales_or_shifts_its_forecast(name, y, scale, shift):
-    expected, moved = table(MODELS[name].fit(y)), table(MODELS[name].fit((y + shift) * scale))
-    half_width = expected[:, -1:] - expected[:, :1]
-    assert np.abs((moved / scale - shift - expected) / half_width).max() < (1e-9 if name in EXACT else 0.05)
+def test_rescaling_or_shifting_a_series_rescales_or_shifts_its_forecast(name):
+    for y, (scale, shift) in zip(quarterly(12), product([1e-6, 0.3, 1, 1e9], [0, -100, 1e3]), strict=True):
+        expected, moved = table(MODELS[name].fit(y)), table(MODELS[name].fit((y + shift) * scale))
+        half_width = expected[:, -1:] - expected[:, :1]
+        assert np.abs((moved / scale - shift - expected) / half_width).max() < (1e-9 if name in EXACT else 0.01)
 
 
 @pytest.mark.parametrize("name", MODELS)
-@examples(3)
-@given(quarterly())
-def test_intervals_nest(name, y):
-    lower, upper, _ = MODELS[name].fit(y).forecast(5, level=(20, 50, 80, 95)).intervals
-    assert (np.diff([*lower[::-1], *upper], axis=0) > 0).all()
+def test_intervals_nest(name):
+    for y in quarterly(4):
+        lower, upper, _ = MODELS[name].fit(y).forecast(5, level=(20, 50, 80, 95)).intervals
+        assert (np.diff([*lower[::-1], *upper], axis=0) > 0).all()
 
 
 @pytest.mark.parametrize("name", MODELS)
-@examples(3)
-@given(y=quarterly())
-def test_apply_on_the_training_data_saving_pickling_and_copying_change_nothing(name, tmp_path_factory, y):
-    fit, path = MODELS[name].fit(y), tmp_path_factory.getbasetemp() / "property.tsplug"
+@pytest.mark.parametrize("y", list(quarterly(2)))
+def test_apply_on_the_training_data_saving_pickling_and_copying_change_nothing(name, y, tmp_path):
+    fit, path = MODELS[name].fit(y), tmp_path / "fit.tsplug"
     copies = [fit.apply(y), pickle.loads(pickle.dumps(fit)), copy.deepcopy(fit)]
     fit.save(path)
     for again in [*copies, tsplug.load(path)]:
@@ -82,9 +75,9 @@ def test_apply_on_the_training_data_saving_pickling_and_copying_change_nothing(n
 ANY_NUMBER = st.floats(allow_nan=False, allow_infinity=False) | st.integers(-2, 2).map(float)
 
 
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", MODELS)
-@examples(25)
+@settings(max_examples=25, derandomize=True, deadline=None, database=None)
 @given(arrays(float, st.integers(1, 30), elements=ANY_NUMBER), st.sampled_from([1, 4, 12]))
 def test_any_finite_series_gives_a_finite_forecast_or_a_clear_error(name, y, frequency):
     with suppress(InputError, FitError):
@@ -93,8 +86,7 @@ def test_any_finite_series_gives_a_finite_forecast_or_a_clear_error(name, y, fre
 
 
 def test_eight_threads_give_what_one_does():
-    random = np.random.default_rng(0)
-    jobs = [(model, tsplug.ts(100 + random.normal(size=60).cumsum(), 2000, 4)) for model in 2 * [*MODELS.values()]]
+    jobs = list(product(MODELS.values(), quarterly(4)))
     with ThreadPoolExecutor(8) as pool:
         together = list(pool.map(lambda job: table(job[0].fit(job[1])), jobs))
     assert np.array_equal(together, [table(model.fit(y)) for model, y in jobs])

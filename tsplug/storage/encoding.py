@@ -27,9 +27,7 @@ class Encoder:
 
     def encode(self, value: Any) -> Any:
         match value:
-            case np.generic() if (
-                value.dtype.kind in "biufmMUS"
-            ):  # first, as some are Python's floats too
+            case np.generic() if value.dtype.kind in "biufmMUS":  # first, as some are Python's floats too
                 return self._scalar(value)
             case None | bool() | int() | str():
                 return value
