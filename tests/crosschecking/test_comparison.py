@@ -75,6 +75,12 @@ def test_these_are_faults_and_not_another_optimiser(changes):
     assert comparison.misses
 
 
+def test_the_rows_that_css_conditions_on_need_no_residual():
+    padded = Answer(residuals=[0, 0, 1, 0])
+    assert compare(Answer(residuals=[np.nan, np.nan, 1, 0]), padded).agrees
+    assert not compare(Answer(residuals=[np.nan, np.nan, 1, np.nan]), padded).agrees
+
+
 def test_what_one_side_lacks_is_named():
     comparison = against_r(se={}, loglik=None, lower95=None, upper95=None)
     assert comparison.agrees

@@ -141,6 +141,9 @@ class TestAgainstR:
     def test_a_nudged_coefficient_changes_the_verdict(self, mortality, by, verdict):
         assert tsplug.crosscheck(Nudged(by), mortality).verdict == verdict
 
+    def test_least_squares_on_windows_is_at_rs_optimum(self, mortality):
+        assert tsplug.crosscheck(tsplug.model("sklearn.linear", width=3), mortality).verdict == "equivalent"
+
     def test_the_other_dialect_differs(self):
         ours = tsplug.model("arima", order=(1, 0, 0), dialect="forecast")
         check = tsplug.crosscheck(ours, tsplug.dataset("lh"), against=tsplug.model("r.arima", order=(1, 0, 0)))

@@ -143,8 +143,9 @@ def _parts(ours: Answer, reference: Answer) -> Iterator[tuple[str, Part]]:
     yield "sigma2", _single("sigma2", ours.sigma2, reference.sigma2, VARIANCE * reference.sigma2 + rounding**2)
     yield "loglik", _single("loglik", ours.loglik, reference.loglik, np.nan if noiseless else LIKELIHOOD)
 
-    # Where the reference has no residual, as in the first rows, there is nothing to hold ours to.
-    tolerance = RESIDUAL * _root_mean_square(reference.residuals) + rounding + 0 * reference.residuals
+    # The reference may have no residual in a row, and R's CSS fills the rows that it conditions on with zeros.
+    absent = np.isnan(reference.residuals) | np.logical_and.accumulate(reference.residuals == 0)
+    tolerance = np.where(absent, np.nan, RESIDUAL * _root_mean_square(reference.residuals) + rounding)
     yield "residuals", _by_step(ours.residuals, reference.residuals, tolerance)
 
     tolerance = FORECAST * _half_width(reference) + rounding
