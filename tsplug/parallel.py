@@ -10,7 +10,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from pickle import PicklingError
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from tsplug import checks
 from tsplug.errors import FitError, InputError, PluginError, TsplugError
@@ -23,7 +23,8 @@ MOST_BATCH_ITEMS = 2_000
 THREADS_REPAY_SECONDS = 0.05
 PROCESSES_REPAY_SECONDS = 8.0
 MOSTLY_PYTHON_SECONDS = 2e-4  # threads only slow down items that are quicker than this
-MOSTLY_KERNEL_SECONDS = 1e-3  # and match processes on items that are slower than this
+MOSTLY_KERNEL_SECONDS = 1e-3  # and match processes on items that are slower than this,
+FEW_CORES = 3  # until they are so many that they queue for the GIL between kernels
 HOPELESS_CRASHES = 3
 
 _ONE_AT_A_TIME = threading.RLock()
@@ -58,7 +59,8 @@ class Workers:
 
     def _on_this_machine(self, run: _Run[Any]) -> None:
         insists = self.n_jobs not in (None, 1) and not run.job.thread_safe
-        backend = "loky" if insists else run.here(until_worth_spreading=self.n_jobs != 1)
+        choose = partial(self._backend_that_repays, run.job.thread_safe)
+        backend = "loky" if insists else run.here(None if self.n_jobs == 1 else choose)
         if backend and (cores := _cores(self.n_jobs)) > 1:
             try:
                 run.spread(backend, cores)
@@ -67,7 +69,22 @@ class Workers:
                     raise
                 for span in run.unfinished():  # nobody asked for processes, so do without them
                     run.record(span, run.job.batch(span.start, span.stop)())
-        run.here(until_worth_spreading=False)
+        run.here(None)
+
+    def _backend_that_repays(self, thread_safe: bool, pace: _Pace) -> str | None:
+        if pace.left > PROCESSES_REPAY_SECONDS + 3 * pace.warming:
+            threads_match = thread_safe and pace.each > MOSTLY_KERNEL_SECONDS and _cores(self.n_jobs) <= FEW_CORES
+            return "threading" if threads_match else "loky"
+        threads_repay = pace.each > MOSTLY_PYTHON_SECONDS and pace.left > THREADS_REPAY_SECONDS
+        return "threading" if thread_safe and threads_repay else None
+
+
+class _Pace(NamedTuple):
+    """In seconds."""
+
+    each: float
+    left: float
+    warming: float  # the first batch, which loaded the engine, as each new process would
 
 
 @dataclass(frozen=True)
@@ -96,8 +113,8 @@ class _Run(Generic[Result]):
     def unfinished(self) -> list[range]:
         return [span for span in self.spans if span.start not in self.results]
 
-    def here(self, until_worth_spreading: bool) -> str | None:
-        """Run batches of growing size in this thread. Returns the backend for the rest, if it stops early."""
+    def here(self, choose: Callable[[_Pace], str | None] | None) -> str | None:
+        """Run batches of growing size in this thread, until `choose` names a backend for the rest."""
         size, warming = self.job.least_batch, 0.0
         while self.next < self.job.count:
             span = range(self.next, min(self.next + size, self.job.count))
@@ -108,16 +125,10 @@ class _Run(Generic[Result]):
             self.batch_items = max(self.job.least_batch, min(MOST_BATCH_ITEMS, int(BATCH_SECONDS / each)))
             size = min(4 * size, self.batch_items)
             if span.start == 0:
-                warming = taken  # includes loading the engine, which each new process would repeat
-            elif until_worth_spreading and (backend := self._backend_that_repays(each, warming)):
+                warming = taken
+            elif choose and (backend := choose(_Pace(each, each * (self.job.count - self.next), warming))):
                 return backend
         return None
-
-    def _backend_that_repays(self, each: float, warming: float) -> str | None:
-        left, thread_safe = each * (self.job.count - self.next), self.job.thread_safe
-        if left > PROCESSES_REPAY_SECONDS + 3 * warming and not (thread_safe and each > MOSTLY_KERNEL_SECONDS):
-            return "loky"
-        return "threading" if thread_safe and each > MOSTLY_PYTHON_SECONDS and left > THREADS_REPAY_SECONDS else None
 
     def spread(self, backend: Any, workers: int) -> None:
         """Run the rest on joblib's `backend`, in batches that shrink at the end so that workers finish together."""

@@ -6,6 +6,7 @@ import inspect
 import sys
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
+from functools import lru_cache
 from types import SimpleNamespace, UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
@@ -13,6 +14,7 @@ import tsplug
 from tsplug.errors import PluginError
 
 
+@lru_cache(maxsize=256)
 def returned_by(function: Callable[..., Any]) -> Any:
     """The return annotation of `function`, or None where it has none that can be resolved."""
     return _resolved(function.__annotations__.get("return"), inspect.unwrap(function).__globals__)
@@ -65,6 +67,7 @@ def _item_record(annotation: Any) -> Any:
     return _record(items.pop()) if len(items) == 1 else None
 
 
+@lru_cache(maxsize=256)
 def _field_hints(record: Any) -> dict[str, Any]:
     names = [each.name for each in fields(record) if each.init] if is_dataclass(record) else record._fields
     hints = {

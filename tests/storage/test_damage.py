@@ -152,6 +152,7 @@ def test_any_wrong_content_gives_a_clear_error_or_a_usable_fit(model, tmp_path):
             fit = tsplug.load(path)
             with suppress(Exception if in_state else ()):
                 assert np.isfinite(fit.forecast(3, level=80).mean).all() and len(fit.residuals) == len(AIR)
+            assert fit.label in str(fit)
 
     for place in places(document := saved.document):
         use(saved.with_value(place, VALUES[random.integers(len(VALUES))]), "state" in place)

@@ -38,12 +38,19 @@ def test_a_new_process_forecasts_the_same_numbers_and_a_seasonal_arima_is_small(
     assert path.stat().st_size < 50_000
 
 
+def test_regular_times_take_almost_no_room(path):
+    tsplug.model("naive").fit(pd.Series(1.0, pd.date_range("2020", periods=100_000, freq="h"))).save(path)
+    assert path.stat().st_size < 20_000
+
+
 @pytest.mark.parametrize(
     "index",
     [
         None,
         pd.RangeIndex(5, 65, 2, name="row"),
         pd.Index(np.arange(1990, 2020)),
+        pd.Index(np.arange(100, 130, dtype=np.uint8)),
+        pd.Index(np.arange(-9, 21, dtype=np.float32)),
         AIR.index[3:33],
         pd.period_range("2020Q3", periods=30, freq="Q-MAR"),
         pd.date_range("2020-01-31", periods=30, freq="ME", name="month"),

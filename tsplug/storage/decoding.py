@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -48,10 +48,7 @@ class Decoder:
         return self._kinds[kind](content)
 
     def _scalar(self, content: list[Any]) -> Any:
-        dtype, value = np.dtype(content[0]), self.decode(content[1])
-        if dtype.kind not in "biufmM":
-            raise TypeError(f"{dtype} is not a type of number or time")
-        return np.array(value).astype(dtype)[()]
+        return np.array(self.decode(content[1])).astype(_plain_type(content[0]))[()]
 
     def _array(self, name: str) -> np.ndarray:
         if name not in self._arrays:
@@ -62,7 +59,8 @@ class Decoder:
         name = self.decode(content["name"])
         if "range" in content:
             return pd.RangeIndex(*content["range"], name=name)
-        values = self.decode(content["values"])
+        values = self._array(content["differences"])
+        values = values.cumsum(dtype=values.dtype).view(_plain_type(content["type"]))
         if "period" in content:
             return pd.PeriodIndex.from_ordinals(values, freq=content["period"], name=name)
         index: Any = pd.Index(values, name=name)
@@ -95,7 +93,7 @@ class Decoder:
             expect(parts["targets"], tuple),
             None if power is None else checks.number("power", power),
             checked_offset(parts["origin"]),
-            expect(parts["summary"], Summary),
+            _checked_summary(parts["summary"]),
         )
 
     def _record(self, content: dict[str, Any]) -> Any:
@@ -110,8 +108,27 @@ def expect(value: Any, kind: Any) -> Any:
     return value
 
 
+def expect_all(values: Iterable[Any], kind: Any) -> None:
+    for value in values:
+        expect(value, kind)
+
+
+def _checked_summary(summary: Summary) -> Summary:
+    expect_all([expect(summary, Summary).label, summary.text or "", *summary.notes], str)
+    statistics = summary.sigma2, summary.loglik, summary.aic, summary.aicc, summary.bic
+    expect_all([*statistics, *summary.coef.values(), *summary.se.values()], float | int | np.number | np.ndarray)
+    expect(summary.details, dict)
+    return summary
+
+
 def checked_offset(steps: Any) -> int:
     return checks.whole_number("An offset", steps, -(2**53), 2**53)
+
+
+def _plain_type(name: str) -> np.dtype:
+    if (dtype := np.dtype(name)).kind not in "biufmM":
+        raise TypeError(f"{dtype} is not a type of number or time")
+    return dtype
 
 
 def _zone(content: str | float) -> datetime.tzinfo:

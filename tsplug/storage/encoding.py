@@ -86,15 +86,16 @@ class Encoder:
         if isinstance(index, pd.RangeIndex):
             return {"name": name, "range": [index.start, index.stop, index.step]}
         if isinstance(index, pd.PeriodIndex):
-            return {"name": name, "values": self.encode(index.asi8), "period": index.freqstr}  # type: ignore[attr-defined]
-        if isinstance(index, pd.DatetimeIndex):
-            return {
-                "name": name,
-                "values": self.encode(instants(index)),
-                "zone": self.encode(index.tz),
-                "step": _step(index),
-            }
-        return {"name": name, "values": self.encode(index.to_numpy())}
+            return {"name": name, "period": index.freqstr} | self._differences(index.asi8)  # type: ignore[attr-defined]
+        dated = {"zone": self.encode(index.tz), "step": _step(index)} if isinstance(index, pd.DatetimeIndex) else {}
+        return {"name": name} | dated | self._differences(instants(index))
+
+    def _differences(self, times: np.ndarray) -> dict[str, Any]:
+        """Regular times compress to almost nothing as the differences of their bits, which lose nothing."""
+        if times.dtype.kind not in "iufmM":
+            raise PluginError(f"An index of {times.dtype} cannot be saved. Make it a list.")
+        bits = times.view(f"i{times.itemsize}")
+        return {"type": str(times.dtype), "differences": self._array(np.diff(bits, prepend=bits.dtype.type(0)))}
 
     def _forecaster(self, model: Forecaster) -> dict[str, Any]:
         name = registry.name_of(type(model))

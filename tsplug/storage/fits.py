@@ -12,7 +12,7 @@ from tsplug.conformal import Calibration
 from tsplug.errors import PluginError
 from tsplug.fit import Fit
 from tsplug.storage import archive
-from tsplug.storage.decoding import Decoder, checked_offset, expect
+from tsplug.storage.decoding import Decoder, checked_offset, expect, expect_all
 from tsplug.storage.encoding import Encoder
 from tsplug.time.timeline import Timeline
 from tsplug.trained import Trained
@@ -57,11 +57,11 @@ def _checked(history: History) -> History:
 
 
 def _check_labels(fit: Fit) -> None:
-    """Use the times, the names and the summary once, so that a fault in them shows now and not in a forecast."""
+    """Use the times and the names once, so that a fault in them shows now and not in a forecast."""
     rows = len(fit.history)
     if fit.timeline.length != rows or len(fit.y) != rows or len(fit.timeline.labels(rows, rows + 2)) != 2:
         raise ValueError("its times and values differ in length")
-    fit.summary()
+    expect_all(fit.timeline.notes, str)
 
 
 def _checked_calibration(calibration: Calibration) -> Calibration:
