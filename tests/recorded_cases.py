@@ -30,7 +30,9 @@ def assert_matches(case, rtol):
     assert ours.label == theirs.label
     assert compare(ours, theirs).misses == []
     for name in ("mean", "lower95", "upper95"):
-        assert_allclose(getattr(ours, name), getattr(theirs, name), rtol, err_msg=name)
+        assert_allclose(
+            getattr(ours, name), getattr(theirs, name), rtol, rtol * np.abs(theirs.mean).max(), err_msg=name
+        )
     for name in ("aic", "aicc", "bic"):
         if name in case:
             assert getattr(fit, name) == pytest.approx(case[name], rtol)

@@ -92,7 +92,8 @@ class WindowMean(BoxCoxOption, Forecaster):
         self, state: int, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
     ) -> Prediction:
         seen = np.concatenate([[0], np.cumsum(~np.isnan(history.y))])[np.asarray(origins)]
-        mean, variance = _moving_moments(_observed(history), state)
+        with np.errstate(over="ignore", invalid="ignore"):  # a variance may overflow where the mean does not
+            mean, variance = _moving_moments(_observed(history), state)
         return self._forecast(Sample(mean[seen, None], variance[seen, None], state), (len(origins), h), levels)
 
     def forecast_stack(self, stack: Array, frequency: float, future: Future) -> Prediction | None:

@@ -27,10 +27,10 @@ def mean_square(samples: Array, lost: int = 0) -> Statistic:
     return np.einsum("...t,...t->...", samples, samples) / (left if left > 0 else math.nan)
 
 
-def mean_and_variance(samples: Array) -> tuple[Statistic, Statistic]:
-    """The unbiased estimates."""
+def mean_and_variance(samples: Array, work: Array | None = None) -> tuple[Statistic, Statistic]:
+    """The unbiased estimates. `work` may be the samples themselves, which saves a copy."""
     mean = np.add.reduce(samples, axis=-1) / samples.shape[-1]
-    return mean, mean_square(samples - mean[..., None], lost=1)
+    return mean, mean_square(np.subtract(samples, mean[..., None], out=work), lost=1)
 
 
 def student_intervals(mean: Array, scale: Array, degrees_of_freedom: int, levels: tuple[float, ...]) -> Prediction:

@@ -73,20 +73,19 @@ class Tslm(BoxCoxOption, Forecaster):
         period = 1 if self.season is False else history.period
         if history.xreg_names and (taken := {*_season_names(period), "season" * (period > 1)} & {*history.xreg_names}):
             raise InputError(f"The regressor {min(taken)!r} has the name of one of tslm's own terms. Rename it.")
-        columns, seasons = self._design(history, np.arange(len(history)), history.xreg, period)
-        table = np.column_stack([columns, history.y])
-        complete = ~np.isnan(table).any(axis=1)
-        table, seasons = table[complete], seasons[complete]
-        counts = np.bincount(seasons, minlength=period)
-        if not counts.all() or len(table) <= period + columns.shape[1]:
+        trend = [_trend(history, np.arange(len(history), dtype=float))] if self._own_trend(history) else []
+        table, absent = _in_whole_cycles([*trend, *history.xreg.T, history.y], history.first_season % period, period)
+        counts = table.shape[1] // period - np.bincount(absent % period, minlength=period)
+        rows, needed = table.shape[1] - len(absent), period + len(table)
+        if not counts.all() or rows < needed:
             remedy = ", at least one in every season. Give more data, or pass season=False"
             raise InputError(
-                f"The series is too short: {self.text} has {len(table):,} complete rows and needs "
-                f"{period + columns.shape[1] + 1:,}{remedy if period > 1 else '. Give more data'}."
+                f"The series is too short: {self.text} has {rows:,} complete rows and needs "
+                f"{needed:,}{remedy if period > 1 else '. Give more data'}."
             )
-        if np.abs(table).max() > LARGEST:
+        if max(table.max(), -table.min()) > LARGEST:
             raise InputError(f"The squares of values above {LARGEST:g} overflow. Rescale the series or regressor.")
-        return _least_squares(table, seasons, counts)
+        return _least_squares(table, absent, counts)
 
     def predict(self, state: Regression, history: History, future: Future) -> Prediction:
         return self._at(state, history, len(history) + np.arange(future.h), future.xreg, future.levels)
@@ -155,7 +154,7 @@ class Tslm(BoxCoxOption, Forecaster):
 
     def _design(self, history: History, rows: np.ndarray, xreg: Array, period: int) -> tuple[Array, np.ndarray]:
         """The columns and the seasons of rows counted from the start of `history`."""
-        columns = np.column_stack([history.offset + rows + 1.0, xreg]) if self._own_trend(history) else xreg
+        columns = np.column_stack([_trend(history, rows), xreg]) if self._own_trend(history) else xreg
         return columns, (history.first_season + rows) % period
 
     def _at(
@@ -172,17 +171,40 @@ def _season_names(period: int) -> list[str]:
     return [INTERCEPT] + [f"season{season}" for season in range(2, period + 1)]
 
 
-def _least_squares(table: Array, seasons: np.ndarray, counts: NDArray[np.intp]) -> Regression:
-    """Regress the last column on the others. Like R, drop each column that those before it explain."""
-    means, centred = np.zeros((len(counts), table.shape[1])), table
+def _trend(history: History, rows: np.ndarray) -> Array:
+    return rows + (history.offset + 1.0)
+
+
+def _in_whole_cycles(variables: list[Array], first_season: int, period: int) -> tuple[Array, NDArray[np.intp]]:
+    """A row for each variable, padded to whole cycles, and the times that are absent. Those hold zeros."""
+    stop = first_season + len(variables[0])
+    table = np.empty((len(variables), stop + -stop % period))
+    np.stack(variables, out=table[:, first_season:stop])
+    table[:, :first_season] = table[:, stop:] = np.nan
+    absent = np.flatnonzero(np.isnan(table).any(axis=0))
+    table[:, absent] = 0
+    return table, absent
+
+
+def _least_squares(table: Array, absent: NDArray[np.intp], counts: NDArray[np.intp]) -> Regression:
+    """Regress the last variable on the others, overwriting `table`. Like R, drop each that those before it explain."""
+    by_cycle, means, rows = (
+        table.reshape(len(table), -1, len(counts)),
+        np.zeros((len(table), len(counts))),
+        counts.sum(),
+    )
     for _ in range(2):  # the second pass removes the rounding error of the first
-        means += np.column_stack([np.bincount(seasons, column) / counts for column in centred.T])
-        centred = table - means[seasons]
-    noise = COLLINEAR * np.linalg.norm(table - table.mean(axis=0), axis=0) + ROUNDING * np.linalg.norm(table, axis=0)
-    kept, triangle = np.arange(table.shape[1] - 1), np.linalg.qr(centred, mode="r")
+        remaining = by_cycle.sum(axis=1) / counts
+        by_cycle -= remaining[:, None]
+        table[:, absent] = 0
+        means += remaining
+    kept, triangle = np.arange(len(table) - 1), np.linalg.qr(table.T, mode="r")
+    overall = means @ counts / rows
+    spread = np.sqrt((triangle**2).sum(axis=0) + (means - overall[:, None]) ** 2 @ counts)
+    noise = COLLINEAR * spread + ROUNDING * math.sqrt(rows) * np.abs(overall)
     while (explained := np.abs(triangle.diagonal()[:-1]) <= noise[kept]).any():
         first = explained.argmax()
         kept, triangle = np.delete(kept, first), np.linalg.qr(np.delete(triangle, first, axis=1), mode="r")
     root = np.linalg.inv(triangle[:-1, :-1])
-    sigma2 = float(triangle[-1, -1] ** 2 / (len(table) - len(counts) - len(kept)))
-    return Regression(kept, root @ triangle[:-1, -1], root, counts, means[:, kept], means[:, -1], sigma2)
+    sigma2 = float(triangle[-1, -1] ** 2 / (rows - len(counts) - len(kept)))
+    return Regression(kept, root @ triangle[:-1, -1], root, counts, means[kept].T, means[-1], sigma2)

@@ -108,7 +108,7 @@ class Drift(Walk):
     steps_needed = 1
 
     def distribution(self, steps: Array) -> Steps:
-        drift, sigma2 = mean_and_variance(steps)
+        drift, sigma2 = mean_and_variance(steps, work=steps)
         return Steps(sigma2, drift, sigma2 / steps.shape[-1])
 
     def ahead(self, state: Steps, last: Array, cycles: Array) -> tuple[Array, Array]:

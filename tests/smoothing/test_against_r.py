@@ -6,7 +6,7 @@ from recordings import assert_r_repeats
 
 @each_case("ets")
 def test_the_answer_is_rs(case):
-    assert_matches(case, rtol=1e-5)
+    assert_matches(case, rtol=1e-6)
 
 
 @pytest.mark.live_r

@@ -158,10 +158,10 @@ def test_eight_threads_give_the_fits_of_one():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
-def test_ctrl_c_stops_a_search_that_would_take_an_hour():
+def test_ctrl_c_stops_a_search_that_would_take_minutes():
     program = """
 import numpy as np, threading, tsplug
-y = 1000 + np.random.default_rng(0).normal(size=1_000_000)
+y = 1000 + np.random.default_rng(0).normal(size=200_000)
 model = tsplug.model("ets", components="MMM", damped=True, opt_crit="amse", nmse=30)
 model.fit(y[:50], frequency=2)
 threading.Timer(1, print, ["fitting"], {"flush": True}).start()

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -108,7 +109,7 @@ class Preset(ExponentialSmoothing, PresetSpec):
             trend, season = map(LETTERS.index, components[1:])
             smoother = classical_smoother(history, trend, season, self.given)
         else:
-            smoother = Ets(components, damped, *self.given, opt_crit="mse").learn(history)
+            smoother = _by_least_squares(components, damped, self.given).learn(history)
         smoother.label = label
         return smoother
 
@@ -147,6 +148,12 @@ class HoltWinters(Preset, HoltWintersSpec):
         self.require_rows(history, history.period + 3)
         components = "AAA" if self.seasonal == "additive" else "MMM" if self.exponential else "MAM"
         return self.fitted(history, components, _named(f"Holt-Winters' {self.seasonal} method", self), self.damped)
+
+
+@lru_cache(maxsize=64)
+def _by_least_squares(components: str, damped: bool, given: tuple[float | None, ...]) -> Ets:
+    alpha, beta, gamma, phi = given
+    return Ets(components, damped, alpha, beta, gamma, phi, opt_crit="mse")
 
 
 def _named(method: str, spec: HoltSpec) -> str:

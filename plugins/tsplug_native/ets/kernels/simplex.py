@@ -134,6 +134,8 @@ def _evaluate_vertices(
     problem: Problem, y: Array, simplex: Array, values: Array, points: Array, work: Array, penalty: float
 ) -> None:
     for first in range(0, len(values), QUAD):
+        if len(y) * problem.steps > FORECASTS_BETWEEN_SIGNALS:
+            check_signals()
         for which in range(QUAD):
             for i in range(len(points)):
                 points[i, which] = simplex[min(first + which, len(points)), i]
