@@ -11,6 +11,7 @@ import numpy as np
 from tsplug import (
     Abilities,
     Array,
+    BoxCoxOption,
     Forecaster,
     Future,
     History,
@@ -105,7 +106,7 @@ class RForecaster(Forecaster):
         notes = tuple(state.report["notes"])
         if self.update is None and (state.report["coef"] or not np.isnan(state.report["sigma2"])):
             notes += (f"On a new history, as in apply, R's {self.function} estimates its parameters again.",)
-        return Summary(**state.report | {"notes": notes})
+        return replace(Summary(**state.report), notes=notes)
 
     def predict(self, state: RState, history: History, future: Future) -> Prediction:
         ready = self.returns_forecast and not self.update
@@ -123,7 +124,9 @@ class RForecaster(Forecaster):
         reply = self._run(history, None, self._fit_again(state, history), "one_step(fit, y)", kept=state.kept)
         return OneStep(**decode(reply.value))
 
-    def r_code(self, history: History, future: Future) -> str:
+    def r_code(self, history: History, future: Future) -> str | None:
+        if isinstance(self, BoxCoxOption) and self.box_cox is not None:
+            return None  # that step runs in Python
         inputs = _inputs(history, future) | {"offset": 0 if "offset" in self.forecast_code(history) else None}
         data = [f"{name} <- {literal(value)}" for name, value in inputs.items() if value is not None]
         forecast = "fc <- fit" if self.returns_forecast else self.forecast_code(history)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from tsplug import Abilities, History, InputError, checks
+from tsplug import Abilities, BoxCoxOption, History, checks
+from tsplug.specs import AutoRegSpec
 from tsplug_r.forecaster import BoxCoxInR, RForecaster
 from tsplug_r.source import Code, r_call
 
-MAX_ORDER = 2_000
 VECTOR_FORECAST = """\
 # predict gives no standard errors for several series, so they come from the moving-average weights.
 psi <- list(diag(ncol(y)))
@@ -60,7 +60,7 @@ class RTslm(BoxCoxInR):
 
 
 @dataclass(frozen=True)
-class RArOls(RForecaster):
+class RArOls(RForecaster, AutoRegSpec, BoxCoxOption):
     """R's ar.ols: an autoregression of one series or several, of a given order or the best by AIC."""
 
     abilities = Abilities(multivariate=True, intervals=True)
@@ -70,17 +70,6 @@ class RArOls(RForecaster):
     words = ("ar",)
     keep = "update_ar(fit, y)"
     report = "report_ar(fit, colnames(y))"
-
-    order: int | None = None
-    max_order: int | None = None
-    include_mean: bool = True
-
-    def __post_init__(self) -> None:
-        given = {name: value for name in ("order", "max_order") if (value := getattr(self, name)) is not None}
-        self.settle(**{name: checks.whole_number(name, value, 0, MAX_ORDER) for name, value in given.items()})
-        checks.flag("include_mean", self.include_mean)
-        if len(given) == 2:
-            raise InputError("order fixes the order and max_order limits a search for it. Pass only one of them.")
 
     def arguments(self, history: History) -> dict[str, Any]:
         chosen = self.order is None

@@ -15,7 +15,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import IO, Any, NamedTuple, cast
+from typing import IO, Any, NamedTuple, NoReturn, cast
 
 from tsplug import FitError, InputError, PluginError
 from tsplug_r import environment
@@ -87,7 +87,7 @@ class Worker:
                 self.replies.put(pickle.load(pipe))
         self.replies.put(None)
 
-    def _report_death(self) -> None:
+    def _report_death(self) -> NoReturn:
         self.log.seek(0)
         last_words = "\n".join(self.log.read().decode(errors="replace").strip().splitlines()[-5:])
         raise PluginError(

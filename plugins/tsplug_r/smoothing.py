@@ -12,7 +12,6 @@ from tsplug_r.forecaster import BoxCoxInR, RForecaster
 from tsplug_r.source import Code, r_call
 
 ETS_WORDS = ("ets", "A", "M", "N", "TRUE", "FALSE")
-DEFAULT_PATHS = 5000
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class SmoothingInR(RForecaster):
 
     @property
     def _paths(self) -> int | None:
-        return None if self.parameters["npaths"] == DEFAULT_PATHS else self.parameters["npaths"]
+        return None if self.parameters["npaths"] == EtsSpec.npaths else self.parameters["npaths"]
 
     def _seeded(self, code: str) -> str:
         """R simulates the intervals of some models."""

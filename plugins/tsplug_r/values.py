@@ -124,7 +124,8 @@ def _encode_text(items: Sequence[Any]) -> Any:
 def _encode_array(array: Any) -> Any:
     if array.dtype.kind not in "biuf":
         raise InputError(f"R takes numbers, text, arrays, lists and dicts, not {array!r:.80}. Convert it first.")
-    attributes = {"dim": ("integer", np.array(array.shape, np.int32).tobytes(), {})} if array.ndim > 1 else {}
+    dim: Any = ("integer", np.array(array.shape, np.int32).tobytes(), {})
+    attributes = {"dim": dim} if array.ndim > 1 else {}
     if array.dtype.kind == "b":
         return "logical", array.astype(np.int32).tobytes("F"), attributes
     flat = array.astype(float).flatten("F")

@@ -15,7 +15,11 @@ from typing import Any, BinaryIO
 from rpy2 import rinterface as r
 from rpy2.rinterface_lib import callbacks, embedded
 
-NUMBERS = {"double": (r.FloatSexpVector, "d"), "integer": (r.IntSexpVector, "i"), "logical": (r.BoolSexpVector, "i")}
+NUMBERS: dict[str, Any] = {
+    "double": (r.FloatSexpVector, "d"),
+    "integer": (r.IntSexpVector, "i"),
+    "logical": (r.BoolSexpVector, "i"),
+}
 NUMBER_TYPES = {r.RTYPES.REALSXP: "double", r.RTYPES.INTSXP: "integer", r.RTYPES.LGLSXP: "logical"}
 
 

@@ -66,10 +66,16 @@ def test_every_r_model_has_a_call_here():
 
 
 @pytest.mark.parametrize(("name", "parameters", "data", "code"), CALLS, ids=[name for name, *_ in CALLS])
-def test_a_model_gives_what_the_call_in_r_gives(name, parameters, data, code):
+def test_a_model_gives_what_the_call_in_r_gives_also_through_apply(name, parameters, data, code):
     y = tsplug.dataset(data)
     fit = tsplug.model(name, **parameters).fit(y)
     np.testing.assert_allclose(own_forecast(fit), forecast_in_r(code, y, fit.frequency), rtol=1e-9)
+    # A change in the last digits sends these through the code that moves a fit to a new history.
+    moved = fit.apply(y * (1 + 1e-14))
+    np.testing.assert_allclose(own_forecast(moved), own_forecast(fit), rtol=1e-6)
+    np.testing.assert_allclose(moved.residuals, fit.residuals, atol=1e-6 * fit.residuals.std())
+    if not fit.model.fitted_in_hindsight:
+        np.testing.assert_allclose(own_forecast(fit.apply(y.iloc[3:]))[:, 0], own_forecast(fit)[:, 0], rtol=1e-3)
 
 
 def test_a_few_lines_wrap_another_r_function():
@@ -92,6 +98,11 @@ def test_apply_keeps_the_parameters_and_the_season_as_our_own_engine_does(model)
     y = tsplug.dataset("UKgas")
     ours, theirs = (each.fit(y.iloc[:80]).apply(y.iloc[7:-1]) for each in (model, model.twin()))
     np.testing.assert_allclose(own_forecast(theirs), own_forecast(ours), rtol=1e-3)
+
+
+def test_the_twin_of_an_autoregression_takes_its_box_cox():
+    check = tsplug.crosscheck(tsplug.model("statsmodels.autoreg", order=2, box_cox=0), tsplug.dataset("lynx"))
+    assert (check.verdict, check.r_code) == ("agree", None)
 
 
 def test_rs_refusal_is_a_fit_error():

@@ -53,7 +53,7 @@ class Answer:
     @classmethod
     def of_trained(cls, trained: Trained, history: History, future: Future) -> Answer:
         summary, (mean, _, lower, upper) = trained.summary, trained.predict(history, future)
-        bounds = (None, None) if lower is None or upper is None else (lower[0], upper[0])
+        bounds: tuple[Any, Any] = (None, None) if lower is None or upper is None else (lower[0], upper[0])
         residuals = trained.one_step(history)[1]
         return cls(summary.label, summary.coef, summary.se, summary.sigma2, summary.loglik, mean, *bounds, residuals)
 
@@ -69,7 +69,7 @@ def future_of(fit: Fit, h: int | None, newxreg: Any) -> Future:
 
 
 def horizon_for(newxreg: Any) -> int:
-    column = next(iter(newxreg.values()), None) if isinstance(newxreg, Mapping) else newxreg
+    column: Any = next(iter(newxreg.values()), None) if isinstance(newxreg, Mapping) else newxreg
     return len(column) if hasattr(column, "__len__") else DEFAULT_HORIZON
 
 
