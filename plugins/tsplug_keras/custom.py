@@ -27,7 +27,7 @@ class Custom(Network):
         from tsplug_keras.engine import keras
 
         super().__post_init__()
-        if isinstance(self.network, keras.Model):
+        if self._holds_model:
             from tsplug_keras.graphs import built
 
             self.settle(network=built(lambda: _fresh_copy(self.network), self.seed))
@@ -45,16 +45,15 @@ class Custom(Network):
     def build(self, shapes: Shapes) -> Any:
         from tsplug_keras.engine import keras
 
-        given = self.network
-        model = given if isinstance(given, keras.Model) else given(*shapes)
+        model = self.network if self._holds_model else self.network(*shapes)
         if not isinstance(model, keras.Model):
             raise InputError(f"The network function returned {model!r:.80}. It must return a Keras model.")
         wanted = f"It must map windows of shape {shapes.inputs} to {shapes.outputs}, that is (horizon, targets)."
         try:
-            model = _fresh_copy(model) if model is given else model
+            model = _fresh_copy(model) if self._holds_model else model
             size = math.prod(model(keras.Input(shapes.inputs)).shape[1:])
         except (ValueError, TypeError, AttributeError, RuntimeError) as error:
-            raise InputError(f"The network cannot take these windows. {wanted} Keras says: {error}") from error
+            raise InputError(f"The network cannot take these windows. {wanted}") from error
         if size != math.prod(shapes.outputs):
             raise InputError(f"The network gives {size:,} values for a window. {wanted}")
         if not model.trainable_variables:
@@ -63,10 +62,26 @@ class Custom(Network):
 
     def pack_parameters(self) -> dict[str, Any]:
         from tsplug_keras import storage
+
+        return self.parameters | {"network": storage.dumps(self.network) if self._holds_model else None}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Keras's own pickles cannot find a layer's class unless it is registered."""
+        from tsplug_keras import storage
+
+        return vars(self) | {"network": storage.frozen(self.network)} if self._holds_model else vars(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        from tsplug_keras import storage
+
+        network = state["network"]
+        vars(self).update(state, network=network if callable(network) else storage.thawed(*network))
+
+    @property
+    def _holds_model(self) -> bool:
         from tsplug_keras.engine import keras
 
-        network = storage.dumps(self.network) if isinstance(self.network, keras.Model) else None
-        return self.parameters | {"network": network}
+        return isinstance(self.network, keras.Model)
 
     @classmethod
     def unpack_parameters(cls, packed: Mapping[str, Any]) -> Self:

@@ -3,8 +3,6 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import skops.io
-from mortality_study import study
-from recordings import recorded
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingRegressor
 from sklearn.linear_model import LogisticRegression, PoissonRegressor, Ridge
@@ -15,6 +13,8 @@ from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
 import tsplug
+from mortality_study import study
+from recordings import recorded
 from tsplug import FitError, InputError
 from tsplug_sklearn import storage
 

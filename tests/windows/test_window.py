@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from mortality_study import study
 from recordings import assert_r_repeats, recorded
-
 from tsplug import InputError, Window
 
 small = st.integers(1, 6)
