@@ -73,7 +73,7 @@ class _Backend(DaskDistributedBackend):
 
     def retrieve_result_callback(self, out: Any) -> Any:
         if isinstance(out, CancelledError):
-            raise PluginError(f"The Dask cluster dropped the work: {out} Check its scheduler, then run again.")
+            raise PluginError("The Dask cluster dropped the work. Check its scheduler, then run again.") from out
         return super().retrieve_result_callback(out)
 
 

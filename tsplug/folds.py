@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 from tsplug.arrays import Array, Future, Prediction, Summary
 from tsplug.conformal import Calibration
-from tsplug.errors import FitError, TsplugError
+from tsplug.errors import FitError, InputError, TsplugError
 from tsplug.forecaster import Forecaster
 from tsplug.panel import Indices, Panel
 from tsplug.parallel import Job, Workers, as_failure
@@ -49,14 +50,12 @@ class Forecasts:
 
     @classmethod
     def joined(cls, parts: Sequence[Forecasts]) -> Forecasts:
-        whole, offset = (
-            cls(
-                np.concatenate([part.mean for part in parts]),
-                np.concatenate([part.bounds for part in parts], axis=2),
-                np.concatenate([part.bounded for part in parts]),
-            ),
-            0,
+        whole = cls(
+            np.concatenate([part.mean for part in parts]),
+            np.concatenate([part.bounds for part in parts], axis=2),
+            np.concatenate([part.bounded for part in parts]),
         )
+        offset = 0
         for part in parts:
             for name in ("failures", "shortfalls", "summaries"):
                 getattr(whole, name).update((offset + fold, each) for fold, each in getattr(part, name).items())
@@ -146,8 +145,26 @@ class Course:
             except Exception as error:
                 made.failures |= dict.fromkeys(range(first, stop), as_failure(error))
             else:
-                self._predict(trained, span[0], span[1], range(first, stop), made)
+                folds = self._accepted(trained, range(first, stop), made) if stop > first + 1 else range(first, stop)
+                self._predict(trained, span[0], span[1], folds, made)
         return made
+
+    def _accepted(self, trained: Trained, folds: range, made: Forecasts) -> range:
+        """The folds before the first whose history the model refuses. The later histories hold the same fault."""
+        series, first_row = self.folds.series.item(folds[0]), self.folds.firsts.item(folds[0])
+
+        def refusal(fold: int) -> TsplugError | None:
+            try:
+                trained.check(self.panel.history(series, first_row, self.folds.origins.item(fold)))
+            except InputError as error:
+                return as_failure(error)
+            return None
+
+        if not (error := refusal(folds[-1])):
+            return folds
+        sound = bisect_left(folds, True, 1, key=lambda fold: refusal(fold) is not None)
+        made.failures |= dict.fromkeys(folds[sound:], error)
+        return folds[:sound]
 
     def _forecast_stacks(self, made: Forecasts) -> None:
         """Forecast the folds of each length together. What this leaves out, or gets wrong, the loop does after it."""
@@ -172,8 +189,6 @@ class Course:
         h, levels, last = self.h, self.levels, self.folds.origins.item(folds[-1])
         known = self.panel.history(series, first_row, last)
         try:
-            if not self.refits:
-                trained.check(known)
             reach = self.panel.history(series, first_row, last + h) if known.xreg_names else known
             future = reach.future_from(len(known), h, levels)
             if len(folds) == 1 and not (known.xreg_names and np.isnan(future.xreg).any()):

@@ -72,6 +72,7 @@ class Trained:
     def check(self, history: History) -> None:
         """Refuse a new history that the model cannot take."""
         refuse_misuse(self.model, history)
+        self._as_seen(history)
 
     def predict(self, history: History, future: Future) -> Prediction:
         """Forecast from the end of `history`."""

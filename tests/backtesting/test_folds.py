@@ -138,9 +138,17 @@ def test_a_model_that_always_fails_does_not_blank_the_others():
     assert board["n"].to_dict() == {"sound": 5, "bad": 0} and board.index[0] == "sound"
 
 
-def test_without_refits_a_later_gap_costs_only_the_folds_that_see_it():
-    with pytest.warns(UserWarning, match="takes no missing values"):
-        result = tsplug.backtest(Ar1(), np.where(RAMP == 18, np.nan, RAMP), initial=12, refit=False)
+@pytest.mark.parametrize(
+    ("model", "fault", "reason"),
+    [
+        (Ar1(), np.nan, "takes no missing values"),
+        (Ar1(box_cox=0), 0, "needs positive values"),
+        (tsplug.Transformed(Ar1(), ["log"]), 0, "positive"),
+    ],
+)
+def test_without_refits_a_later_fault_costs_only_the_folds_that_see_it(model, fault, reason):
+    with pytest.warns(UserWarning, match=reason):
+        result = tsplug.backtest(model, np.where(RAMP == 18, fault, RAMP), initial=12, refit=False)
     assert result.failures["origin"].tolist() == [17, 18]
 
 

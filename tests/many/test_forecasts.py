@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from pandas.testing import assert_frame_equal
 
@@ -88,6 +89,7 @@ def test_the_order_of_the_rows_does_not_matter_and_the_table_is_not_changed():
         ({name: series(SALES, name) for name in SALES["unique_id"].unique()}, {}),
         (SALES.set_index(["unique_id", "ds"])["y"], {}),
         (SALES.set_index("ds"), {}),
+        (pa.Table.from_pandas(SALES), {}),
         (SALES.set_index("unique_id"), {}),
         (SALES.astype({"unique_id": "category", "y": "Float64"}), {}),
         (SALES.astype({"ds": str}), {}),

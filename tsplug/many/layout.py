@@ -48,6 +48,8 @@ class Layout(NamedTuple):
 
 def as_frame(table: Any, role: str) -> pd.DataFrame:
     """`table` with every named level of its index as a column, except a lone level of times."""
+    if hasattr(type(table), "to_pandas"):  # Polars, Arrow
+        table = table.to_pandas()
     if isinstance(table, Mapping):
         table = pd.DataFrame({name: pd.Series(column) for name, column in table.items()})
     if isinstance(table, pd.Series):
