@@ -95,6 +95,12 @@ def test_the_limits_on_rows_and_columns(monkeypatch):
             tsplug.read(source)
 
 
+def test_the_limit_on_gaps_counts_every_column():
+    wide = pd.DataFrame(1.5, pd.Index([1, 2, 3, 99_000], name="t"), range(600)).add_prefix("shop ")
+    with pytest.raises(InputError, match="4 rows of 600 columns span 99,000 steps"):
+        tsplug.read(io.StringIO(wide.to_csv()))
+
+
 def test_a_sheet_with_a_stray_cell_in_its_far_corner(tmp_path):
     with pd.ExcelWriter(path := tmp_path / "sparse.xlsx", engine="xlsxwriter") as book:
         pd.DataFrame({"year": [2001, 2002], "y": [1, 2]}).to_excel(book, sheet_name="a", index=False)

@@ -110,6 +110,18 @@ def test_months_without_a_day(kind, dates):
     assert_reads(Style(dates=dates).file(TABLES[kind]), TABLES[kind])
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("é€", "utf-8"), ("京hca", "utf-8"), ("üЖä", "utf-8"), ("é€", "cp1252"), ("Ж京", "utf-16"), ("Ж京", "utf-8-sig")],
+)
+def test_a_short_name_keeps_its_letters(name, encoding):
+    assert tsplug.read(io.BytesIO(f"year,{name}\n2001,1\n2002,3\n".encode(encoding))).name == name
+
+
+def test_another_encoding_is_named_by_the_user():
+    assert tsplug.read(io.BytesIO("year,Łódź\n2001,1\n2002,3\n".encode("cp1250")), encoding="cp1250").name == "Łódź"
+
+
 def mixed_style(random):
     style = Style(**{name: all[random.integers(len(all))] for name, all in OPTIONS.items() if random.random() < 0.7})
     return replace(style, changes=tuple(change for change in CHANGES.values() if random.random() < 0.5))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import sys
 import traceback
 import warnings
@@ -24,6 +26,10 @@ LISTINGS = (listings.models, listings.datasets)
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, and exit with its code."""
+    if arguments is None:  # the process is ours
+        # Searching pandas' and numba's objects for garbage, as they load and at exit, would take half of a short run.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_: note(str(message))
         try:

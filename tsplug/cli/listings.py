@@ -14,12 +14,6 @@ from tsplug import registry
 from tsplug.cli import console
 from tsplug.cli.options import Writing, flattened
 
-ABILITIES = {
-    "multivariate": "several columns",
-    "regressors": "regressors",
-    "missing": "gaps",
-}
-
 plugins_app = typer.Typer()
 
 
@@ -94,9 +88,9 @@ def new(
 
 
 def _model_list(table: Any) -> str:
-    takes = [", ".join(word for ability, word in ABILITIES.items() if row[ability]) for _, row in table.iterrows()]
-    listed = table[["name", "plugin", "installed"]].assign(takes=takes, summary=table["summary"])
-    return f"{console.prose(listed)}\n\nFor a model's parameters: tsplug models NAME"
+    summaries = table["summary"].where(table["installed"], "(Not installed.) " + table["summary"])
+    listed = console.prose(table[["name"]].assign(summary=summaries))
+    return f"{listed}\n\nFor a model's abilities and parameters: tsplug models NAME"
 
 
 def _plugin_list(table: Any) -> str:

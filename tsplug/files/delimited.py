@@ -17,6 +17,7 @@ from tsplug.files.table import MAX_COLUMNS, SAMPLE_ROWS, Table, matches
 
 SEPARATORS = "\t;|,"  # the comma is last because numbers hold commas too
 SAMPLE_CHARACTERS = 1 << 22
+ENOUGH_CHARACTERS, LEAST_LONG_LINES = 50_000, 4  # a few rows of a wide table show as much as many
 
 
 def split_text(text: str, separator: str | None) -> Table:
@@ -40,7 +41,9 @@ def split_text(text: str, separator: str | None) -> Table:
 
 def _first_lines(text: str) -> list[str]:
     lines = (found[0] for found in re.finditer(r"[^\r\n]+", text[:SAMPLE_CHARACTERS]))
-    return list(islice((line.strip(" ") for line in lines if not line.isspace()), SAMPLE_ROWS))
+    sample = list(islice((line.strip(" ") for line in lines if not line.isspace()), SAMPLE_ROWS))
+    short_enough = np.cumsum([len(line) for line in sample]) < ENOUGH_CHARACTERS
+    return sample[: LEAST_LONG_LINES + short_enough.sum()]
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:

@@ -25,18 +25,18 @@ NUMBER = (
 SIBLINGS = 50  # columns to consult about the decimal mark
 TRUE, FALSE = "true|yes|t|y", "false|no|f|n"
 EITHER = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"  # thousands, or three decimals
-GLANCE = 40  # cells
+GLANCE = 16  # cells
 USUAL_MISSING = ("", "NA", "N/A", "NaN", "null", "-")
-PLAIN = re.compile(r"-?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]+)?")
+IS_USUAL_MISSING = pc.SetLookupOptions(pa.array(USUAL_MISSING))
+DOTTED_MONTH = r"(0?[1-9]|1[0-2])\.(19|20)\d\d"
+PLAIN = re.compile(rf"(?!{DOTTED_MONTH}$)-?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]+)?")
 SHOWS_ITS_MARK = re.compile(rf"(?!{EITHER}$)-?[0-9]+([.,])[0-9]+")
 
 
 def holds_numbers(column: pa.Array) -> bool:
     """Whether most of a column's values are numbers. The rest are then faults, not text."""
-    if not is_text(column):
-        return not pa.types.is_timestamp(column.type)
-    if is_plain(column):
-        return True
+    if (plain := is_plain(column)) or not is_text(column):
+        return plain
     for cells in (spread(column), column):
         if present := _present(cells).sum():
             return 2 * matches(cells, NUMBER).sum() >= present
@@ -52,7 +52,9 @@ def _present(cells: pa.Array) -> NDArray[np.bool_]:
 
 
 def is_plain(column: pa.Array) -> bool:
-    """Whether a column of text looks like ordinary numbers. Wide files have too many columns for a closer look."""
+    """Whether a column looks like ordinary numbers. Wide files have too many columns for a closer look."""
+    if not is_text(column):
+        return not pa.types.is_timestamp(column.type)
     cells = [cell for cell in spread(column, GLANCE).to_pylist() if cell and cell not in USUAL_MISSING]
     return bool(cells) and all(map(PLAIN.fullmatch, cells))
 
@@ -89,15 +91,15 @@ def _floats(cells: pa.Array) -> Array:
 
 def _without_ornament(cells: pa.Array, decimal: str | None) -> Array | None:
     """The quick way, for a column with no grouping or signs of currency, whose decimal mark shows early."""
-    shown = (found[1] for cell in cells[:GLANCE].to_pylist() if (found := SHOWS_ITS_MARK.fullmatch(cell or "")))
+    shown = (found[1] for cell in cells[:GLANCE] if (found := SHOWS_ITS_MARK.fullmatch(cell.as_py() or "")))
     mark = decimal or next(shown, None)
     if mark != "." and pc.any(pc.match_substring(cells, ".")).as_py():
         return None
     if mark == ",":
         cells = pc.replace_substring(cells, ",", ".")
     with suppress(pa.ArrowInvalid):
-        missing = pc.is_in(cells, pa.array(USUAL_MISSING))
-        return _floats(pc.if_else(missing, None, cells) if pc.any(missing).as_py() else cells)
+        missing = pc.is_in(cells, options=IS_USUAL_MISSING)
+        return _floats(pc.if_else(missing, None, cells) if missing.true_count else cells)
     return None
 
 

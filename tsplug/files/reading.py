@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from tsplug import checks
 from tsplug.arrays import Array
 from tsplug.errors import InputError
-from tsplug.files.numbers import holds_numbers, is_blank, numbers
+from tsplug.files.numbers import holds_numbers, is_blank, is_plain, numbers
 from tsplug.files.sources import Source, open_table
 from tsplug.files.table import Table, filled, folded, is_text, note
 from tsplug.files.time_columns import Roles, holds_dates, is_row_counter, time_columns
@@ -116,7 +116,7 @@ def _time_roles(table: Table, time: Names | Literal[False], taken: set[int]) -> 
 
 def _value_columns(table: Table, taken: set[int], may_be_none: bool) -> dict[str, int]:
     free = [at for at in range(len(table.columns)) if at not in taken]
-    found = [at for at in free if holds_numbers(table.columns[at]) and not holds_dates(table.columns[at])]
+    found = [at for at in free if _holds_values(table.columns[at])]
     if found and len(table.columns) > 1 and is_row_counter(table, found[0]):
         del found[0]
     if not found and not may_be_none:
@@ -129,6 +129,10 @@ def _value_columns(table: Table, taken: set[int], may_be_none: bool) -> dict[str
     if len(set(labels)) < len(labels):
         table.find(max(labels, key=labels.count))  # which names the repeated name
     return {"y": found[0]} if len(found) == 1 and not table.names[found[0]] else dict(zip(labels, found, strict=True))
+
+
+def _holds_values(column: pa.Array) -> bool:
+    return is_plain(column) or (holds_numbers(column) and not holds_dates(column))
 
 
 def _labels(table: Table, at: int) -> pd.Categorical:
@@ -193,6 +197,11 @@ def _on_grid(times: pd.Index, columns: dict[str, Array]) -> pd.DataFrame:
     except InputError as error:
         zoned = " If these are local times saved in UTC, name their zone with timezone= (--timezone)."
         raise InputError(f"{error}{zoned * (str(getattr(times, 'tz', None)) == 'UTC')} {IN_ORDER}") from None
+    if (timeline.length - len(times)) * len(columns) > checks.MAX_ROWS:
+        raise InputError(
+            f"Too many gaps to fill: {len(times):,} rows of {len(columns):,} columns span {timeline.length:,} steps. "
+            "Correct the times, or read fewer columns with value= (--value)."
+        )
     for each in timeline.notes:
         note(each)
     values = values if timeline.steps is None else timeline.place(values).copy()

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import IO, Any
 
 import pandas as pd
-from charset_normalizer import from_bytes
+import pyarrow as pa
+from bs4 import UnicodeDammit
 
 from tsplug import checks
 from tsplug.errors import InputError, TsplugError
@@ -27,7 +28,7 @@ WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 R_DATA = (b"X\n\0\0\0", b"RDX2\n", b"RDX3\n", b"RDA2\n", b"RDA3\n", b"A\n2\n1", b"A\n3\n2")
 PARQUET_GROWTH = 4  # typed values take less memory than text, so the limit on them is higher
 BLOCK = 1 << 26
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCODINGS = ["utf-8", "windows-1252"]  # for text with no byte-order mark
 
 
 def open_table(source: Source, sheet: str | None, separator: str | None, encoding: str | None) -> Table:
@@ -88,18 +89,12 @@ def _table_of(content: bytes | str, sheet: str | None, separator: str | None, en
 
 
 def _text(content: bytes, encoding: str | None) -> str:
-    remedy = "Save it as CSV in UTF-8, or name its encoding with encoding= (--encoding)."
-    if encoding is not None:
-        try:
-            return content.decode(encoding)
-        except (LookupError, ValueError):
-            raise InputError(f"The file cannot be read as text in {encoding!r}. {remedy}") from None
-    text = from_bytes(content, threshold=float("inf"), cp_isolation=ENCODINGS).best()
-    if text is None:
-        raise InputError(
-            f"The file is not text in UTF-8, UTF-16 or Windows-1252, a workbook, Parquet or R data. {remedy}"
-        )
-    return str(text)
+    if encoding is None:
+        return UnicodeDammit(content, user_encodings=ENCODINGS).unicode_markup or ""
+    try:
+        return content.decode(encoding)
+    except (LookupError, ValueError):
+        raise InputError(f"The file cannot be read as text in {encoding!r}. Correct encoding= (--encoding).") from None
 
 
 def _workbook(content: bytes, sheet: str | None) -> Table:
@@ -116,10 +111,10 @@ def _workbook(content: bytes, sheet: str | None) -> Table:
 def _parquet(content: bytes) -> Table:
     from pyarrow import parquet
 
-    file = parquet.ParquetFile(io.BytesIO(content))
+    file = parquet.ParquetFile(pa.BufferReader(content))
     refuse_long(file.metadata.num_rows)
     _refuse_large(8 * file.metadata.num_rows * file.metadata.num_columns // PARQUET_GROWTH)
-    frame = file.read().to_pandas()
+    frame = file.read().to_pandas(split_blocks=True)
     has_times = frame.index.name is not None or frame.index.dtype.kind != "i"
     if has_times and frame.index.nlevels == 1 and frame.index.dtype.kind == "f":
         return Table.of_frame(frame, frame.index)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 import warnings
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -104,7 +105,12 @@ def filled(cells: pa.Array) -> NDArray[np.bool_]:
 
 def spread(column: pa.Array, size: int = SAMPLE_ROWS) -> pa.Array:
     """A sample from the whole length of a column."""
-    return column if len(column) <= size else column.take(np.arange(size) * (len(column) - 1) // (size - 1))
+    return column if len(column) <= size else column.take(_evenly(len(column), size))
+
+
+@lru_cache(maxsize=8)
+def _evenly(length: int, size: int) -> pa.Array:
+    return pa.array(np.arange(size) * (length - 1) // (size - 1))
 
 
 def _typed(column: pd.Series) -> pa.Array:

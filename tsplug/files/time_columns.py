@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from tsplug.errors import InputError
 from tsplug.files.dates import CLOCK, DATE, MONTH_NAME, coded_times, ordinals
-from tsplug.files.numbers import NUMBER, is_plain
+from tsplug.files.numbers import DOTTED_MONTH, NUMBER, is_plain
 from tsplug.files.table import SAMPLE_ROWS, Table, filled, folded, is_text, matches, spread
 
 PARTS = {
@@ -38,12 +38,12 @@ WHOLE_NAMES = (
     "yearmonth",
 )
 TIME_NAMES = {*WHOLE_NAMES, *(name for part in PARTS if part not in ("minute", "second") for name in PARTS[part])}
+PART_NAMED = {name: part for part, names in PARTS.items() for name in names}
 INITIALS = {"year": "y", "quarter": "q", "month": "m", "day": "d", "hour": "h"}
 RANGES = {"year": (1000, 2200), "quarter": (1, 4), "month": (1, 12), "week": (1, 53), "day": (1, 31), "hour": (0, 24)}
 COUNTER_NAMES = r"|x|no\.?|nr\.?|#|id|row|rownames|index|obs|instant|unnamed:\d+|\.\.\.1"
 CLOCK_ONLY = re.sub(r"\?P<\w+>", "?:", CLOCK)
 DOTTED_CLOCK = r"[0-2]\d\.[0-5]\d\.[0-5]\d"
-DOTTED_MONTH = r"(0?[1-9]|1[0-2])\.(19|20)\d\d"
 MOST_CANDIDATES = 50  # columns of numbers that are searched for the time
 
 Roles = dict[str, int]  # the column of the whole "time", of the "clock", or of each of the PARTS
@@ -55,9 +55,10 @@ def time_columns(table: Table, named: list[int], taken: set[int]) -> Roles:
         return {"time": named[0]}
     free = named or [at for at in range(len(table.columns)) if at not in taken]
     parts = _named_parts(table, free)
-    clocks = [at for at in free if _holds_clocks(table.columns[at])]
+    written = [at for at in free if not is_plain(table.columns[at])]
+    clocks = [at for at in written if _holds_clocks(table.columns[at])]
     others = [at for at in free if at not in clocks]
-    dated = _date_column(table, others)
+    dated = _date_column(table, [at for at in written if at not in clocks])
     if dated is not None:
         roles = {"time": dated}
     elif not (roles := _calendar_parts(table, parts, free) or _parts_in_order(table, named and others)):
@@ -129,7 +130,7 @@ def _holds_clocks(column: pa.Array) -> bool:
 
 def _named_parts(table: Table, free: list[int]) -> Roles:
     """By the whole name or, if the values suit the part, by its initial or its last word, as in "sale_year"."""
-    parts = {part: at for at in reversed(free) for part, names in PARTS.items() if folded(table.names[at]) in names}
+    parts = {part: at for at in reversed(free) if (part := PART_NAMED.get(folded(table.names[at])))}
     for at in free[:MOST_CANDIDATES]:
         words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", table.names[at]) or [""]
         for part, (low, high) in RANGES.items():

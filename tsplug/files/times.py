@@ -32,7 +32,9 @@ def without_untimed_ends(table: Table, roles: Roles) -> Table:
     """Leave out the last few rows if they have no time: they are totals and notes. A mistyped time stays."""
     at = roles["time"] if "time" in roles else list(roles.values())[1]  # a year may be written once for all its months
     cells, end = table.columns[at], len(table)
-    if not is_text(cells) or ("time" in roles and 2 * matches(spread(cells), FIGURE).sum() <= len(spread(cells))):
+    if not is_text(cells) or matches(cells[-1:], FIGURE)[0]:
+        return table
+    if "time" in roles and 2 * matches(spread(cells), FIGURE).sum() <= len(spread(cells)):
         return table
     last = table.keep(slice(-MOST_NOTES, None))
     alone = sum(filled(column) for column in last.columns if is_text(column)) <= 1

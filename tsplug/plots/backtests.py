@@ -39,8 +39,8 @@ def backtest_scores(result: Backtest, ax: Axes | None = None, *, score: str = "R
     ax = axes(ax)
     colours = [f"C{result.models.index(model)}" for model in ranked.index]
     bars = ax.barh(range(len(ranked)), ranked, 0.6, color=colours, tick_label=[_short(each) for each in ranked.index])
-    ax.bar_label(bars, [f"{value:.4g}" for value in ranked], padding=3)
-    ax.margins(x=0.1)
+    ax.bar_label(bars, [f"{value:,.0f}" if 1e3 <= value < 1e9 else f"{value:.4g}" for value in ranked], padding=3)
+    ax.margins(x=0.18)
     ax.set(xlabel=score, ylim=(len(ranked) - 0.3, -0.7))
     return finish(ax, _title(f"{score} over all horizons", result, target), "")
 
