@@ -76,7 +76,7 @@ def calendar(
     chosen = _fields_for(timeline) if fields is None else _listed(fields)
     known = {name: CALENDAR_FIELDS[checks.choice("calendar field", name, list(CALENDAR_FIELDS))] for name in chosen}
     _, index = _rows(timeline, h, past, sum(2 if cyclic else count for _, _, count in known.values()))
-    columns = {}
+    columns: dict[str, Array] = {}
     for name, (attribute, first, count) in known.items():
         place = getattr(index, attribute).to_numpy() - first
         if checks.flag("cyclic", cyclic):

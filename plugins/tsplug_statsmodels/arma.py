@@ -70,6 +70,8 @@ class Arma:
             error, variances = kalman.innovations(system, self.shifted(start, column) if recentred else start, column)
             errors.append(error)
         used = variances < (DIFFUSE if self.orders.lost else np.inf)
+        if not used.any():
+            raise ValueError("Every innovation is diffuse.")
         return np.column_stack(errors)[used] / np.sqrt(variances[used, None]), float(np.log(variances[used]).mean())
 
     def residuals(self, y: Array, method: str, recentred: bool) -> Array:

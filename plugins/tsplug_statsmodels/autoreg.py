@@ -71,8 +71,8 @@ class AutoReg(AutoRegSpec, BoxCoxOption):
         centre, scale = self._standardisation(
             history, history.values if depth[-1] == len(depth) - 1 else history.values[depth >= 0]
         )
-        values, notes = (history.values - centre) / scale, []
-        order = self.order
+        values, order = (history.values - centre) / scale, self.order
+        notes: list[str] = []
         if order is None:
             order = int(lags.aic_by_order(values, depth, self._limit(depth, k, notes), self.include_mean).argmin())
         checks.whole_number("The order times the number of columns", order * k, 0, MAX_TERMS)

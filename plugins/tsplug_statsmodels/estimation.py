@@ -1,10 +1,10 @@
 """From a series to estimates in R's terms."""
 
 import numpy as np
-from statsmodels.tsa.ar_model import AutoReg
 
 from tsplug import Array, FitError, InputError
 from tsplug.specs import ArimaOrders, ArimaSpec
+from tsplug_statsmodels import lags
 from tsplug_statsmodels.arima import ArimaState
 from tsplug_statsmodels.arma import Arma, differencing
 from tsplug_statsmodels.likelihood import UNDEFINED, Profile
@@ -87,15 +87,15 @@ def _search(
     if spec.method == "CSS":
         if usable < max(1, free.sum() + columns.shape[1] - 1):
             raise InputError('The gaps leave too few runs of values for CSS. Use method="ML".')
-        if free.all() and orders.p and not (orders.P or gaps) and np.allclose(differenced[:, 1:], differenced[0, 1:]):
-            trend = "c" if columns.shape[1] > 1 else "n"
-            # Only the AR part is taken: AutoReg's constant is not R's intercept, which is the mean.
-            return conditional, AutoReg(differenced[:, 0], orders.p, trend).fit().params[-orders.p :]
+        rows, constant = np.flatnonzero(lags.depths(differenced) >= orders.p), columns.shape[1] > 1
+        design = differenced[~np.isnan(differenced[:, 0]), 1:]
+        if free.all() and orders.p and not orders.P and np.allclose(design, design[0]):
+            # Only the AR part is taken: the regression's constant is not R's intercept, which is the mean.
+            return conditional, lags.regress(differenced[:, :1], rows, orders.p, constant)[0][0, 1:]
         profile = conditional
     else:
-        profile = Profile(
-            orders, *((columns, Arma.whiten_by_filter) if gaps else (differenced, Arma.whiten_exactly)), free
-        )
+        whiten = Arma.whiten_by_filter if gaps else Arma.whiten_exactly
+        profile = Profile(orders, columns if gaps else differenced, whiten, free)
         if spec.method == "CSS-ML" and not gaps and usable > len(start) + columns.shape[1]:
             first = conditional.optimum(start, transform=False, tolerance=ROUGH)[0]
             if profile.value(first) < UNDEFINED:
@@ -122,6 +122,6 @@ def _variance(
     loglik = -observations / 2 * (np.log(2 * np.pi * squares / len(whitened)) + log_variance + 1)
     if spec.dialect == "forecast":
         residuals = arma.residuals(errors, spec.method, recentred)
-        spare = np.count_nonzero(~np.isnan(residuals)) - arma.orders.lost - estimated
+        spare = int(np.count_nonzero(~np.isnan(residuals))) - arma.orders.lost - estimated
         return float(np.nansum(residuals**2) / max(spare, 1)), float(loglik)
     return float(squares) / (len(whitened) if spec.method == "CSS" else observations), float(loglik)

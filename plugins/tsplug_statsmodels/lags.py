@@ -1,12 +1,13 @@
 """Regression on a series' own past, and the choice of how much of it, as R's `ar.ols`."""
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import lapack, orth
 from statsmodels.regression.linear_model import OLS
 
 from tsplug import Array
 
 CELLS_AT_ONCE = 1_000_000
+CELLS_IN_CACHE = 20_000
 SINGULAR = 1e-7
 
 
@@ -27,11 +28,13 @@ def past(values: Array, rows: np.ndarray, order: int) -> Array:
 
 def regress(values: Array, rows: np.ndarray, order: int, constant: bool) -> tuple[Array, Array, Array]:
     """The coefficients and their standard errors, in the order of `past`, and the covariance of the errors."""
-    design, now, terms = past(values, rows, order), values[rows], slice(not constant, None)
-    coef, inflation = np.zeros((now.shape[1], design.shape[1])), np.zeros(design.shape[1])
-    if order or constant:
-        fit = OLS(now, design[:, terms], hasconst=False).fit()
-        coef[:, terms], inflation[terms] = fit.params.T, fit.normalized_cov_params.diagonal()
+    design, now = np.hsplit(_condensed(values, rows, order), [-values.shape[1]])
+    design[:, 0] *= constant
+    basis = orth(design.T)  # of the coefficients that the data determine, where the lags of an exact cycle repeat
+    coef, inflation = np.zeros((now.shape[1], len(basis))), np.zeros(len(basis))
+    if basis.size:
+        fit = OLS(now, design @ basis, hasconst=False).fit()
+        coef[:], inflation = (basis @ fit.params).T, (basis @ fit.normalized_cov_params * basis).sum(axis=1)
     errors = now - design @ coef.T
     covariance = errors.T @ errors / len(rows)
     return coef, np.sqrt(np.outer(covariance.diagonal(), inflation)), covariance
@@ -62,6 +65,17 @@ def aic_by_order(values: Array, depth: np.ndarray, max_order: int, constant: boo
         log_det = -np.inf if exact else np.log(factor.diagonal()[-k:] ** 2 / ends[order]).sum()
         aic[order] = complete * log_det + 2 * k * (k * order + constant)
     return aic
+
+
+def _condensed(values: Array, rows: np.ndarray, order: int) -> Array:
+    """`past` beside the present, in a triangle that has the same cross products and so the same least squares."""
+    size = 1 + values.shape[1] * (order + 1)
+    table, stride = np.empty((0, size)), max(4 * size, CELLS_IN_CACHE // size)
+    for first in range(0, len(rows), stride):
+        block = rows[first : first + stride]
+        table = np.vstack([table, np.hstack([past(values, block, order), values[block]])])
+        table = np.asarray(np.linalg.qr(table, mode="r"))
+    return table
 
 
 def _collinear(products: Array) -> bool:

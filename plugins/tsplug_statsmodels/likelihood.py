@@ -1,5 +1,6 @@
 """The likelihood of the ARMA coefficients, with the regression and the variance concentrated out, and its optimum."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -46,7 +47,7 @@ class Profile:
         y, design = whitened[:, 0], whitened[:, 1:]
         slopes = _slopes(design, y)
         residuals = y - design @ slopes
-        return (np.log(residuals @ residuals / len(y) + 1e-30) + log_variance) / 2, slopes, residuals, design
+        return (math.log(residuals @ residuals / len(y) + 1e-30) + log_variance) / 2, slopes, residuals, design
 
     def value(self, coef: Array) -> float:
         try:
@@ -124,7 +125,7 @@ def invertible(ma: Array) -> Array:
 
 def _slopes(design: Array, y: Array) -> Array:
     if design.shape[1] > 1:
-        return np.linalg.lstsq(design, y, rcond=None)[0]
+        return np.asarray(np.linalg.lstsq(design, y, rcond=None)[0], float)
     return y @ design / (np.vdot(design, design) or 1)
 
 

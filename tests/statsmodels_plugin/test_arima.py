@@ -59,12 +59,36 @@ def test_css_gives_the_mean_as_the_intercept():
     assert fit.coef["intercept"] == pytest.approx(y.mean(), abs=0.5)
 
 
+def test_a_search_that_stalls_outside_the_invertible_region_starts_again():
+    n0072 = "3283.94 3633.13 3845.33 4153.08 4949 5657.66 6293.11 6228.86 6296.3 6327.8 6916 6948.4 7404.2 7429.3"
+    fit = arima(order=(2, 0, 1), method="ML").fit(np.array(n0072.split(), float))
+    assert fit.loglik > -101.3551 - 0.001  # R's
+
+
+def test_css_with_gaps_divides_by_the_residuals_that_exist():
+    y, parameters = tsplug.dataset("presidents"), {"order": (2, 1, 0), "method": "CSS", "dialect": "forecast"}
+    assert arima(**parameters).fit(y).sigma2 == pytest.approx(tsplug.model("arima", **parameters).fit(y).sigma2, 1e-4)
+
+
 def test_a_high_level_does_not_move_the_fit():
     y = np.log(tsplug.dataset("AirPassengers"))
     plain, raised = arima(**AIRLINE).fit(y), arima(**AIRLINE).fit(y + 1e5)
     assert_allclose(raised.coef, plain.coef, atol=1e-5)
     assert_allclose(raised.forecast(3).mean - 1e5, plain.forecast(3).mean, atol=1e-4)
     assert raised.notes[0].startswith("Unlike R, ")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "model",
+    [arima(order=(1, 1, 1)), arima(order=(3, 0, 0), method="CSS"), tsplug.model("statsmodels.autoreg", order=3)],
+    ids=lambda model: model.text,
+)
+@pytest.mark.parametrize("gaps", [[], [8, 16]], ids=["whole", "gaps"])
+def test_an_exact_cycle_is_continued_without_warnings(model, gaps):
+    y = np.resize([1.0, 3], 30)
+    y[gaps] = np.nan
+    assert_allclose(model.fit(y).forecast(4).mean, [1, 3, 1, 3], atol=0.01)
 
 
 @pytest.mark.parametrize("method", ["CSS", "CSS-ML"])

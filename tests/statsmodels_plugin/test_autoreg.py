@@ -57,6 +57,18 @@ def test_a_vars_intervals_are_statsmodels_with_rs_divisor():
     assert_allclose(var(order=3).fit(y).forecast(6).se, np.sqrt(variance))
 
 
+def test_a_long_series_is_fitted_in_blocks_to_the_same_result():
+    y = np.column_stack([tsplug.synthetic.autoregressive(9000, [0.6, 0.2], seed=seed) for seed in (1, 2)])
+    fit, theirs = var(order=3).fit(y), VAR(y).fit(3)
+    assert_allclose(fit.ar, theirs.coefs)
+    assert_allclose(fit.covariance, theirs.sigma_u_mle)
+
+
+def test_order_zero_without_a_mean_is_white_noise():
+    forecast = autoreg(order=0, include_mean=False).fit(LYNX).forecast(2)
+    assert_allclose([forecast.mean, forecast.se], [[0, 0], [np.sqrt((LYNX**2).mean())] * 2])
+
+
 def test_a_short_series_is_not_fitted_exactly():
     fit = autoreg().fit(LYNX.iloc[:14])
     assert fit.order <= 2

@@ -1,5 +1,6 @@
 """Transforms apart from a model, regressors, and synthetic series."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
@@ -29,6 +30,20 @@ def test_scalers_in_any_units(unit):
 @pytest.mark.parametrize("transform", [MinMax(), Standardize()], ids=repr)
 def test_a_constant_is_only_shifted(transform):
     assert transform.fit([0.1] * 7).apply([0.1, 2.1]).tolist() == [0, 2]
+
+
+def test_a_trend_refuses_a_test_set_that_it_cannot_place_in_time():
+    y = tsplug.ts(2 * np.arange(30.0), 2000, 4)
+    timed, untimed = Detrend().fit(y.iloc[:20]), Detrend().fit(y.to_numpy()[:20])
+    for trend, placeable in [(timed, y.iloc[:5]), (timed, y.iloc[20:]), (timed, y.to_numpy()), (untimed, y)]:
+        assert_allclose(trend.apply(placeable), 0, atol=1e-12)
+    for trend, test in [
+        (timed, y.to_numpy()[20:]),
+        (timed, y.iloc[20:].reset_index(drop=True)),
+        (untimed, y.iloc[20:]),
+    ]:
+        with pytest.raises(InputError, match="cannot tell where"):
+            trend.undo(test)
 
 
 def test_differences_drop_their_first_rows():

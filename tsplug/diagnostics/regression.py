@@ -44,7 +44,7 @@ def _by_cross_products(design: Array, y: Array) -> tuple[np.ndarray, Array, Arra
 def _by_reflections(design: Array, y: Array) -> tuple[np.ndarray, Array, Array]:
     kept, norms = np.arange(design.shape[1]), np.linalg.norm(design, axis=0)
     while True:
-        triangle = np.linalg.qr(np.column_stack([design[:, kept], y]), mode="r")
+        triangle = np.asarray(np.linalg.qr(np.column_stack([design[:, kept], y]), mode="r"))
         rank = min(len(kept), len(y))
         aliased = np.abs(triangle.diagonal()[:rank]) <= ALIASED * norms[kept[:rank]]
         if not aliased.any():

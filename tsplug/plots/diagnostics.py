@@ -33,13 +33,13 @@ NOISE_BAND = NormalDist().inv_cdf(0.975)
 def acf_plot(y: Any, max_lag: int | None = None, ax: Axes | None = None) -> Axes:
     """The autocorrelations, over two cycles at least, and the band that holds 95% of those of white noise."""
     values, max_lag = _with_reach(y, max_lag)
-    return _spikes(diagnostics.acf(values, max_lag).iloc[1:], np.count_nonzero(values == values), ax)
+    return _spikes(diagnostics.acf(values, max_lag).iloc[1:], int(np.count_nonzero(values == values)), ax)
 
 
 def pacf_plot(y: Any, max_lag: int | None = None, ax: Axes | None = None) -> Axes:
     """The partial autocorrelations, drawn as by `acf_plot`."""
     values, max_lag = _with_reach(y, max_lag)
-    return _spikes(diagnostics.pacf(values, max_lag), np.count_nonzero(values == values), ax)
+    return _spikes(diagnostics.pacf(values, max_lag), int(np.count_nonzero(values == values)), ax)
 
 
 def ccf_plot(x: Any, y: Any, max_lag: int | None = None, ax: Axes | None = None) -> Axes:

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from tsplug.arrays import Array, Future, History
+from tsplug.errors import InputError
+from tsplug.fit import Fit
 from tsplug.forecaster import Abilities, Forecaster
 from tsplug.series import labelled
 from tsplug.transforms.base import Transform
@@ -26,19 +28,32 @@ class FittedTransform:
 
     def apply(self, y: Any) -> Any:
         """`y` transformed, as a Series or DataFrame."""
-        placed = self._fit.apply(y)
+        placed = self._placed(y)
         result = self.transform.forward(self._fit.state, placed.history)
         return labelled(result.values, placed.timeline.index[-len(result) :], result.columns)
 
     def undo(self, transformed: Any) -> Any:
         """The values that `apply` turns into these."""
-        placed = self._fit.apply(transformed)
+        placed = self._placed(transformed)
         history = placed.history
-        values = self.transform.backward(self._fit.state, history.values, history.offset + np.arange(len(history)))
+        steps = np.arange(history.offset, history.offset + len(history))
+        values = self.transform.backward(self._fit.state, history.values, steps)
         return labelled(values, placed.timeline.index, history.columns)
 
     def __repr__(self) -> str:
         return f"{self.transform.text} with {self.parameters}"
+
+    def _placed(self, y: Any) -> Fit:
+        placed, fit = self._fit.apply(y), self._fit
+        # A short stretch is most often a test set or a forecast, to which the first rows' trend does not belong.
+        if self.transform.depends_on_time and placed.history.offset == 0 and len(placed.history) < len(fit.history):
+            untimed = placed.timeline.given is None or fit.timeline.given is None
+            if untimed or placed.timeline.index[0] != fit.timeline.index[0]:
+                raise InputError(
+                    f"{self.transform.text} cannot tell where these {len(placed.history):,} values lie in time. "
+                    "Fit it to a Series, and pass a Series with the same kind of times."
+                )
+        return placed
 
 
 @dataclass(frozen=True)

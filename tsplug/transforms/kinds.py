@@ -19,6 +19,7 @@ class Detrend(Transform):
     degree: int = 1
 
     name = "detrend"
+    depends_on_time = True
 
     def __post_init__(self) -> None:
         self.settle(degree=checks.whole_number("degree", self.degree, 0, MAX_DEGREE))
@@ -55,7 +56,8 @@ class Detrend(Transform):
         return dict(zip(names, powers, strict=False))
 
     def _trend(self, learned: Array, steps: np.ndarray) -> Array:
-        return np.polynomial.legendre.legval(_within(steps, learned[0, 0])[..., None], learned[1:], tensor=False)
+        places = _within(steps, learned[0, 0])[..., None]
+        return np.asarray(np.polynomial.legendre.legval(places, learned[1:], tensor=False), float)
 
 
 @dataclass(frozen=True)
@@ -148,10 +150,14 @@ class Scaling(Transform):
     """(y - shift) / divisor, where `learn` gives those two. A constant column has the divisor 1."""
 
     def forward(self, learned: Array, history: History) -> History:
-        return history.with_values((history.values - learned[0]) / learned[1])
+        scaled = history.values - learned[0]
+        scaled /= learned[1]
+        return history.with_values(scaled)
 
     def backward(self, learned: Array, values: Array, steps: np.ndarray) -> Array:
-        return learned[0] + learned[1] * values
+        restored = values * learned[1]
+        restored += learned[0]
+        return restored
 
     def slope(self, learned: Array) -> Array:
         return learned[1]
@@ -174,7 +180,8 @@ class Standardize(Scaling):
 
     def learn(self, history: History) -> Array:
         lowest, span = _range(history)
-        shares = (history.values - lowest) / span  # whose squares neither overflow nor vanish
+        shares = history.values - lowest
+        shares /= span  # so that their squares neither overflow nor vanish
         gaps = np.isnan(shares)
         counts, shares[gaps] = len(shares) - np.count_nonzero(gaps, axis=0) if gaps.any() else len(shares), 0
         mean = shares.sum(axis=0) / counts

@@ -43,7 +43,8 @@ def own_responses(trained: Trained, training: History, h: int) -> Array:
         return responses(trained, training, typical_size(actual)[None], h)
     errors = actual - trained.one_step(training)[0]
     errors = errors[~np.isnan(errors).any(axis=1)]
-    return responses(trained, training, np.linalg.qr(errors, mode="r").T / np.sqrt(len(errors)), h)
+    root = np.asarray(np.linalg.qr(errors, mode="r")).T / np.sqrt(len(errors))  # of their covariance
+    return responses(trained, training, root, h)
 
 
 def typical_size(values: Array) -> Array:

@@ -30,7 +30,7 @@ def stl_passes(
 
     Unless `weighted`, the weights are taken to be 1, and are not read.
     """
-    n, unweighted = len(y), np.bool_(False)
+    n, unweighted = len(y), passes < 0  # a literal False would compile `loess` a second time
     cycles, first, second, third, taper = work[0], work[1], work[2], work[3], work[4]
     for _ in range(passes):
         for season in range(period):
