@@ -6,7 +6,14 @@ series <- list(
   signed = first(USAccDeaths, 48) - 9000, two_years = first(AirPassengers, 30), weekly = first(astsa::cmort, 120),
   sevens = first(ldeaths, 50, 7), gappy = with_gaps(first(UKgas, 48), c(15, 16, 30, 48)), early_gap = presidents,
   five = first(airmiles, 5), nine = first(UKgas, 9), nine_gappy = with_gaps(first(UKgas, 9), 2),
-  constant = ts(rep(7, 20), frequency = 4), huge = Nile * 1e9, tiny = Nile / 1e9
+  constant = ts(rep(7, 20), frequency = 4), huge = Nile * 1e9, tiny = Nile / 1e9,
+  # N1365 of the M3 competition, with gaps: a single run of SciPy's L-BFGS-B stalls on it.
+  valley = ts(c(
+    5386.09, 5316.12, 5331.11, 5344.44, 5254.48, NA, 5341.11, 5367.76, 5359.43, 5337.78, 5399.42, 5382.76, 5259.48,
+    5194.5, NA, 5172.84, 5016.24, 4954.6, 5002.92, 4987.92, 4904.62, 4894.63, 4956.27, 5002.92, 4919.62, 4909.62,
+    4972.93, 5096.21, 5027.9, 5024.57, 5076.22, NA, 5101.21, 5089.55, 5142.86, 5237.82, 5119.53, 5006.25, 5036.23,
+    5131.19, 5079.55, 5027.9, 5087.88, 5136.19
+  ), frequency = 4)
 )
 case <- case_of(series, function(fit) {
   c(list(coef = fit$par, sigma2 = fit$sigma2), fit[intersect(c("loglik", "aic", "aicc", "bic"), names(fit))])
@@ -52,6 +59,8 @@ record_cases("ets", series, c(every_form, automatic, criteria, list(
   case("usage", "holt(initial='simple')", holt(y, H, initial = "simple")),
   case("nine_gappy", "holt(initial='simple')", holt(y, H, initial = "simple")),
   case("miles", "holt(damped=True, exponential=True, npaths=200)", holt(y, H, TRUE, exponential = TRUE, npaths = 200)),
+  case("valley", "holt(initial='simple', exponential=True, npaths=200)",
+       holt(y, H, initial = "simple", exponential = TRUE, npaths = 200)),
   case("deaths", "holt_winters()", hw(y, H)),
   case("air", "holt_winters(seasonal='multiplicative')", hw(y, H, "multiplicative")),
   case("gas", "holt_winters(seasonal='multiplicative', damped=True)", hw(y, H, "multiplicative", TRUE)),

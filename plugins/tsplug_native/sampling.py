@@ -21,6 +21,12 @@ def whole_period(frequency: float) -> int:
     return History(np.empty((0, 1)), np.empty((0, 0)), frequency).period
 
 
+def fraction_notes(frequency: float, period: int) -> tuple[str, ...]:
+    """For a model whose season R misplaces when the frequency is not whole."""
+    note = f"Unlike R, which slips on the frequency {frequency:g}, the season repeats every {period} steps."
+    return (note,) if abs(frequency - period) > 1e-4 and frequency > 1 else ()
+
+
 def mean_square(samples: Array, lost: int = 0) -> Statistic:
     """The sum of squares over the degrees of freedom, of which `lost` are spent. NaN if none is left."""
     left = samples.shape[-1] - lost

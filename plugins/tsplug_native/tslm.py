@@ -23,7 +23,7 @@ from tsplug import (
     Summary,
     checks,
 )
-from tsplug_native.sampling import student_intervals
+from tsplug_native.sampling import fraction_notes, student_intervals
 
 INTERCEPT = "(Intercept)"
 LARGEST = 1e150
@@ -42,6 +42,7 @@ class Regression:
     x_means: Array  # (seasons, kept)
     y_means: Array
     sigma2: float
+    first_season: int  # of the first training row, from 0
 
     @property
     def degrees_of_freedom(self) -> int:
@@ -58,7 +59,7 @@ class Tslm(BoxCoxOption, Forecaster):
     trend: bool = True
     season: bool | None = None  # None: where the data have a season
 
-    abilities = Abilities(regressors=True, missing=True, intervals=True)
+    abilities = Abilities(regressors=True, missing=True, intervals=True, thread_safe=True)
     r_twin = "r.tslm"
 
     def __post_init__(self) -> None:
@@ -73,8 +74,9 @@ class Tslm(BoxCoxOption, Forecaster):
         period = 1 if self.season is False else history.period
         if history.xreg_names and (taken := {*_season_names(period), "season" * (period > 1)} & {*history.xreg_names}):
             raise InputError(f"The regressor {min(taken)!r} has the name of one of tslm's own terms. Rename it.")
+        first_season = history.first_season % period
         trend = [_trend(history, np.arange(len(history), dtype=float))] if self._own_trend(history) else []
-        table, absent = _in_whole_cycles([*trend, *history.xreg.T, history.y], history.first_season % period, period)
+        table, absent = _in_whole_cycles([*trend, *history.xreg.T, history.y], first_season, period)
         counts = table.shape[1] // period - np.bincount(absent % period, minlength=period)
         rows, needed = table.shape[1] - len(absent), period + len(table)
         if not counts.all() or rows < needed:
@@ -85,7 +87,7 @@ class Tslm(BoxCoxOption, Forecaster):
             )
         if max(table.max(), -table.min()) > LARGEST:
             raise InputError(f"The squares of values above {LARGEST:g} overflow. Rescale the series or regressor.")
-        return _least_squares(table, absent, counts)
+        return _least_squares(table, absent, counts, first_season)
 
     def predict(self, state: Regression, history: History, future: Future) -> Prediction:
         return self._at(state, history, len(history) + np.arange(future.h), future.xreg, future.levels)
@@ -119,7 +121,7 @@ class Tslm(BoxCoxOption, Forecaster):
         )
         order = dict.fromkeys([INTERCEPT, *names[: self._own_trend(history)], *_season_names(period), *names])
 
-        columns, seasons = self._design(history, np.arange(len(history)), history.xreg, period)
+        columns, seasons = self._design(state, history, np.arange(len(history)), history.xreg)
         contributions = {INTERCEPT: np.full(len(history), levels[0])}
         contributions |= {name: columns[:, column] * coef[name] for name, column in zip(kept, state.kept, strict=True)}
         if period > 1:
@@ -129,6 +131,8 @@ class Tslm(BoxCoxOption, Forecaster):
         mean_square = state.sigma2 * state.degrees_of_freedom / rows
         deviance = rows * (math.log(2 * math.pi * mean_square) + 1) if mean_square else -math.inf
         aic = deviance + 2 * size
+        left_out = (name for name in names if name not in coef)
+        notes = [f"Left out {name!r}: it is constant or collinear with the terms before it." for name in left_out]
         return Summary(
             "Linear regression model",
             {name: coef.get(name, math.nan) for name in order},
@@ -138,11 +142,7 @@ class Tslm(BoxCoxOption, Forecaster):
             aic,
             aic + 2 * size * (size + 1) / (rows - size - 1) if rows > size + 1 else math.inf,
             deviance + size * math.log(rows),
-            tuple(
-                f"Left out {name!r}: it is constant or collinear with the terms before it."
-                for name in names
-                if name not in coef
-            ),
+            (*notes, *(fraction_notes(history.frequency, period) if period > 1 else ())),
             details={"contributions": contributions},
         )
 
@@ -152,15 +152,15 @@ class Tslm(BoxCoxOption, Forecaster):
     def _column_names(self, history: History) -> list[str]:
         return ["trend"] * self._own_trend(history) + list(history.xreg_names)
 
-    def _design(self, history: History, rows: np.ndarray, xreg: Array, period: int) -> tuple[Array, np.ndarray]:
+    def _design(self, state: Regression, history: History, rows: np.ndarray, xreg: Array) -> tuple[Array, np.ndarray]:
         """The columns and the seasons of rows counted from the start of `history`."""
         columns = np.column_stack([_trend(history, rows), xreg]) if self._own_trend(history) else xreg
-        return columns, (history.first_season + rows) % period
+        return columns, (state.first_season + history.offset + rows) % len(state.counts)
 
     def _at(
         self, state: Regression, history: History, rows: np.ndarray, xreg: Array, levels: tuple[float, ...]
     ) -> Prediction:
-        columns, seasons = self._design(history, rows, xreg, len(state.counts))
+        columns, seasons = self._design(state, history, rows, xreg)
         deviations = columns[:, state.kept] - state.x_means[seasons]
         scale = np.sqrt(state.sigma2 * (1 + 1 / state.counts[seasons] + state.leverage(deviations)))
         mean = state.y_means[seasons] + deviations @ state.slopes
@@ -186,7 +186,7 @@ def _in_whole_cycles(variables: list[Array], first_season: int, period: int) -> 
     return table, absent
 
 
-def _least_squares(table: Array, absent: NDArray[np.intp], counts: NDArray[np.intp]) -> Regression:
+def _least_squares(table: Array, absent: NDArray[np.intp], counts: NDArray[np.intp], first_season: int) -> Regression:
     """Regress the last variable on the others, overwriting `table`. Like R, drop each that those before it explain."""
     by_cycle, means, rows = (
         table.reshape(len(table), -1, len(counts)),
@@ -207,4 +207,4 @@ def _least_squares(table: Array, absent: NDArray[np.intp], counts: NDArray[np.in
         kept, triangle = np.delete(kept, first), np.linalg.qr(np.delete(triangle, first, axis=1), mode="r")
     root = np.linalg.inv(triangle[:-1, :-1])
     sigma2 = float(triangle[-1, -1] ** 2 / (rows - len(counts) - len(kept)))
-    return Regression(kept, root @ triangle[:-1, -1], root, counts, means[kept].T, means[-1], sigma2)
+    return Regression(kept, root @ triangle[:-1, -1], root, counts, means[kept].T, means[-1], sigma2, first_season)

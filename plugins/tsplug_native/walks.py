@@ -8,7 +8,14 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from tsplug import Abilities, Array, BoxCoxOption, Forecaster, Future, History, InputError, OneStep, Prediction, Summary
-from tsplug_native.sampling import TOO_SHORT_FOR_INTERVALS, Statistic, mean_and_variance, mean_square, whole_period
+from tsplug_native.sampling import (
+    TOO_SHORT_FOR_INTERVALS,
+    Statistic,
+    fraction_notes,
+    mean_and_variance,
+    mean_square,
+    whole_period,
+)
 
 
 class Steps(NamedTuple):
@@ -97,6 +104,10 @@ class SeasonalNaive(Walk):
 
     def lag(self, frequency: float) -> int:
         return whole_period(frequency)
+
+    def describe(self, state: Steps, history: History) -> Summary:
+        summary = super().describe(state, history)
+        return replace(summary, notes=summary.notes + fraction_notes(history.frequency, history.period))
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,12 @@ def test_all_origins_at_once_equal_each_alone(name, seed):
     assert_allclose(at_once.lower[0, ..., 0], [each.lower[95] for each in alone], atol=1e-12)
 
 
+def test_a_fractional_season_repeats_at_its_whole_lag():
+    fit = tsplug.model("snaive").fit(np.arange(1.0, 801), frequency=365.25)
+    assert fit.forecast(2).mean.tolist() == [436, 437]
+    assert fit.notes[0].startswith("Unlike R, ")
+
+
 def test_an_outlier_that_has_left_the_window_leaves_no_rounding_error():
     y = np.random.default_rng(0).normal(size=40)
     y[5] = 1e18

@@ -31,9 +31,11 @@ def test_a_regressor_far_from_zero_is_kept():
     assert_allclose(TSLM.fit(Y, PETROL + 1e7).coef.iloc[1:], TSLM.fit(Y, PETROL).coef.iloc[1:], 1e-5)
 
 
-def test_a_later_history_keeps_the_trend_and_the_season():
-    fit = TSLM.fit(Y)
-    assert_allclose(fit.apply(Y.iloc[31:]).forecast(12).to_frame(), fit.forecast(12).to_frame())
+@pytest.mark.parametrize("frequency", [12, 12.4])
+def test_a_later_history_keeps_the_trend_and_the_season(frequency):
+    y = tsplug.ts(Y.to_numpy(), start=1969, frequency=frequency)
+    fit = TSLM.fit(y)
+    assert_allclose(fit.apply(y.iloc[131:]).forecast(12).to_frame(), fit.forecast(12).to_frame())
 
 
 def test_a_combination_averages_forecasts_and_bounds_and_routes_the_regressors():

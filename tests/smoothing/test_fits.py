@@ -51,6 +51,7 @@ def test_a_history_that_begins_after_the_training_data_keeps_season_and_trend(co
         ("ses", {}, with_gaps(NILE, 3), "Unlike R, which finds no start"),
         ("ets", {"opt_crit": "mae"}, with_gaps(NILE, 30), "Unlike R, which fails on gaps"),
         ("holt_winters", {"seasonal": "multiplicative", "initial": "simple"}, with_gaps(GAS, 30), "Unlike R, the mul"),
+        ("holt_winters", {"seasonal": "multiplicative", "exponential": True, "initial": "simple"}, GAS, "a ratio"),
         ("ets", {"gamma": 0.2, "bounds": "admissible"}, NILE, "Unlike R, a fixed gamma"),
         ("ets", {}, with_gaps(NILE, 3), "a gap among the first 10 values"),
         ("ets", {}, tsplug.dataset("cmort"), "whole periods up to 24, and the frequency is 52"),

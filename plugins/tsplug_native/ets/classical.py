@@ -4,6 +4,7 @@ R uses them for `initial="simple"`, and for series too short for a likelihood.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -12,8 +13,10 @@ from tsplug_native.ets.candidates import not_positive, starting_smoothing
 from tsplug_native.ets.form import ADDITIVE, MULTIPLICATIVE, NONE, Form, Smoothing
 from tsplug_native.ets.starts import filled
 from tsplug_native.ets.state import Smoother
+from tsplug_native.sampling import fraction_notes
 
 GRADIENT_STEP = 1e-3
+STALLED = 0.01  # the share of the loss that the gradient still promises to remove
 ESTIMABLE = ("alpha", "beta", "gamma")
 
 
@@ -26,7 +29,9 @@ def classical_smoother(history: History, trend: int, season: int, given: tuple[f
     form = Form(MULTIPLICATIVE if MULTIPLICATIVE in (trend, season) else ADDITIVE, trend, season, phi < 1, period)
     start = starting_smoothing((*given[:3], phi), form, Smoothing(0, 0, 0, 0), Smoothing(1, 1, 1, 1))
     free = [name for name, value in zip(ESTIMABLE, given, strict=False) if value is None and name in form.parameters]
-    smoother, observed = Smoother(form, start, _first_states(form, filled(y, history.frequency)), y, {}), ~np.isnan(y)
+    with np.errstate(all="ignore"):
+        smoother = Smoother(form, start, _first_states(form, filled(y, history.frequency)), y, {})
+    observed = ~np.isnan(y)
 
     def fitted_at(point: Array) -> Array:
         smoother.smoothing = start._replace(**dict(zip(free, point.tolist(), strict=True)))
@@ -41,12 +46,15 @@ def classical_smoother(history: History, trend: int, season: int, given: tuple[f
         fitted = fitted_at(_minimise_in_unit_box(squared_error, point) if free else point)
         smoother.sigma2 = float(np.mean(smoother.innovations(y, fitted)[observed] ** 2))
     if season == MULTIPLICATIVE and not observed.all():
-        smoother.notes = ("Unlike R, the multiplicative season was fitted in spite of the gaps.",)
+        smoother.notes += ("Unlike R, the multiplicative season was fitted in spite of the gaps.",)
     level, growth, *seasons = smoother.initial.tolist()
     smoother.coef = {name: getattr(smoother.smoothing, name) for name in form.parameters} | {"l": level}
     if trend != NONE:
         smoother.coef["b"] = growth
     if season != NONE:
+        if trend == MULTIPLICATIVE:
+            smoother.notes += ("Unlike R, which takes a difference for it, the first growth is a ratio.",)
+        smoother.notes += fraction_notes(history.frequency, period)
         smoother.coef |= {f"s{lag}": value for lag, value in enumerate(reversed(seasons), 1)}
     return smoother
 
@@ -78,4 +86,9 @@ def _minimise_in_unit_box(function: Callable[[Array], float], start: Array) -> A
             / (above - below).diagonal()
         )
 
-    return fmin_l_bfgs_b(function, start, gradient, bounds=[(0, 1)] * len(start), m=5, pgtol=0, maxiter=100)[0]
+    descend = partial(fmin_l_bfgs_b, function, fprime=gradient, bounds=[(0, 1)] * len(start), m=5, pgtol=0, maxiter=100)
+    point, value, report = descend(start)
+    # SciPy's later version of the method can stall on a slope, where R's goes on.
+    if (np.abs(report["grad"]) * np.where(report["grad"] < 0, 1 - point, point)).max() > STALLED * value:
+        return descend(point)[0]
+    return point

@@ -23,7 +23,7 @@ SIMPLE_LABEL = "Simple exponential smoothing"
 class ExponentialSmoothing(SmoothingSpec, BoxCoxOption):
     """What a fitted `Smoother` does, whichever way it was learned."""
 
-    abilities = Abilities(missing=True, intervals=True)
+    abilities = Abilities(missing=True, intervals=True, thread_safe=True)
 
     def predict(self, state: Smoother, history: History, future: Future) -> Prediction:
         prediction = self.predict_origins(state, history, [len(history)], future.h, future.levels)

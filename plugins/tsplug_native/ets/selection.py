@@ -1,6 +1,7 @@
 """Fits each candidate form and keeps the best by an information criterion (Hyndman and Khandakar 2008, section 2.5)."""
 
 import math
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -34,8 +35,8 @@ class Optimum(NamedTuple):
 def best_smoother(spec: EtsSpec, y: Array, observed: Array, period: int, season: str) -> Smoother:
     """The best of the forms that `spec` allows, with `season` in place of its own letter."""
     problems = candidates(spec, period, season, bool(observed.min() > 0))
-    size = float(np.abs(observed).sum()) / len(observed)
-    unit = 1.0 if SMALLEST_IN_R < size < LARGEST_IN_R or not size else 10.0 ** (math.floor(math.log10(size)) - 2)
+    size = float(np.abs(observed / len(observed)).sum())
+    unit = 1.0 if SMALLEST_IN_R < size < LARGEST_IN_R or not size else _unit(size)
     notes = [RESCALED] * (unit != 1)
     if spec.gamma is not None and spec.bounds == "admissible" and season in "NZ":
         notes.append(UNUSED_GAMMA)
@@ -64,6 +65,11 @@ def information_criteria(deviance: float, estimated: int, n: int) -> dict[str, f
     aic = deviance + 2 * size
     aicc = aic + 2 * size * (size + 1) / (n - size - 1) if n > size + 1 else math.inf
     return {"aic": aic, "aicc": aicc, "bic": deviance + math.log(n) * size}
+
+
+def _unit(size: float) -> float:
+    """The power of ten that brings `size` into the hundreds."""
+    return 10.0 ** max(math.floor(math.log10(size)) - 2, sys.float_info.min_10_exp)
 
 
 def _best(
