@@ -64,6 +64,11 @@ def test_money_and_accountants_negatives():
     assert y.tolist() == [1200.5, -30, -5, -7]
 
 
+def test_percentages_flags_and_marks_for_missing_values():
+    frame = tsplug.read(io.StringIO("year,y,open\n2021/22,12%,yes\n2022/23,..,no\n2023/24,?,yes\n"), xreg="open")
+    np.testing.assert_array_equal(frame.reset_index(), [[2021, 12, 1], [2022, np.nan, 0], [2023, np.nan, 1]])
+
+
 def test_a_row_of_totals_is_left_out_with_a_note():
     with pytest.warns(ReadNote, match=r"Row 7 \(Total\)"):
         assert tsplug.read(io.StringIO(GOOD + "Total,17.5\n")).sum() == 17.5
