@@ -31,7 +31,7 @@ def accuracy(forecast: Any, actual: Any = None) -> pd.DataFrame:
     targets, past = fit.trained.targets, fit.trained.actual(fit.history)
     scale = scores.naive_errors(Panel.of(fit.history), targets, 0, 0, len(past))
     rows = {"Training set": _measures(past, fit.one_step[0], scale) | {"Theil's U": np.full(len(targets), np.nan)}}
-    if actual is not None:
+    if isinstance(forecast, Forecast) and actual is not None:
         future = beside(actual, forecast)
         rows["Test set"] = _measures(future, forecast.prediction.mean, scale)
         for level, lower, upper in zip(forecast.levels, *forecast.intervals[:2], strict=True):

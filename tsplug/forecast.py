@@ -109,10 +109,13 @@ class Forecast:
 
 def forecast_columns(mean: Array, lower: Array, upper: Array, levels: tuple[float, ...]) -> dict[str, Array]:
     """The columns that every table of forecasts has."""
-    columns = {"mean": mean.ravel()}
-    for row, level in enumerate(levels):
-        columns |= {f"lower_{level:g}": lower[row].ravel(), f"upper_{level:g}": upper[row].ravel()}
-    return columns
+    bounds = [side[row].ravel() for row in range(len(levels)) for side in (lower, upper)]
+    return dict(zip(column_names(levels), [mean.ravel(), *bounds], strict=True))
+
+
+@lru_cache(maxsize=16)
+def column_names(levels: tuple[float, ...]) -> tuple[str, ...]:
+    return ("mean", *(f"{side}_{level:g}" for level in levels for side in ("lower", "upper")))
 
 
 @lru_cache(maxsize=16)

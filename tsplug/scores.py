@@ -30,13 +30,16 @@ class Groups:
         self.labels, self.size = labels, size
 
     def sum(self, values: Array) -> Array:
-        return np.bincount(self.labels.ravel(), np.where(np.isnan(values), 0, values).ravel(), self.size)
+        return self._total(np.where(np.isnan(values), 0, values))
 
     def count(self, values: Array) -> Array:
-        return np.bincount(self.labels.ravel(), ~np.isnan(values).ravel(), self.size)
+        return self._total(~np.isnan(values))
 
     def mean(self, values: Array) -> Array:
         return self.sum(values) / self.count(values)
+
+    def _total(self, weights: np.ndarray) -> Any:
+        return np.bincount(self.labels.ravel(), weights.ravel(), self.size)
 
 
 @np.errstate(divide="ignore", invalid="ignore", over="ignore")

@@ -27,7 +27,7 @@ def as_plain(state: Any, annotation: Any) -> Any:
     record = _record(annotation)
     if record is None or not isinstance(state, record):
         return state
-    if type(state) is not record:
+    if state.__class__ is not record:
         raise PluginError(f"A state annotated as {record.__name__} is a {type(state).__name__}. Name its own class.")
     return {name: as_plain(getattr(state, name), hint) for name, hint in _field_hints(record).items()}
 

@@ -41,6 +41,12 @@ def test_a_series_of_zeros_does_not_swamp_the_percentage_errors():
     assert scores[0]["MAPE"].item() == pytest.approx(scores[1]["MAPE"].item())
 
 
+@pytest.mark.parametrize("name", ["model", "origin", "horizon", "time"])
+def test_an_id_is_never_overwritten_by_a_column_of_the_result(name):
+    with pytest.raises(InputError, match=f"'{name}' has the name of a column of the result"):
+        tsplug.backtest_many("naive", SALES.rename(columns={"unique_id": name}), id=name)
+
+
 def test_what_needs_one_series_or_one_fold_is_refused():
     with pytest.raises(InputError, match="No series has a fold"):
         tsplug.backtest_many("naive", SALES, initial=500)

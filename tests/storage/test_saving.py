@@ -4,6 +4,7 @@ import subprocess
 import sys
 import zipfile
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -190,6 +191,6 @@ def test_saving_over_a_file_keeps_its_mode_and_the_links_to_it(path, tmp_path):
 
 def test_a_bad_path_is_named(tmp_path):
     fit = tsplug.model("naive").fit(AIR)
-    for call, where in [(fit.save, tmp_path), (fit.save, tmp_path / "no" / "fit"), (tsplug.load, tmp_path / "no")]:
+    for call, where in product([fit.save, tsplug.load], [tmp_path, tmp_path / "no" / "fit", tmp_path / ("a" * 300)]):
         with pytest.raises(InputError, match=f"Cannot (read|write) .*{where.name}"):
             call(where)

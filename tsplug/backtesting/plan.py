@@ -59,7 +59,8 @@ class Plan:
             )
         series, number = np.arange(len(lengths)).repeat(counts), positions_within(counts)
         origins = starts[series] + number * self.step
-        span = {"expanding": origins, "sliding": starts[series]}.get(str(self.window), self.window)
+        named = {"expanding": origins, "sliding": starts[series]}
+        span = named[self.window] if isinstance(self.window, str) else self.window
         return Folds(series, np.maximum(0, origins - span), origins, number % self.refit == 0)
 
     def too_short(self, rows: int) -> str:

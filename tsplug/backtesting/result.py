@@ -191,7 +191,7 @@ class Backtest:
         if not by_series or self._subject.ids is None:
             return pd.DataFrame(measures, self._index(implied))
         keys = self._index([], series=np.unique(self._folds.series)).to_frame(index=False)
-        ids = self._subject.ids.take(keys.pop("series")).reset_index(drop=True)
+        ids = self._subject.ids.take(keys.pop("series").to_numpy()).reset_index(drop=True)
         keys = pd.concat([keys.drop(columns=implied), ids], axis=1)
         return pd.concat([keys, pd.DataFrame(measures)], axis=1).set_index(list(keys))
 

@@ -11,6 +11,7 @@ from tsplug.backtesting.outcome import Outcome
 from tsplug.backtesting.plan import Plan, named_models
 from tsplug.backtesting.result import Backtest, Subject
 from tsplug.errors import InputError
+from tsplug.forecast import column_names
 from tsplug.forecaster import Forecaster
 from tsplug.many.table import Table
 from tsplug.parallel import Workers
@@ -40,6 +41,7 @@ def backtest_many(
     models, workers = named_models(model), Workers(n_jobs, cluster, progress)
     plan = Plan.of(h, initial, step, folds, window, refit, level)
     table = Table.read(frame, id, time, value, xreg, frequency, plan.h)
+    table.reserve("model", "origin", "horizon", "time", "target", "actual", "reason", *column_names(plan.levels))
     lengths = table.panel.lengths
     planned = plan.folds_of(lengths)
     short = np.flatnonzero(np.bincount(planned.series, minlength=len(lengths)) == 0).tolist()

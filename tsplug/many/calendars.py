@@ -50,7 +50,8 @@ def placed(rows: Rows) -> tuple[Calendars, Indices, dict[int, str]]:
     merit = matches * (len(lengths) + 1) + np.count_nonzero(matches, axis=1, keepdims=True) * (matches > OFF)
     grid_of, alone = merit.argmax(axis=0), (lengths > 0) & ~matches.any(axis=0)
     steps = np.nan_to_num(steps_of_times).astype(np.intp).take(rows.when + (grid_of * len(rows.times)).repeat(lengths))
-    faults, known = {}, {}
+    faults: dict[int, str] = {}
+    known: dict[Grid, int] = {}
     for series in np.flatnonzero(alone).tolist():
         span = slice(edges[series], edges[series + 1])
         try:

@@ -59,6 +59,7 @@ def crosscheck_many(
     model, workers = usable_model(model), Workers(n_jobs, cluster, progress)
     reference = reference_for(model, against)
     table = Table.read(frame, id, time, value, xreg, frequency, checks.horizon(DEFAULT_HORIZON if h is None else h))
+    table.reserve(*Verdict._fields)
     refuse_misuse(model, table.panel.rows.rows(0, 0))
     job = Job(
         len(table.ids),
@@ -82,7 +83,8 @@ class ManyCrossChecks:
         self._against, self._table = against, table
         for series, reason in table.refused.items():
             verdicts[series] = Verdict.failed(reason)
-        self.verdicts = table.keyed(range(len(verdicts)), **pd.DataFrame(verdicts).to_dict("series"))
+        columns = pd.DataFrame(verdicts)
+        self.verdicts = table.keyed(range(len(verdicts)), **{name: columns[name] for name in Verdict._fields})
         self.counts = self.verdicts["verdict"].value_counts().reindex([*VERDICTS, FAILED], fill_value=0)
         self.misses = self.verdicts[self.verdicts["verdict"] == "differ"].reset_index(drop=True)
         self.failures = table.failures({k: each.reason for k, each in enumerate(verdicts) if each.verdict == FAILED})

@@ -17,7 +17,7 @@ from tsplug.backtesting.plan import MAX_FORECASTS, usable_model
 from tsplug.errors import InputError
 from tsplug.fit import Fit, default_horizon
 from tsplug.folds import Course, Folds, Forecasts
-from tsplug.forecast import forecast_columns
+from tsplug.forecast import column_names, forecast_columns
 from tsplug.forecaster import Forecaster
 from tsplug.many.futures import Outlook
 from tsplug.many.layout import Layout, as_frame
@@ -60,11 +60,15 @@ def forecast_many(
     layout = Layout.of(frame, id, time, value, xreg, future)
     rows = Rows.of(frame, layout)
     table = Table.of(rows, layout, frequency, h)
+    table.reserve(
+        table.time_name, "reason", *column_names(levels), *["target"] * (table.panel.rows.values.shape[1] > 1)
+    )
     outlook = Outlook(table, rows, layout, future) if layout.regressors else None
     h = table.panel.rows.horizon = h or (outlook and outlook.steps_covered()) or _usual_horizon(table.panel)
     if len(rows.ids) * h > MAX_FORECASTS:
         raise InputError(f"{len(rows.ids):,} series of {h:,} steps pass the limit of {MAX_FORECASTS:,}. Lower h.")
-    panel, lacking = table.panel, {}
+    panel = table.panel
+    lacking: dict[int, str] = {}
     refuse_misuse(model, panel.rows.rows(0, 0))
     if outlook is not None:
         ahead, lacking = outlook.regressors(h)
@@ -94,7 +98,7 @@ class ManyForecasts:
         self._summaries, self._shortfalls = made.summaries, made.shortfalls
         self._reasons = lacking | {self._series.item(fold): str(error) for fold, error in made.failures.items()}
         self._kept = np.setdiff1d(np.arange(len(self._series)), list(made.failures), assume_unique=True)
-        self._unbounded = self._kept[np.isnan(made.bounds).any(axis=(0, 1, 3, 4))[self._kept]]
+        self._unbounded = self._kept[np.logical_or.reduce(np.isnan(made.bounds), axis=(0, 1, 3, 4))[self._kept]]
         self.forecasts = self._long_table(made)
 
     def __len__(self) -> int:

@@ -73,8 +73,8 @@ def _rows_of_future(future: pd.DataFrame, layout: Layout, ids: pd.DataFrame) -> 
 
 def _fill(found: Array, rows: Rows, series: Indices, times: pd.Index) -> None:
     """Copy the regressors of the rows that have the given series and times. A time with several rows gives NaN."""
-    tolerance = {"method": "nearest", "tolerance": 1e-6} if times.dtype.kind == rows.times.dtype.kind == "f" else {}
-    when, width = rows.times.get_indexer(times, **tolerance), len(rows.times) + 1
+    decimal, width = times.dtype.kind == rows.times.dtype.kind == "f", len(rows.times) + 1
+    when = rows.times.get_indexer(times, "nearest", tolerance=1e-6) if decimal else rows.times.get_indexer(times)
     keys, wanted = rows.series * width + rows.when, series * width + when
     places = np.searchsorted(keys, wanted, side="right") - 1
     present = (when >= 0) & (series >= 0) & (keys[places] == wanted)

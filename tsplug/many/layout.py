@@ -51,7 +51,10 @@ def as_frame(table: Any, role: str) -> pd.DataFrame:
     if hasattr(type(table), "to_pandas"):  # Polars, Arrow
         table = table.to_pandas()
     if isinstance(table, Mapping):
-        table = pd.DataFrame({name: pd.Series(column) for name, column in table.items()})
+        try:
+            table = pd.DataFrame({name: pd.Series(column) for name, column in table.items()})
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{role} is a dict that makes no table ({error}). Pass a long DataFrame.") from None
     if isinstance(table, pd.Series):
         table = table.to_frame("y" if table.name is None else table.name)
     if not isinstance(table, pd.DataFrame):
@@ -86,8 +89,8 @@ def _is_only_the_index(frame: pd.DataFrame, name: Hashable) -> bool:
     return name == frame.index.name and name not in frame.columns
 
 
-def _usual(frame: pd.DataFrame, names: tuple[str, ...]) -> list[Hashable]:
-    return [name for name in names if name in frame.columns][:1]  # type: ignore[misc]
+def _usual(frame: pd.DataFrame, names: tuple[Hashable, ...]) -> list[Hashable]:
+    return [name for name in names if name in frame.columns][:1]
 
 
 def _time_column(frame: pd.DataFrame, ids: list[Hashable]) -> list[Hashable]:

@@ -55,8 +55,8 @@ class Rows:
         return np.diff(np.searchsorted(self.series, np.arange(len(self.ids) + 1)))
 
     def take(self, which: Indices | Mask) -> Rows:
-        series, when, values, xreg = (each[which] for each in (self.series, self.when, self.values, self.xreg))
-        return replace(self, series=series, when=when, values=values, xreg=xreg, faults=dict(self.faults))
+        taken = self.series[which], self.when[which], self.values[which], self.xreg[which]
+        return Rows(self.ids, self.times, *taken, dict(self.faults))
 
     def count(self, marked: Mask) -> Indices:
         """How many rows of each series are marked."""
@@ -70,7 +70,7 @@ class Rows:
 
     def usable(self, layout: Layout) -> Rows:
         """The sound series, each from its first value to its last."""
-        rows, known = replace(self, faults={}), ~np.isnan(self.values).all(axis=1)
+        rows, known = replace(self, faults={}), np.logical_or.reduce(~np.isnan(self.values), axis=1)
         nameless = np.logical_or.reduce([pd.isna(self.ids[name].array) for name in self.ids])
         rows._blame(nameless[self.series], lambda _: "Some rows have no id. Give them one.")
         rows._blame(
@@ -110,7 +110,10 @@ def _coded_ids(columns: list[pd.Series]) -> tuple[Indices, pd.DataFrame]:
     runs = np.append(0, np.flatnonzero(np.logical_or.reduce([_changes(column) for column in columns])) + 1)
     codes: Any = None
     for column in columns:
-        own, distinct = column.take(runs).factorize(sort=True)
+        try:
+            own, distinct = column.take(runs).factorize(sort=True)
+        except TypeError as error:
+            raise InputError(f"The ids in {column.name!r} cannot be sorted ({error}). Make them text.") from None
         own[own < 0] = len(distinct)
         codes = own if codes is None else pd.factorize(codes * (len(distinct) + 1) + own, sort=True)[0]
     examples = np.empty(codes.max() + 1, np.intp)
@@ -129,6 +132,7 @@ def _changes(column: pd.Series) -> Mask:
 
 
 def _coded_times(given: pd.Index) -> tuple[Indices, pd.Index]:
+    distinct: Any
     codes, distinct = given.factorize()
     if not len(distinct):
         raise InputError("No row has a time. Check how the table was read.")
@@ -137,14 +141,23 @@ def _coded_times(given: pd.Index) -> tuple[Indices, pd.Index]:
     try:
         times = as_times(distinct)
     except InputError:
-        times = pd.to_datetime(distinct, format="ISO8601", errors="coerce")
-        if 2 * np.count_nonzero(times.isna()) > len(times):
-            raise InputError(
-                f"The times are labels such as {distinct[times.isna()][0]!r}. Convert them with pandas.to_datetime, "
-                "or name another column with time=."
-            ) from None
+        times = _mostly_dates(distinct)
     ranks, rising = times.factorize(sort=True)
-    return np.append(ranks, -1)[codes], rising.rename(None)
+    return np.append(ranks, -1)[codes], pd.Index(rising).rename(None)
+
+
+def _mostly_dates(labels: pd.Index) -> pd.Index:
+    """NaT for the few that are not ISO 8601, so that they cost only their own series."""
+    try:
+        times = pd.DatetimeIndex(pd.to_datetime(labels, format="ISO8601", errors="coerce"))
+    except ValueError:
+        raise InputError("The times mix zones or offsets. Convert them with pandas.to_datetime(utc=True).") from None
+    if 2 * np.count_nonzero(times.isna()) > len(times):
+        raise InputError(
+            f"The times are labels such as {labels[times.isna()][0]!r}. Convert them with pandas.to_datetime, "
+            "or name another column with time=."
+        ) from None
+    return times
 
 
 def _numbers(frame: pd.DataFrame, names: list[Hashable]) -> tuple[Array, Mask]:
@@ -156,7 +169,8 @@ def _numbers(frame: pd.DataFrame, names: list[Hashable]) -> tuple[Array, Mask]:
         values = np.array(columns.to_numpy(float, na_value=np.nan), order="C")
         return values, np.zeros(values.shape, bool)
     cells = columns.to_numpy(object)
-    values = np.array(pd.to_numeric(cells.ravel(), errors="coerce"), float).reshape(cells.shape)
+    numbers = np.asarray(pd.to_numeric(cells.ravel(), errors="coerce")).reshape(cells.shape)
+    values = np.where(numbers.imag == 0, numbers.real, np.nan)
     return values, np.isnan(values) & ~pd.isna(cells)
 
 

@@ -57,13 +57,18 @@ class Table:
         time_name = "time" if layout.time is None else layout.time
         return cls(rows.ids, time_name, panel, calendars, refused, lengths - counts)
 
+    def reserve(self, *names: Hashable) -> None:
+        """Refuse an id column that a result's own columns would overwrite. Call it before the work is done."""
+        taken = [*self.ids, *names]
+        if clashes := [name for name in names if taken.count(name) > 1]:
+            raise InputError(f"The column {clashes[0]!r} has the name of a column of the result. Rename it.")
+
     def keyed(self, series: Any, **columns: Any) -> pd.DataFrame:
         """A table of the ids of `series`, followed by `columns`."""
         return self.beside_ids(np.array(series, np.intp), columns)
 
     def beside_ids(self, series: Indices, columns: Mapping[Any, Any]) -> pd.DataFrame:
-        if clashes := [name for name in self.ids if name in columns]:
-            raise InputError(f"The id column {clashes[0]!r} has the name of a column of the result. Rename it.")
+        self.reserve(*columns)
         return pd.DataFrame({name: self.ids[name].array.take(series) for name in self.ids} | dict(columns), copy=False)
 
     def failures(self, reasons: Mapping[int, object]) -> pd.DataFrame:

@@ -19,7 +19,7 @@ class FileError(InputError, OSError):
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` once it is complete. On any failure, `path` stays as it was."""
     target = Path(path).expanduser().resolve()
-    if target.exists() and not target.is_file():
+    if os.path.exists(target) and not target.is_file():
         raise FileError(f"Cannot write {path}: it is not an ordinary file. Give the name of a file.")
     draft = target.with_name(f".tsplug-{uuid4().hex}.part")
     try:

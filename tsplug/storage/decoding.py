@@ -58,7 +58,7 @@ class Decoder:
     def _index(self, content: dict[str, Any]) -> pd.Index:
         name = self.decode(content["name"])
         if "range" in content:
-            return pd.RangeIndex(*content["range"], name=name)
+            return pd.RangeIndex.from_range(range(*content["range"]), name=name)
         values = self._array(content["differences"])
         values = values.cumsum(dtype=values.dtype).view(_plain_type(content["type"]))
         if "period" in content:
@@ -132,4 +132,6 @@ def _plain_type(name: str) -> np.dtype:
 
 
 def _zone(content: str | float) -> datetime.tzinfo:
-    return ZoneInfo(content) if isinstance(content, str) else datetime.timezone(datetime.timedelta(seconds=content))
+    if isinstance(content, str):  # ZoneInfo takes only the database's names, and pandas 2 has its own class for them
+        return pd.DatetimeTZDtype(tz=ZoneInfo(content).key).tz
+    return datetime.timezone(datetime.timedelta(seconds=content))

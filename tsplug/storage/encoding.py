@@ -86,7 +86,7 @@ class Encoder:
         if isinstance(index, pd.RangeIndex):
             return {"name": name, "range": [index.start, index.stop, index.step]}
         if isinstance(index, pd.PeriodIndex):
-            return {"name": name, "period": index.freqstr} | self._differences(index.asi8)  # type: ignore[attr-defined]
+            return {"name": name, "period": index.freqstr} | self._differences(index.asi8)
         dated = {"zone": self.encode(index.tz), "step": _step(index)} if isinstance(index, pd.DatetimeIndex) else {}
         return {"name": name} | dated | self._differences(instants(index))
 
