@@ -33,7 +33,7 @@ def new_plugin(name: str, folder: str | os.PathLike[str] = ".") -> Path:
         "name": model,
         "module": f"tsplug_{model}",
         "distribution": f"tsplug-{model.replace('_', '-')}",
-        "Class": model.title().replace("_", "") + "Model",
+        "Class": model.title().replace("_", "").removesuffix("Model") + "Model",
     }
     root = Path(folder, words["distribution"])
     try:
