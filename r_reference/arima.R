@@ -83,6 +83,7 @@ chosen <- list(
 # Beside each fault is a call that R gets right, and that has the same answer.
 climb <- ts(c(1.1^(1:24)) + sin(1:24) / 10)
 days <- ts(10 * sin(2 * pi * (1:1100) / 365) + sin((1:1100)^2), frequency = 365)
+small_ar <- function(...) arima(USAccDeaths, c(1, 0, 0), c(2, 1, 0), fixed = c(0.003, -0.8, -0.5), transform.pars = FALSE, ...)
 late <- ts(c(NA, NA, NA, austres))
 faults <- list(
   climb = list(r = refusal(arima(climb, c(1, 0, 0))), right = answer(arima(climb, c(1, 0, 0), method = "ML"))),
@@ -95,6 +96,10 @@ faults <- list(
   ),
   tiny = list(r = as.character(auto.arima(WWWusage / 1e7)), right = answer(auto.arima(WWWusage))),
   long_season = list(r = refusal(arima(days, c(0, 0, 0), c(0, 1, 1)))),
+  small_ar = list(
+    r_is_off = !isTRUE(abs(suppressWarnings(small_ar())$loglik - small_ar(SSinit = "Rossignol2011")$loglik) < 0.01),
+    right = answer(small_ar(SSinit = "Rossignol2011"))
+  ),
   leading_gaps = list(r = answer(auto.arima(late, max.d = 1)), right = answer(auto.arima(ts(c(austres)), max.d = 1)))
 )
 

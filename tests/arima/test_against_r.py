@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from recordings import assert_r_repeats, recorded
 
 import tsplug
+from recordings import assert_r_repeats, recorded
 from tsplug import dataset
 from tsplug.boxcox import guerrero
 

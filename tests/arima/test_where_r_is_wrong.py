@@ -1,11 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from recordings import recorded
 from scipy.linalg import toeplitz
 from scipy.optimize import minimize_scalar
 
 import tsplug
+from recordings import recorded
 from tsplug import dataset
 
 AIR = np.log(dataset("AirPassengers"))
@@ -85,3 +85,10 @@ def test_leading_gaps_do_not_move_the_drift(assert_agrees):
     assert wrong["mean"][0] - right["mean"][0] == pytest.approx(3 * right["coef"]["drift"])
     assert_agrees(fit, right)
     assert_notes(fit, "drift")
+
+
+def test_a_small_ar_beside_a_seasonal_ar_has_the_right_likelihood(assert_agrees):
+    fixed = {"ar1": 0.003, "sar1": -0.8, "sar2": -0.5}
+    fit = tsplug.model("arima", order=(1, 0, 0), seasonal=(2, 1, 0), fixed=fixed).fit(dataset("USAccDeaths"))
+    assert fault("small_ar")["r_is_off"]
+    assert_agrees(fit, fault("small_ar")["right"])

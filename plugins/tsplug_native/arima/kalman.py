@@ -13,6 +13,9 @@ from tsplug_native import lanes
 from tsplug_native.arima import arma
 from tsplug_native.arima.problem import DIFFUSE_VARIANCE, Problem, regression_error
 from tsplug_native.arima.recursions import Sums
+from tsplug_native.interrupts import check_signals
+
+UPDATES_BETWEEN_SIGNALS = 50_000_000
 from tsplug_native.lanes import LanesArray
 
 
@@ -59,13 +62,17 @@ def advance(problem: Problem, coefficients: LanesArray, kalman: Filter, first: i
     """Filter rows `first` to `stop - 1`. Fills `errors`, if it has room, with the first lane's scaled innovations."""
     phi, theta, state, covariance, column = kalman
     rows, stride, narrowest = problem.table, len(state), problem.ma_lags[-1] + 1
-    width, unchanged = stride - 1, 0
+    width, unchanged, updates = stride - 1, 0, 0
     squares = all_squares = logs = count = precision = lanes.full(0.0)
     product = squares + 1.0
     for t in range(first, stop):
         missing = math.isnan(rows[t, 0])
         steady = unchanged > stride and not missing
         if not steady:
+            updates += stride * stride
+            if updates > UPDATES_BETWEEN_SIGNALS:
+                updates = 0
+                check_signals()
             for i in range(stride):
                 column[i] = covariance[i * stride]
             precision = 1.0 / column[0]
