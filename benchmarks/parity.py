@@ -19,6 +19,7 @@ import tsplug
 from tsplug.crosschecking import VERDICTS, Answer, compare, crosscheck_fit
 
 KEPT = Path(__file__).parent.parent / "output" / "parity"
+SHAKY = "equivalent, and R is unstable"
 
 
 class Case(NamedTuple):
@@ -77,12 +78,13 @@ def verdict_on(case: Case) -> tuple[str, str]:
             theirs, verdict, reason = joblib.load(kept)
             if theirs["label"] and compare(ours, Answer(**theirs)).agrees:
                 return "agree", ""
-            if verdict == "r-unstable":  # a fact about R, whatever we now answer
-                return verdict, reason
+            if verdict in ("r-unstable", SHAKY):  # a fact about R, whatever we now answer
+                return SHAKY if compare(ours, Answer(**theirs)).equivalent else "r-unstable", reason
         check = crosscheck_fit(fit, newxreg=case.newxreg)
-    joblib.dump((vars(check.theirs), check.verdict, check.reason), kept.with_suffix(".part"))
+        verdict = SHAKY if check.verdict == "equivalent" and not check.stable else check.verdict
+    joblib.dump((vars(check.theirs), verdict, check.reason), kept.with_suffix(".part"))
     kept.with_suffix(".part").replace(kept)
-    return check.verdict, check.reason
+    return verdict, check.reason
 
 
 def main() -> None:
@@ -92,13 +94,13 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=2027, help="of the random study")
     options = parser.parse_args()
     KEPT.mkdir(parents=True, exist_ok=True)
-    columns, misses = [*VERDICTS, "failed"], []
+    columns, misses = [*VERDICTS, SHAKY, "failed"], []
     print(f"| Study | Fits | {' | '.join(columns)} | Stable cases that agree |\n{'|---' * (len(columns) + 3)}|")
     for study in options.studies:
         cases = list(drawn_at_random(2000, options.seed) if study == "random" else on_all_of_m3(study))
         results = joblib.Parallel(options.jobs, batch_size=4)(map(joblib.delayed(verdict_on), cases))
         counts = Counter(verdict for verdict, _ in results)
-        share = counts["agree"] / (len(cases) - counts["r-unstable"] - counts["r-fails"])
+        share = counts["agree"] / (len(cases) - counts["r-unstable"] - counts[SHAKY] - counts["r-fails"])
         print(
             f"| {study} | {len(cases)} | {' | '.join(str(counts[each]) for each in columns)} | {share:.2%} |",
             flush=True,

@@ -14,9 +14,9 @@ from tsplug_native.arima import arma
 from tsplug_native.arima.problem import DIFFUSE_VARIANCE, Problem, regression_error
 from tsplug_native.arima.recursions import Sums
 from tsplug_native.interrupts import check_signals
+from tsplug_native.lanes import LanesArray
 
 UPDATES_BETWEEN_SIGNALS = 50_000_000
-from tsplug_native.lanes import LanesArray
 
 
 class Filter(NamedTuple):
