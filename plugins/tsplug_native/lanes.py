@@ -10,11 +10,11 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import intrinsic, lower_builtin, lower_cast, models, register_model
+from numba.extending import lower_builtin, lower_cast, models, register_model
 
 from tsplug.jit import subroutine
 
@@ -22,6 +22,7 @@ WIDTH = 8
 QUAD = 4
 Lanes = Any  # in annotations: lanes or, in code that serves both, a float
 LanesArray = Any
+intrinsic: Any = extending.intrinsic  # numba's annotations count the typing context as an argument
 
 
 class _LanesType(types.Type):

@@ -198,13 +198,17 @@ def _least_squares(table: Array, absent: NDArray[np.intp], counts: NDArray[np.in
         by_cycle -= remaining[:, None]
         table[:, absent] = 0
         means += remaining
-    kept, triangle = np.arange(len(table) - 1), np.linalg.qr(table.T, mode="r")
+    kept, triangle = np.arange(len(table) - 1), _triangle(table.T)
     overall = means @ counts / rows
     spread = np.sqrt((triangle**2).sum(axis=0) + (means - overall[:, None]) ** 2 @ counts)
     noise = COLLINEAR * spread + ROUNDING * math.sqrt(rows) * np.abs(overall)
     while (explained := np.abs(triangle.diagonal()[:-1]) <= noise[kept]).any():
         first = explained.argmax()
-        kept, triangle = np.delete(kept, first), np.linalg.qr(np.delete(triangle, first, axis=1), mode="r")
-    root = np.linalg.inv(triangle[:-1, :-1])
+        kept, triangle = np.delete(kept, first), _triangle(np.delete(triangle, first, axis=1))
+    root = np.asarray(np.linalg.inv(triangle[:-1, :-1]), float)
     sigma2 = float(triangle[-1, -1] ** 2 / (rows - len(counts) - len(kept)))
     return Regression(kept, root @ triangle[:-1, -1], root, counts, means[kept].T, means[-1], sigma2, first_season)
+
+
+def _triangle(columns: Array) -> Array:
+    return np.asarray(np.linalg.qr(columns, mode="r"))

@@ -5,6 +5,7 @@ keeps R's order. Each iteration tries the reflection and then one of three other
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +39,7 @@ def minimise(problem: Problem, y: Array, first_values: Array, seasons: Array) ->
     best = _descend(problem, y, simplex, extent, points, work)
     for i in range(size):
         store(points, i, 0, simplex[best, i])
-    likelihood = np.int64(LIKELIHOOD)  # a literal would compile `evaluate` a second time
+    likelihood: Any = np.int64(LIKELIHOOD)  # a literal would compile `evaluate` a second time
     run = evaluate(problem, likelihood, y, points, work)
     return simplex[best, :size], loss(problem, likelihood, len(y), run, 0, math.inf), lane(run[1], 0)
 
@@ -54,8 +55,7 @@ def _descend(problem: Problem, y: Array, simplex: Array, extent: float, points: 
     for vertex in range(size + 1):
         values[vertex] = penalty if values[vertex] == math.inf else values[vertex]
     tolerance = TOLERANCE * (abs(values[0]) + TOLERANCE)
-    best, evaluations = _lowest(values, np.int64(0)), size + 1
-    forecasts = 0
+    best, evaluations, forecasts = _lowest(values, np.int64(0)), size + 1, 0
 
     while True:
         forecasts += rows * problem.steps
@@ -90,7 +90,7 @@ def _descend(problem: Problem, y: Array, simplex: Array, extent: float, points: 
 
 
 @subroutine
-def _lowest(values: Array, best: int) -> int:
+def _lowest(values: Array, best: Any) -> int:
     """The first of the lowest, unless `best` is one of them."""
     for vertex in range(len(values)):
         best = vertex if values[vertex] < values[best] else best
