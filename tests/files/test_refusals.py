@@ -19,6 +19,7 @@ REFUSED = {
     "JSON": ('[{"a": 1}]', {}, "JSON"),
     "word among numbers": (GOOD.replace("3.5", "about 3"), {}, "Row 4 has 'about 3' under 'sales'"),
     "impossible date": (GOOD.replace("01-03", "01-33"), {}, "Row 4 has '2024-01-33'"),
+    "annotated last year": ("year,y\n2001,1\n2002,2\n2003,3\n2004 (provisional),4\n", {}, "Row 5 has '2004 "),
     "repeated time": (GOOD.replace("01-03", "01-02"), {}, r"2024-01-02 repeats: rows 3 and 4.*--id"),
     "several series": ("shop,year,y\na,2001,1\na,2002,2\nb,2001,3\nb,2002,4\n", {}, r"--id\), such as 'shop'"),
     "uneven times": (
@@ -57,6 +58,18 @@ def test_the_option_settles_thousands():
     text = REFUSED["thousands or decimals"][0]
     assert tsplug.read(io.StringIO(text), decimal=",").tolist() == [1234, 987, 2001]
     assert tsplug.read(io.StringIO(text), decimal=".").tolist() == [1.234, 987, 2.001]
+
+
+@pytest.mark.parametrize(("separator", "meaning", "value"), [(",", "thousands", 1234), (";", "decimals", 1.234)])
+def test_a_comma_that_only_the_separator_settles_gets_a_note(separator, meaning, value):
+    with pytest.warns(ReadNote, match=f"taken to mark {meaning}"):
+        assert tsplug.read(io.StringIO('year|y\n2001|"1,234"\n2002|"2,500"\n'.replace("|", separator)))[2001] == value
+
+
+def test_a_header_of_several_rows_gives_the_names_that_differ():
+    with pytest.warns(ReadNote, match="below the header"):
+        frame = tsplug.read(io.StringIO("Price,Open,Close\nTicker,X,X\nDate,,\n2024-01-01,1,2\n2024-01-02,3,4\n"))
+    assert frame.to_dict("list") == {"Open": [1, 3], "Close": [2, 4]}
 
 
 def test_money_and_accountants_negatives():

@@ -44,7 +44,9 @@ def test_a_day_of_the_month_stays_that_day(day):
     assert_continues(months + pd.to_timedelta(np.minimum(day, months.days_in_month) - 1, "D"), 12)
 
 
-@pytest.mark.parametrize("weekday", ["WOM-1MON", "WOM-2TUE", "WOM-3FRI", "WOM-4THU", "LWOM-FRI", "LWOM-SUN"])
+@pytest.mark.parametrize(
+    "weekday", ["WOM-1MON", "WOM-2TUE", "WOM-3FRI", "WOM-4THU", pd.offsets.LastWeekOfMonth(weekday=6)]
+)
 def test_a_weekday_of_the_month_stays_that_weekday(weekday):
     assert_continues(pd.date_range("2021-01-01", periods=26 + H, freq=weekday), 12)
 

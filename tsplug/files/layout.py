@@ -74,7 +74,8 @@ def _header_and_first_row(table: Table) -> tuple[int | None, int]:
     def promise(row: int) -> tuple[int, bool, int, int]:
         cells = [column[row].as_py() or "" for column in top.columns]
         names_a_time = any(folded(cell) in TIME_NAMES for cell in cells)
-        return int((words[row] | figures[row]).sum()) + names_a_time, names_a_time, int(words[row].sum()), row
+        distinct = {cell for cell, counts in zip(cells, words[row] | figures[row], strict=True) if counts}
+        return len(distinct) + names_a_time, names_a_time, int(words[row].sum()), row
 
     header = max((row for row in range(start) if not is_data[row]), key=promise, default=None)
     if header is None and len(top) > 2 and not figures[0, 0] and matches(top.columns[0][1:], DATE).all():

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tsplug.arrays import Array
-from tsplug.files.table import Table, filled, is_text, matches, spread
+from tsplug.files.table import Table, filled, is_text, matches, note, spread
 
 MISSING = r"n/?a|n\.a\.|#n/a|#nv|nan|null|none|nil|missing|<na>|[-\x{2013}\x{2014}?:]|--|\.{1,3}"
 SIGN = r"[-+\x{2212}\x{2013}]"
@@ -134,9 +134,11 @@ def _mark_by_convention(table: Table, at: int, cells: pa.Array) -> str:
         return mark
     has_comma = "," in cells[int(unclear.argmax())].as_py()
     all_alike = unclear.sum() == len(cells) - cells.null_count  # 987 beside 1.234 speaks for thousands
-    if table.separator == "," or (table.separator != ";" and not has_comma and all_alike):
+    if not has_comma and (table.separator == "," or (table.separator != ";" and all_alike)):
         return "."
-    if table.separator == ";" and has_comma and all_alike:
-        return ","
+    if has_comma and (table.separator == "," or (table.separator == ";" and all_alike)):
+        mark, meaning = (".", "thousands") if table.separator == "," else (",", "decimals")
+        note(f"The comma in numbers like 1,234 was taken to mark {meaning}. If it does not, pass decimal= (--decimal).")
+        return mark
     problem = "which has thousands or three decimals. Name the decimal mark with decimal= (--decimal): '.' or ','."
     raise table.fault(at, unclear.argmax(), problem)

@@ -82,19 +82,23 @@ def _table_of(content: bytes | str, sheet: str | None, separator: str | None, en
             from tsplug.files.r_data import r_table
 
             return r_table(content, sheet)
-        content = _text(content, encoding)
+        content = _text(content, encoding) if content else ""
     if len(content) > checks.MAX_ROWS:
         refuse_long(content.count("\n") or content.count("\r"))
     return find_table(split_text(content, separator))
 
 
 def _text(content: bytes, encoding: str | None) -> str:
-    if encoding is None:
-        return UnicodeDammit(content, user_encodings=ENCODINGS).unicode_markup or ""
-    try:
-        return content.decode(encoding)
-    except (LookupError, ValueError):
-        raise InputError(f"The file cannot be read as text in {encoding!r}. Correct encoding= (--encoding).") from None
+    remedy = "Save it as CSV in UTF-8, or name its encoding with encoding= (--encoding)."
+    if encoding is not None:
+        try:
+            return content.decode(encoding)
+        except (LookupError, ValueError):
+            raise InputError(f"The file cannot be read as text in {encoding!r}. {remedy}") from None
+    decoded = UnicodeDammit(content, user_encodings=ENCODINGS)
+    if decoded.contains_replacement_characters:
+        raise InputError(f"The file is not text in UTF-8, UTF-16 or Windows-1252, nor another known format. {remedy}")
+    return decoded.unicode_markup or ""
 
 
 def _workbook(content: bytes, sheet: str | None) -> Table:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from tsplug.arrays import Array
 from tsplug.errors import InputError
 from tsplug.files import dates
-from tsplug.files.dates import MONTH_NAME, Reading
+from tsplug.files.dates import DATE, MONTH_NAME, Reading
 from tsplug.files.layout import FIGURE
 from tsplug.files.numbers import holds_numbers, numbers
 from tsplug.files.table import Table, filled, folded, is_text, matches, note, spread
@@ -38,7 +38,9 @@ def without_untimed_ends(table: Table, roles: Roles) -> Table:
         return table
     last = table.keep(slice(-MOST_NOTES, None))
     alone = sum(filled(column) for column in last.columns if is_text(column)) <= 1
-    wordy = matches(last.columns[at], r"(?s)\D*|.*[a-z]{4}.*") | (alone & all(map(is_text, last.columns)))
+    annotated = matches(last.columns[at], rf"(?s)(?:{DATE}|\d{{4}})\W.*")  # as in "2024 (provisional)"
+    wordy = matches(last.columns[at], r"(?s)\D*|.*[a-z]{4}.*") & ~annotated
+    wordy |= alone & all(map(is_text, last.columns))
     untimed = wordy & ~matches(last.columns[at], f"{FIGURE}|{MONTH_NAME}[-/., \\d]*")
     while end > len(table) - len(last) + 1 and untimed[end - len(table) - 1]:
         end -= 1
