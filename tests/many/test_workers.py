@@ -60,6 +60,14 @@ def test_a_short_job_starts_no_process_unasked():
     assert set(tsplug.forecast_many(Process(), SALES, h=2).forecasts["mean"][1::2]) == {os.getpid()}
 
 
+def test_a_long_job_moves_to_processes_unasked_unless_its_model_cannot_travel(monkeypatch):
+    monkeypatch.setattr("tsplug.parallel.PROCESSES_REPAY_SECONDS", -np.inf)
+    monkeypatch.setattr(joblib, "cpu_count", lambda: 2)
+    processes = tsplug.forecast_many(Process(), SALES, h=2).forecasts["mean"][1::2].tolist()
+    assert processes[0] == os.getpid() != processes[-1]
+    assert len(tsplug.forecast_many(Spy([threading.Lock()]), SALES, h=1, level=None)) == 40
+
+
 def test_other_processes_do_the_work_and_change_no_digit(elsewhere):
     assert os.getpid() not in set(tsplug.forecast_many(Process(), SALES, h=2, **elsewhere).forecasts["mean"])
     frame = pd.concat([SALES, SALES.iloc[:2].assign(unique_id="s1 short")])
