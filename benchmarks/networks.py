@@ -159,6 +159,7 @@ def learners():
     for rows, width in ((200, 12), (100_000, 48)):
         for strategy in ("recursive", "direct"):
             forecasts("linear", {}, LinearRegression(), strategy, rows, width)
+    for rows, width in ((200, 12), (200, 24), (10_000, 48)):
         forecasts("knn", {}, KNeighborsRegressor(), "recursive", rows, width)
     for rows, jobs in ((200, None), (5_000, -1)):
         forecasts("extra_trees", {}, ExtraTreesRegressor(n_jobs=jobs), "recursive", rows, 12)

@@ -2,7 +2,8 @@
 
 from tsplug import Forecaster, hookimpl
 from tsplug_sklearn.linear import Linear
-from tsplug_sklearn.models import Custom, ExtraTrees, NearestNeighbours
+from tsplug_sklearn.models import Custom, ExtraTrees
+from tsplug_sklearn.neighbours import NearestNeighbours
 
 __all__ = ["Custom", "ExtraTrees", "Linear", "NearestNeighbours"]
 

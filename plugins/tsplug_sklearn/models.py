@@ -66,31 +66,6 @@ class RegressorForecaster(WindowedForecaster):
 
 
 @dataclass(frozen=True, kw_only=True)
-class NearestNeighbours(RegressorForecaster):
-    """The mean of what followed the most similar past windows."""
-
-    n_neighbors: int = 5
-    weights: str = "uniform"
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.settle(
-            n_neighbors=checks.whole_number("n_neighbors", self.n_neighbors, 1),
-            weights=checks.choice("weights", self.weights, ("uniform", "distance")),
-        )
-
-    def estimator(self, training: Samples) -> Any:
-        from sklearn.neighbors import KNeighborsRegressor
-
-        if len(training) < self.n_neighbors:
-            raise InputError(
-                f"The series is too short: it gives {len(training):,} windows for {self.n_neighbors:,} neighbours. "
-                "Give more data, or lower n_neighbors or width."
-            )
-        return KNeighborsRegressor(self.n_neighbors, weights=self.weights)
-
-
-@dataclass(frozen=True, kw_only=True)
 class ExtraTrees(RegressorForecaster):
     """Extremely randomised trees on lagged values and regressors."""
 

@@ -69,6 +69,10 @@ def test_linear_crosschecks_against_r():
     [
         (tsplug.model("sklearn.knn", width=12, scale=False), KNeighborsRegressor()),
         (
+            tsplug.model("sklearn.knn", width=12, scale=False, n_neighbors=70, weights="distance"),
+            KNeighborsRegressor(70, weights="distance"),
+        ),
+        (
             tsplug.model("sklearn.extra_trees", width=12, scale=False, n_estimators=5, seed=3),
             ExtraTreesRegressor(5, random_state=3),
         ),
@@ -92,6 +96,11 @@ def test_a_regressor_with_one_output_gives_a_vector_and_is_saved(regressor, tmp_
     fit.save(tmp_path / "fit.tsplug")
     assert tsplug.load(tmp_path / "fit.tsplug").forecast().to_frame().equals(fit.forecast().to_frame())
     assert not hasattr(regressor, "n_features_in_")
+
+
+def test_a_neighbour_at_no_distance_takes_all_the_weight():
+    fit = tsplug.model("sklearn.knn", weights="distance").fit(air)
+    np.testing.assert_allclose(fit.fitted.iloc[12:], air.iloc[12:])
 
 
 def test_a_random_regressor_takes_the_seed():

@@ -22,7 +22,7 @@ class Learner(ABC):
 
     def pack(self) -> dict[str, Any]:
         """Plain data for saving, which `WindowedForecaster.unpack_learner` is given back."""
-        return dict(vars(self))
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
 
 @dataclass(frozen=True, eq=False)
