@@ -185,7 +185,9 @@ def parity() -> None:
         shortened.append(bool(fit.notes))
     agreement = pd.DataFrame(same, columns=names)
     print(f"Equal to R, of {len(same):,}:\n{agreement.sum().to_string()}")
-    print(f"Of the other orders, with a note that R overfits: {(~agreement['autoreg order'] & shortened).sum()}")
+    print(
+        f"Of the other orders, with a note that R overfits: {(~agreement['autoreg order'] & np.array(shortened)).sum()}"
+    )
 
 
 if __name__ == "__main__":

@@ -14,6 +14,15 @@ AIR = tsplug.dataset("AirPassengers")
 AR2 = tsplug.model("statsmodels.autoreg", order=2)
 VAR = tsplug.model("statsmodels.var", order=2)
 LINE = tsplug.model("tslm", season=False)
+
+
+class Centred(type(AR2)):
+    """Its fitted values draw on the whole history, as a smoother's do."""
+
+    def one_step(self, state, history):
+        return tsplug.OneStep(np.full(len(history), history.y.mean()))
+
+
 WRAPPERS = [
     *(Transformed(AR2, each) for each in (Detrend(2), Difference(), Difference(12), BoxCox(), MinMax(-1, 1))),
     Transformed(AR2, ["log", Difference("season"), "difference", "standardize"]),
@@ -34,7 +43,7 @@ def table(fit, h=14, **options):
     return fit.forecast(h, **options).to_frame().to_numpy()
 
 
-@every_wrapper
+@pytest.mark.parametrize("model", [*WRAPPERS, OnResiduals(Centred(order=1), AR2)], ids=lambda model: model.text)
 @pytest.mark.parametrize("refit", [True, False])
 def test_later_data_change_nothing_that_was_fitted_or_forecast_before_them(model, refit):
     changed = AIR.copy()

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tsplug.arrays import Future, History, OneStep, Prediction, Summary
-from tsplug.errors import InputError
+from tsplug.errors import InputError, TsplugError
 from tsplug.forecaster import Abilities, Forecaster
 from tsplug.registry import described
 from tsplug.trained import Trained
@@ -78,9 +78,11 @@ class OnResiduals(Forecaster):
 
     def predict_origins(
         self, state: Stages, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
-    ) -> Prediction:
-        base = state.first.predict_origins(self._for_first(history), origins, h)
+    ) -> Prediction | None:
         residuals = self._residuals(state.first, history)
+        if not self._known_at(origins[0], residuals, state.first, history):
+            return None
+        base = state.first.predict_origins(self._for_first(history), origins, h)
         correction = predict_after(state.second, residuals, len(history) - len(residuals), origins, h, levels)
         return _corrected(state, base, correction)
 
@@ -102,6 +104,14 @@ class OnResiduals(Forecaster):
 
     def _for_first(self, history: History) -> History:
         return history if self.first.can().regressors else _without_regressors(history)
+
+    def _known_at(self, origin: int, residuals: History, first: Trained, history: History) -> bool:
+        """Whether the residuals before `origin` owe nothing to later rows. Those of a smoother such as STL do."""
+        try:
+            early = self._residuals(first, history.rows(0, origin)).values
+        except TsplugError:
+            return False
+        return np.allclose(early, residuals.values[: len(early)], rtol=1e-9, atol=0, equal_nan=True)
 
     def _residuals(self, first: Trained, history: History) -> History:
         """The first model's errors in the series' units, from the first row that it forecasts."""
