@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -37,6 +38,7 @@ class Trained:
     def of(cls, model: Forecaster, history: History) -> Trained:
         registry.require_engine(model)
         refuse_misuse(model, history)
+        _refuse_unobserved(history)
         power = None if getattr(model, "box_cox", None) is None else _power(model, history)
         trained = cls(model, None, model.target_columns(history.columns), power, history.offset, history)
         trained.report = seen = trained._as_seen(history)
@@ -152,7 +154,7 @@ class Trained:
 
     def _one_step_by_forecasts(self, seen: History) -> OneStep:
         origins = range(1, len(seen))
-        raw = self.model.predict_origins(self.state, seen, origins, 1, ())
+        raw = self.model.predict_origins(self.state, seen, origins, 1, ()) if origins else None
         ahead = (raw or self._loop_over_origins(seen, origins, 1, ())).mean
         return OneStep(np.vstack([np.full((1, len(self.targets)), np.nan), self._shaped(ahead, (len(origins),))]))
 
@@ -223,6 +225,13 @@ def refuse_misuse(model: Forecaster, history: History) -> None:
             f"{model.name} takes no missing values, and the data have {gaps:,}. "
             "Fill them, or use a model that takes gaps, such as arima."
         )
+
+
+def _refuse_unobserved(history: History) -> None:
+    """A series that has values can still have none in a fold, or in the part that a calibration trains on."""
+    values = history.values
+    if len(values) and any(map(math.isnan, values[0].tolist())) and np.isnan(values).all(axis=0).any():
+        raise InputError(f"A series has only missing values in the {len(values):,} rows to train on. Train on more.")
 
 
 def _gaps_in_regressors(history: History) -> int:

@@ -152,6 +152,12 @@ def test_without_refits_a_later_fault_costs_only_the_folds_that_see_it(model, fa
     assert result.failures["origin"].tolist() == [17, 18]
 
 
+def test_a_fold_with_nothing_but_gaps_never_reaches_the_model():
+    with pytest.warns(UserWarning, match="only missing values in the 4 rows"):
+        result = tsplug.backtest(Average(), np.where(RAMP < 6, np.nan, RAMP), initial=4)
+    assert result.failures["origin"].tolist() == [3, 4]
+
+
 def test_when_every_fold_fails_the_cause_is_raised():
     with pytest.raises(FitError, match=r"Every fold failed.*bad luck"):
         tsplug.backtest(Spy([], range(20)), RAMP)

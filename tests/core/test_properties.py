@@ -72,6 +72,15 @@ def test_apply_on_the_training_data_saving_pickling_and_copying_change_nothing(n
         assert str(again) == str(fit)
 
 
+@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("rows", [1, 2, 5])
+def test_a_very_short_new_history_gives_a_forecast_or_a_clear_error(name, rows):
+    y = next(quarterly(1))
+    with suppress(InputError):
+        later = MODELS[name].fit(y).apply(y.iloc[-rows:])
+        assert len(later.residuals) == rows and np.isfinite(table(later)).all()
+
+
 ANY_NUMBER = st.floats(allow_nan=False, allow_infinity=False) | st.integers(-2, 2).map(float)
 
 
