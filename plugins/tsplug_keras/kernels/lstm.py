@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tsplug.jit import kernel, subroutine
+from tsplug_keras.kernels.products import COLUMNS, add_product
 
 Floats = NDArray[np.float32]
 single = np.float32
@@ -66,7 +67,9 @@ def forward(weights: Floats, stacked: Floats, gates: Floats, cells: Floats, relu
     size = cells.shape[2] * cells.shape[3]
     for block in range(len(gates)):
         for time in range(stacked.shape[1] - 1):
-            gate = np.dot(weights, stacked[block, time], gates[block, time % gates.shape[1]]).reshape(4 * size)
+            gate = gates[block, time % gates.shape[1]].reshape(4 * size)
+            gate.fill(0)
+            add_product(gates[block, time % gates.shape[1]], weights, stacked[block, time])
             sigmoid_in_place(gate[: 2 * size])
             activate_in_place(gate[2 * size : 3 * size], relu)
             sigmoid_in_place(gate[3 * size :])
@@ -98,8 +101,10 @@ def backward(
     """
     size = cells.shape[2] * cells.shape[3]
     shown = np.empty(size, single)
-    step_by_stacked, step_by_weights = np.empty(stacked.shape[2:], single), np.empty(by_weights.shape[1:], single)
+    rows, lanes = stacked.shape[2:]
+    by_sample = np.zeros((lanes, rows + -rows % COLUMNS), single)
     for block in range(len(gates)):
+        by_padded = np.zeros((gates.shape[2], by_sample.shape[1]), single)
         by_memory = by_cell[block].reshape(size)
         for time in range(gates.shape[1] - 1, -1, -1):
             gate = gates[block, time].reshape(4 * size)
@@ -121,12 +126,12 @@ def backward(
                 by_before, opening = flushed(by_memory[at] * forget[at]), forget[at]
                 forget[at] = by_before * before[at] * (ONE - opening)
                 by_memory[at] = by_before
-            add(by_stacked[block, time], np.dot(transposed, gates[block, time], step_by_stacked))
-            add(by_weights[block], np.dot(gates[block, time], stacked[block, time].T, step_by_weights))
-
-
-@subroutine
-def add(total: Floats, term: Floats) -> None:
-    sums, terms = total.reshape(-1), term.reshape(-1)
-    for at in range(len(sums)):
-        sums[at] += terms[at]
+            add_product(by_stacked[block, time], transposed, gates[block, time])
+            given = stacked[block, time]
+            for lane in range(lanes):
+                for row in range(rows):
+                    by_sample[lane, row] = given[row, lane]
+            add_product(by_padded, gates[block, time], by_sample)
+        for unit in range(len(by_padded)):
+            for row in range(rows):
+                by_weights[block, unit, row] += by_padded[unit, row]
