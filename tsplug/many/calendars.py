@@ -32,6 +32,8 @@ class Calendars(NamedTuple):
     def labels(self, series: Indices, rows: Indices) -> pd.Index:
         """The times of the given rows of the given series. A row may lie past the end."""
         grids, steps = self.grid_of[series], self.first_steps[series] + rows
+        if len(self.grids) == 1 and len(steps) and (count := np.ptp(steps) + 1) <= len(steps):
+            return self.grids[0].labels(np.arange(count) + (first := steps.min())).take(steps - first)
         order = np.argsort(grids, kind="stable")
         places, parts, offset = np.empty(len(steps), np.intp), [], 0
         for group in np.split(order, np.flatnonzero(np.diff(grids[order])) + 1) if len(order) else ():
@@ -49,7 +51,9 @@ def placed(rows: Rows) -> tuple[Calendars, Indices, dict[int, str]]:
     # A series that lies on several grids, as a short one can, takes the one that most series lie on.
     merit = matches * (len(lengths) + 1) + np.count_nonzero(matches, axis=1, keepdims=True) * (matches > OFF)
     grid_of, alone = merit.argmax(axis=0), (lengths > 0) & ~matches.any(axis=0)
-    steps = np.nan_to_num(steps_of_times).astype(np.intp).take(rows.when + (grid_of * len(rows.times)).repeat(lengths))
+    steps = (grid_of * len(rows.times)).repeat(lengths)
+    steps += rows.when  # in place, here and below: arrays of this length set the peak of memory
+    steps = np.where(np.isnan(steps_of_times), 0, steps_of_times).astype(np.intp).take(steps)
     faults: dict[int, str] = {}
     known: dict[Grid, int] = {}
     for series in np.flatnonzero(alone).tolist():
@@ -63,11 +67,8 @@ def placed(rows: Rows) -> tuple[Calendars, Indices, dict[int, str]]:
         grid_of[series] = known.setdefault(timeline.grid, len(grids) + len(known))
     first_steps = np.zeros_like(lengths)
     first_steps[lengths > 0] = steps[edges[:-1][lengths > 0]]
-    return (
-        Calendars([*grids, *known], grid_of, first_steps, rows.times[:0]),
-        steps - first_steps.repeat(lengths),
-        faults,
-    )
+    steps -= first_steps.repeat(lengths)
+    return Calendars([*grids, *known], grid_of, first_steps, rows.times[:0]), steps, faults
 
 
 def _shared_grids(rows: Rows, lengths: Indices, edges: Indices) -> tuple[list[Grid], Array, Indices]:

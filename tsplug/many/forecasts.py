@@ -97,7 +97,7 @@ class ManyForecasts:
         self._table, self._series, self._described = table, course.folds.series, course.describes
         self._summaries, self._shortfalls = made.summaries, made.shortfalls
         self._reasons = lacking | {self._series.item(fold): str(error) for fold, error in made.failures.items()}
-        self._kept = np.setdiff1d(np.arange(len(self._series)), list(made.failures), assume_unique=True)
+        self._kept = np.delete(np.arange(len(self._series)), list(made.failures))
         self._unbounded = self._kept[np.logical_or.reduce(np.isnan(made.bounds), axis=(0, 1, 3, 4))[self._kept]]
         self.forecasts = self._long_table(made)
 

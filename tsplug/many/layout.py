@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
@@ -37,9 +38,9 @@ class Layout(NamedTuple):
                 raise InputError(f"Say which column to forecast with value=. The table has {_listed(frame)}.")
         if len(times) > 1 or (ids and not times and _holds_row_numbers(frame.index)):
             raise InputError(f"Say which one column holds the times with time=. The table has {_listed(frame)}.")
-        roles = pd.Index([*ids, *times, *values, *regressors], tupleize_cols=False)
-        if not roles.is_unique:
-            raise InputError(f"The column {roles[roles.duplicated()][0]!r} is named twice. Give each column one role.")
+        ((name, roles),) = Counter([*ids, *times, *values, *regressors]).most_common(1)
+        if roles > 1:
+            raise InputError(f"The column {name!r} is named twice. Give each column one role.")
         return cls(ids, times[0] if times else None, values, regressors)
 
     def times(self, frame: pd.DataFrame) -> pd.Index:

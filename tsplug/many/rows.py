@@ -54,8 +54,8 @@ class Rows:
     def lengths(self) -> Indices:
         return np.diff(np.searchsorted(self.series, np.arange(len(self.ids) + 1)))
 
-    def take(self, which: Indices | Mask) -> Rows:
-        taken = self.series[which], self.when[which], self.values[which], self.xreg[which]
+    def take(self, which: Indices) -> Rows:
+        taken = self.series[which], self.when[which], self.values.take(which, 0), self.xreg.take(which, 0)
         return Rows(self.ids, self.times, *taken, dict(self.faults))
 
     def count(self, marked: Mask) -> Indices:
@@ -85,17 +85,18 @@ class Rows:
         names = names[: self.values.shape[1]] + [f"The regressor {name!r}" for name in layout.regressors]
         for name, column in zip(names, [*self.values.T, *self.xreg.T], strict=True):
             rows._blame(np.isinf(column), f"{_escaped(name)} at {{}} is text or infinite. Correct it.".format)
-            for series in np.flatnonzero(self.count(~np.isnan(column)) == 0).tolist():
+            for series in np.flatnonzero(rows.count(np.isnan(column)) == rows.lengths).tolist():
                 rows.faults.setdefault(series, f"{name} is missing in every row. Check how the series was read.")
         if known.all() and not rows.faults:
             return rows
-        ends, seen = np.cumsum(counts := self.count(known)), np.cumsum(known)
+        ends, seen = np.cumsum(counts := rows.count(known)), np.cumsum(known)
         inside = (seen > (ends - counts)[self.series]) & (seen - known < ends[self.series])
-        return rows.take(inside & ~np.isin(self.series, list(rows.faults)))
+        return rows.take(np.flatnonzero(inside & ~np.isin(self.series, list(rows.faults))))
 
     def _blame(self, marked: Mask, reason: Callable[[str], str]) -> None:
         """Refuse each series that has a marked row, for a reason that is given the time of the first."""
-        rows = np.flatnonzero(marked)
+        if not len(rows := np.flatnonzero(marked)):
+            return
         for row in rows[np.diff(self.series[rows], prepend=-1) != 0].tolist():
             self.faults.setdefault(self.series.item(row), reason(spell(self.times[self.when[row]])))
 
@@ -111,7 +112,7 @@ def _coded_ids(columns: list[pd.Series]) -> tuple[Indices, pd.DataFrame]:
     codes: Any = None
     for column in columns:
         try:
-            own, distinct = column.take(runs).factorize(sort=True)
+            own, distinct = pd.factorize(_plain(column)[runs], sort=True)
         except TypeError as error:
             raise InputError(f"The ids in {column.name!r} cannot be sorted ({error}). Make them text.") from None
         own[own < 0] = len(distinct)
@@ -122,9 +123,14 @@ def _coded_ids(columns: list[pd.Series]) -> tuple[Indices, pd.DataFrame]:
     return codes.repeat(np.diff(runs, append=len(columns[0]))), ids
 
 
+def _plain(column: pd.Series) -> Any:
+    """The values without the index, in the form that pandas handles fastest."""
+    return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
+
+
 def _changes(column: pd.Series) -> Mask:
     """Whether each value but the last may differ from the next."""
-    values: Any = column.to_numpy() if column.dtype == object else column.array
+    values = _plain(column)
     try:
         return np.asarray(values[1:] != values[:-1], bool)
     except (TypeError, ValueError):  # pandas' NA is neither equal nor unequal
@@ -143,7 +149,7 @@ def _coded_times(given: pd.Index) -> tuple[Indices, pd.Index]:
     except InputError:
         times = _mostly_dates(distinct)
     ranks, rising = times.factorize(sort=True)
-    return np.append(ranks, -1)[codes], pd.Index(rising).rename(None)
+    return np.append(ranks, -1).take(codes), pd.Index(rising).rename(None)
 
 
 def _mostly_dates(labels: pd.Index) -> pd.Index:
@@ -164,11 +170,11 @@ def _numbers(frame: pd.DataFrame, names: list[Hashable]) -> tuple[Array, Mask]:
     """The columns as floats, and which cells are not numbers. One such cell makes pandas read its column as text."""
     if not names:
         return np.empty((len(frame), 0)), np.empty((len(frame), 0), bool)
-    columns = frame[names] if len(names) > 1 else frame[names[0]].to_frame()
-    if all(kind.kind in "fiub" for kind in set(columns.dtypes)):
-        values = np.array(columns.to_numpy(float, na_value=np.nan), order="C")
+    columns: Any = frame[names] if len(names) > 1 else frame[names[0]]
+    if all(kind.kind in "fiub" for kind in (set(columns.dtypes) if len(names) > 1 else [columns.dtype])):
+        values = np.array(columns.to_numpy(float, na_value=np.nan), order="C").reshape(len(frame), -1)
         return values, np.zeros(values.shape, bool)
-    cells = columns.to_numpy(object)
+    cells = columns.to_numpy(object).reshape(len(frame), -1)
     numbers = np.asarray(pd.to_numeric(cells.ravel(), errors="coerce")).reshape(cells.shape)
     values = np.where(numbers.imag == 0, numbers.real, np.nan)
     return values, np.isnan(values) & ~pd.isna(cells)

@@ -43,10 +43,11 @@ class Table:
         calendars, steps, faults = placed(rows)
         refused = rows.faults | faults
         if faults:
-            sound = ~np.isin(rows.series, list(faults))
+            sound = np.flatnonzero(~np.isin(rows.series, list(faults)))
             rows, steps = rows.take(sound), steps[sound]
         counts = rows.lengths
-        lengths = np.where(counts > 0, np.append(steps, 0)[np.cumsum(counts) - 1] + 1, 0)
+        lengths = np.zeros_like(counts)
+        lengths[counts > 0] = steps[np.cumsum(counts)[counts > 0] - 1] + 1
         edges = edges_of(lengths)
         if edges[-1] > max(checks.MAX_ROWS, MAX_FILLED_ROWS_PER_ROW * len(steps)):
             raise InputError(f"Too many gaps to fill: {len(steps):,} rows span {edges[-1]:,} steps. Use a longer step.")
@@ -59,7 +60,7 @@ class Table:
 
     def reserve(self, *names: Hashable) -> None:
         """Refuse an id column that a result's own columns would overwrite. Call it before the work is done."""
-        taken = [*self.ids, *names]
+        taken = [*self.ids.columns.tolist(), *names]
         if clashes := [name for name in names if taken.count(name) > 1]:
             raise InputError(f"The column {clashes[0]!r} has the name of a column of the result. Rename it.")
 
@@ -69,7 +70,9 @@ class Table:
 
     def beside_ids(self, series: Indices, columns: Mapping[Any, Any]) -> pd.DataFrame:
         self.reserve(*columns)
-        return pd.DataFrame({name: self.ids[name].array.take(series) for name in self.ids} | dict(columns), copy=False)
+        return pd.DataFrame(
+            {name: ids.array.take(series) for name, ids in self.ids.items()} | dict(columns), copy=False
+        )
 
     def failures(self, reasons: Mapping[int, object]) -> pd.DataFrame:
         """The refused series and these others, with the reason for each."""
