@@ -59,8 +59,8 @@ def main() -> None:
     monthly = [each.y for each in harness.m3() if each.frequency == 12]
     compare("`auto_arima` on the airline passengers", "auto_arima", air)
     compare("`ets` on the airline passengers", "ets", air)
-    compare("`auto_arima` on 15 monthly series", "auto_arima", monthly[::100])
-    compare("`ets` on 58 monthly series", "ets", monthly[::25])
+    compare("`auto_arima` on 10 monthly series", "auto_arima", monthly[::150])
+    compare("`ets` on 36 monthly series", "ets", monthly[::40])
     compare("`snaive` on 14,280 monthly series", "snaive", monthly * 10, with_r=False)
 
 

@@ -18,7 +18,7 @@ from tsplug.forecast import Forecast
 from tsplug.series import checked, labelled
 from tsplug.time.timeline import Timeline, spell
 from tsplug.trained import Trained
-from tsplug.xreg import future_regressors, past_regressors
+from tsplug.xreg import future_regressors, past_regressors, steps_covered
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -43,9 +43,11 @@ class Fit:
     def forecast(
         self, h: int | None = None, xreg: Any = None, level: float | Iterable[float] | None = (80, 95)
     ) -> Forecast:
-        """Forecast `h` steps: by default the `h` given to `fit`, else R's two cycles or ten steps."""
-        history = self.history
-        h, levels = default_horizon(history) if h is None else checks.horizon(h), checks.levels(level)
+        """Forecast `h` steps: by default the `h` given to `fit`, else those of `xreg`, else R's two cycles or ten."""
+        history, levels = self.history, checks.levels(level)
+        if h is None:
+            h = history.horizon or steps_covered(xreg, self.timeline) or default_horizon(history)
+        h = checks.horizon(h)
         future = Future(h, future_regressors(xreg, self.timeline, history.xreg_names, h), levels)
         return Forecast(self, self.trained.predict(history, future), levels)
 

@@ -51,6 +51,17 @@ def future_regressors(xreg: Any, timeline: Timeline, names: tuple[str, ...], h: 
     return values
 
 
+def steps_covered(xreg: Any, timeline: Timeline) -> int | None:
+    """How far past the series the regressors ahead reach, and at least one step; None if there are none."""
+    if xreg is None:
+        return None
+    columns = as_columns(xreg, "xreg")
+    if (steps := _steps_of(columns, timeline, len(columns.values))) is None:
+        return max(1, len(columns.values))
+    ahead = (steps >= timeline.length) & ~np.isnan(columns.values).all(axis=1)
+    return max(1, int(ahead.sum()))
+
+
 def _in_order(xreg: Any, names: tuple[str, ...] | None) -> Columns:
     if xreg is None:
         raise InputError(f"The model was fitted with the regressors {_listed(names)}. Pass their values as xreg.")

@@ -114,6 +114,7 @@ DAYS = pd.date_range("2024-01-01", periods=30, freq="7D")
         (DAYS.insert(2, pd.Timestamp("2024-01-10")), "2024-01-10 is off the step"),
         (DAYS.insert(2, pd.NaT), "no time"),
         (pd.Index([202311, 202312, 202401]), "dates written as numbers"),
+        (pd.Index([202310, 202311, 202312]), "dates written as numbers"),
         (pd.Index(["a", "b"]), "not all times"),
         (pd.Index([2, 0, 1]), "out of order"),
         (pd.Index([0, 1, 2, 10**15]), "Too many gaps"),

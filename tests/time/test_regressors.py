@@ -35,6 +35,11 @@ def test_the_form_of_the_regressors_changes_nothing(form):
     assert_exact(MODEL.fit(Y, PAST), SAME_REGRESSORS[form](AHEAD))
 
 
+@pytest.mark.parametrize("form", SAME_REGRESSORS)
+def test_the_regressors_ahead_give_the_default_horizon(form):
+    assert len(MODEL.fit(Y, PAST).forecast(xreg=SAME_REGRESSORS[form](AHEAD))) == 6
+
+
 def test_arrays_are_matched_by_position_to_the_rows_as_given():
     assert_exact(MODEL.fit(Y[::-1], PAST[::-1].to_numpy()), AHEAD.to_numpy())
     assert_exact(MODEL.fit(Y.drop(MONTHS[4]), PAST.drop(MONTHS[4]).to_numpy()), AHEAD.to_numpy())

@@ -42,10 +42,11 @@ def crosscheck(
       tsplug crosscheck shops.csv --id shop -m auto_arima -o verdicts.csv
     """
     import tsplug
-    from tsplug.cli.data import Several, load, regressors_ahead, steps_covered
+    from tsplug.cli.data import Several, load, regressors_ahead
     from tsplug.cli.model_text import parse_model
     from tsplug.cli.outputs import Outputs
     from tsplug.series import checked
+    from tsplug.xreg import steps_covered
 
     outputs = Outputs(writing, [data, future], failures=failures, report=report, r_code=r_code)
     ours, reference = parse_model(model), None if against is None else parse_model(against)

@@ -19,7 +19,7 @@ from tsplug.files.reading import assemble
 from tsplug.files.sources import open_table
 from tsplug.files.table import Table, folded, quoted
 from tsplug.files.time_columns import time_columns
-from tsplug.time.timeline import Timeline, spell
+from tsplug.time.timeline import spell
 
 if TYPE_CHECKING:
     from tsplug.fit import Fit
@@ -95,15 +95,6 @@ def future_of_many(loaded: Several, path: str, reading: Reading) -> pd.DataFrame
             raise InputError(f"{path} has no times. For many series, give each row its time.")
         return frame.rename(columns={others[0]: time})
     return frame.rename_axis(time).reset_index()
-
-
-def steps_covered(ahead: pd.DataFrame | None, timeline: Timeline) -> int | None:
-    """How far past the series the regressors reach."""
-    if ahead is None:
-        return None
-    if (ahead.index.name is None and isinstance(ahead.index, pd.RangeIndex)) or not timeline.comparable(ahead.index):
-        return len(ahead)
-    return max(1, int((timeline.grid.locate(ahead.dropna(how="all").index) >= timeline.length).sum()))
 
 
 def _table(data: str, reading: Reading) -> Table:

@@ -16,6 +16,7 @@ from tsplug.errors import InputError
 from tsplug.fit import Fit, default_horizon
 from tsplug.forecaster import Forecaster
 from tsplug.series import checked
+from tsplug.xreg import steps_covered
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Request:
             return
         history, timeline = checked(loaded.y, frequency=self.reading.frequency)
         ahead = data.regressors_ahead(loaded, self.future, self.reading)
-        h = self.horizon or data.steps_covered(ahead, timeline) or default_horizon(history)
+        h = self.horizon or steps_covered(ahead, timeline) or default_horizon(history)
         self._forecast(model.fit(loaded.y, loaded.xreg, self.reading.frequency, h), h, ahead)
 
     def reuse(self, path: Path, source: str | None, text: str | None) -> None:
@@ -56,7 +57,7 @@ class Request:
             loaded = data.load_like(source, self.reading, fit)
             fit = fit.apply(loaded.y, loaded.xreg)
         ahead = data.regressors_ahead(loaded, self.future, self.reading)
-        self._forecast(fit, self.horizon or data.steps_covered(ahead, fit.timeline), ahead)
+        self._forecast(fit, self.horizon or steps_covered(ahead, fit.timeline), ahead)
 
     def _forecast(self, fit: Fit, h: int | None, ahead: Any) -> None:
         self.outputs.refuse("failures", reason="is for many series. Leave it out, or pass --id or --wide.")
@@ -70,7 +71,9 @@ class Request:
     def _forecast_many(self, model: Forecaster, loaded: data.Several) -> None:
         self.outputs.refuse("save", "plot", reason="is for one series. Leave it out; --report shows many.")
         future = None if self.future is None else data.future_of_many(loaded, self.future, self.reading)
-        options = {"future": future, "level": levels_of(self.level), "describe": True, **loaded.roles}
+        # Describing each fit gives its notes, but would slow the models that take all series at once many times over.
+        describe = type(model).forecast_stack is Forecaster.forecast_stack
+        options = {"future": future, "level": levels_of(self.level), "describe": describe, **loaded.roles}
         with console.failures_reported():
             result = tsplug.forecast_many(model, loaded.frame, self.horizon, **options)
         console.notes(console.by_series(result.notes))

@@ -63,12 +63,12 @@ class Timeline:
         in_order = bool(figures[0] > NOT_A_TIME and figures[-1] < np.inf and (figures[1:] > figures[:-1]).all())
         if not in_order:
             _refuse_unusable(index)
+        if index.dtype.kind in "iu" and figures[0] > 100_000:
+            _refuse_coded_dates(figures)
         grid = infer_grid(index if in_order else index.sort_values())
         located = grid.locate(index)
         if in_order and (located == np.arange(len(index))).all():
             return cls(grid, len(index), index)
-        if index.dtype.kind in "iu":
-            _refuse_coded_dates(figures)
         steps = _whole_steps(located, index, grid)
         timeline = cls(grid, int(steps.max()) + 1, index, steps)
         timeline.notes = (() if in_order else ("The rows were put in order of time.",)) + timeline._gap_notes(steps)
@@ -180,10 +180,10 @@ def _refuse_unusable(index: pd.Index) -> None:
 
 
 def _refuse_coded_dates(numbers: NDArray[np.int64]) -> None:
-    """As numbers, 202312 and 202401 would have 88 gaps between them."""
+    """As numbers, 202312 and 202401 would have 88 gaps between them, and 202313 would follow."""
     for scale, written in ((1, "%Y%m"), (100, "%Y%m%d")):
-        years, months = numbers // (100 * scale), numbers // scale % 100
-        if ((years >= 1500) & (years <= 2200) & (months >= 1) & (months <= 12)).all():
+        years, months, days = numbers // (100 * scale), numbers // scale % 100, numbers % scale
+        if ((years >= 1500) & (years <= 2200) & (months >= 1) & (months <= 12) & (days <= 31)).all():
             raise InputError(
                 f"The index holds dates written as numbers, such as {numbers[0]}. "
                 f'Convert them: y.index = pandas.to_datetime(y.index, format="{written}").'
