@@ -101,7 +101,8 @@ def _search(
             if profile.value(first) < UNDEFINED:
                 start = first
             else:
-                notes.append("Unlike R, which stops because the CSS start is not stationary, this sets it aside.")
+                # R's own CSS search may end elsewhere, so the note does not claim that R stops.
+                notes.append("The CSS start is not stationary, and was set aside.")
     if profile.value(start) == UNDEFINED:
         raise FitError('The fixed AR coefficients are not stationary. Change them, difference, or use method="CSS".')
     coef, converged = profile.optimum(start, spec.transform_pars and not profile.conditional)
