@@ -35,7 +35,8 @@ def into_r(value: Any) -> Any:
         vector_class, layout = NUMBERS[kind]
         vector = vector_class.from_memoryview(memoryview(values).cast(layout)) if values else vector_class([])
     for name, attribute in attributes.items():
-        vector.do_slot_assign(name, into_r(attribute))
+        # Not as a slot: only this marks a classed vector as an object, so that `[` and `+` find its methods.
+        vector = r.baseenv["attr<-"](vector, name, into_r(attribute))
     return vector
 
 

@@ -27,6 +27,13 @@ def test_an_object_is_not_written_into_source():
 
 @pytest.mark.live_r
 class TestInR:
+    def test_a_series_arrives_as_an_object_whose_methods_apply(self):
+        assert call("function(y) length(y + stats::lag(y, -1))", y=Ts([1, 2, 3], 4)).tolist() == [2]
+
+    def test_the_ocsb_test_sees_the_season(self):
+        y = np.log(tsplug.dataset("UKgas"))
+        assert call("function(y) forecast::nsdiffs(y, test = 'ocsb')", y=Ts(y.to_numpy().cumsum(), 4)).tolist() == [1]
+
     def test_numbers_cross_at_full_precision(self):
         assert call("identity", x=AWKWARD_NUMBERS).tobytes() == AWKWARD_NUMBERS.tobytes()
 
