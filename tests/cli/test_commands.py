@@ -37,6 +37,12 @@ def test_backtest_ranks_the_models(run):
     assert run(f"{line} --table forecasts").table.loc[0, ["origin", "time"]].tolist() == ["1958-12-01", "1959-01-01"]
 
 
+def test_the_ranking_score_is_shown_and_ranks_the_report(run):
+    result = run("backtest air.csv -m naive -m snaive --folds 3 --by sMAPE --report scores.html")
+    assert "sMAPE" in result.out
+    assert 'alt="sMAPE over all horizons"' in Path("scores.html").read_text()
+
+
 def test_backtest_of_many_series_and_with_regressors(run):
     table = run("backtest shops.csv --id shop -m naive --folds 1 --table series --format csv").table
     assert table[["shop", "MAE"]].values.tolist() == [["'=1+1", 364 - 347], ["north", 178 - 172]]

@@ -1,5 +1,6 @@
 """`tsplug backtest`."""
 
+import re
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -9,7 +10,7 @@ from tsplug.cli import console
 from tsplug.cli.options import Data, Failures, Levels, Many, Plot, Reading, Report, Writing, levels_of
 from tsplug.errors import InputError
 
-BRIEF = r"^(?!ME$|MPE$|ACF1$|Theil's U$|MSE$|R2$|sMAPE$|winkler_)"  # the scores that fit on a terminal
+MINOR_SCORES = r"ME|MPE|ACF1|Theil's U|MSE|R2|sMAPE|winkler_.*"  # left out, so that the rest fit on a terminal
 
 
 class Shown(StrEnum):
@@ -68,14 +69,16 @@ def backtest(
             plan |= {"xreg": loaded.xreg, "frequency": reading.frequency, **many.workers}
             result = tsplug.backtest(models, loaded.y, horizon, initial, **plan)
     console.notes(note for note in result.notes if "see .failures" not in note)
-    outputs.table(
-        _table(result, table, by), result.title, layout=lambda each: console.figures(each.filter(regex=BRIEF))
-    )
-    outputs.report(result)
+    outputs.table(_table(result, table, by), result.title, layout=lambda each: _brief(each, by))
+    outputs.report(result, by=by)
     draw = result.plot
     outputs.plot(lambda figure: draw("horizon" if horizon > 1 else "scores", figure.subplots(), score=by))
     outputs.failures(result.failures)
     outputs.deliver()
+
+
+def _brief(table: Any, by: str) -> str:
+    return console.figures(table[[name for name in table if name == by or not re.fullmatch(MINOR_SCORES, name)]])
 
 
 def _refit(text: str) -> bool | int:

@@ -67,11 +67,11 @@ class Outputs:
             if heading:
                 console.say(heading.partition("\n")[0])
 
-    def report(self, result: Any) -> None:
+    def report(self, result: Any, **options: str) -> None:
         if "report" in self._paths:
             from tsplug import reports
 
-            self._contents[self._paths["report"]] = reports.page(result).encode()
+            self._contents[self._paths["report"]] = reports.page(result, **options).encode()
 
     def plot(self, draw: Callable[[Any], object], height: float = 1) -> None:
         """`draw` is given a figure that is `height` times as tall as a single plot."""

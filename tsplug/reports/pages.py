@@ -26,6 +26,8 @@ from tsplug.time.timeline import spell
 if TYPE_CHECKING:
     from tsplug import Backtest, CrossCheck, Fit, Forecast, ManyCrossChecks, ManyForecasts
 
+    Result = Forecast | Backtest | CrossCheck | ManyForecasts | ManyCrossChecks
+
 MOST_CHARTS = 8  # of the targets or the series
 EVIDENCE_DIGITS = 10
 MAIN_SCORES = r"^(model|target|horizon|RMSE|MAE|MAPE|MASE|coverage_.*|n|failed)$"
@@ -33,20 +35,19 @@ MAIN_SCORES = r"^(model|target|horizon|RMSE|MAE|MAPE|MASE|coverage_.*|n|failed)$
 Content = dict[str, Any]
 
 
-def page(result: Forecast | Backtest | CrossCheck | ManyForecasts | ManyCrossChecks) -> str:
-    """The report of a result, as HTML that needs no other file and runs no script."""
+def page(result: Result, by: str = "RMSE") -> str:
+    """The report of a result, as HTML that needs no other file and runs no script. `by` ranks a backtest."""
     for name, (kind, content) in KINDS.items():
         if isinstance(result, getattr(tsplug, kind)):
             made = f"Made by tsplug {tsplug.__version__} on {datetime.now(UTC):%Y-%m-%d at %H:%M} UTC."
-            return _templates().get_template(f"{name}.html").render(made=made, **content(result))
+            filling = content(result, by) if name == "backtest" else content(result)
+            return _templates().get_template(f"{name}.html").render(made=made, **filling)
     raise InputError(f"A report is of a forecast, a backtest or a cross-check, not of a {type(result).__name__}.")
 
 
-def write(
-    result: Forecast | Backtest | CrossCheck | ManyForecasts | ManyCrossChecks, path: str | PathLike[str]
-) -> None:
+def write(result: Result, path: str | PathLike[str], by: str = "RMSE") -> None:
     """Write the report of a result, whole or not at all."""
-    content = page(result).encode()
+    content = page(result, by).encode()
     with replacing(path) as file:
         file.write(content)
 
@@ -105,13 +106,16 @@ def _many_forecasts(result: ManyForecasts) -> Content:
     }
 
 
-def _backtest(result: Backtest) -> Content:
-    targets, y = result.targets[:MOST_CHARTS], result.y
-    draws: list[Callable[..., Any]] = [plots.backtest_scores] * (len(result.models) > 1)
-    draws += [plots.backtest_horizons] * (result.h > 1)
-    draws += [plots.backtest_forecasts] * (y is not None)
-    heights: dict[Any, float] = {plots.backtest_scores: 0.25 + 0.1 * len(result.models)}
-    scores = result.leaderboard().reset_index()
+def _backtest(result: Backtest, by: str) -> Content:
+    y, scores, pictures = result.y, result.leaderboard(by).reset_index(), []
+    for target in result.targets[:MOST_CHARTS]:
+        if len(result.models) > 1:
+            height = 0.25 + 0.1 * len(result.models)
+            pictures.append(picture(partial(plots.backtest_scores, result, score=by, target=target), height))
+        if result.h > 1 and by in result.scores_by_horizon:
+            pictures.append(picture(partial(plots.backtest_horizons, result, score=by, target=target)))
+        if y is not None:
+            pictures.append(picture(partial(plots.backtest_forecasts, result, target=target)))
     others = [name for name in scores.columns if name in ("model", "target") or not re.match(MAIN_SCORES, name)]
     facts = {"Test": result.title, "Models": ", ".join(map(str, result.models))}
     return {
@@ -120,9 +124,8 @@ def _backtest(result: Backtest) -> Content:
         "notes": [note.replace("see .failures", "see Failures below") for note in result.notes],
         "scores": table(scores.filter(regex=MAIN_SCORES), 4),
         "other_scores": table(scores[others], 4),
-        "pictures": [
-            picture(partial(draw, result, target=each), heights.get(draw, 0.9)) for each in targets for draw in draws
-        ],
+        "pictures": pictures,
+        "by": by,
         "by_horizon": table(result.scores_by_horizon.reset_index().filter(regex=MAIN_SCORES), 4),
         "failures": table(result.failures),
     }
@@ -187,7 +190,7 @@ def _data_facts(fit: Fit) -> dict[str, str]:
     return facts | ({"Regressors": ", ".join(history.xreg_names)} if history.xreg_names else {})
 
 
-KINDS: dict[str, tuple[str, Callable[[Any], Content]]] = {
+KINDS: dict[str, tuple[str, Callable[..., Content]]] = {
     "forecast": ("Forecast", _forecast),
     "backtest": ("Backtest", _backtest),
     "crosscheck": ("CrossCheck", _crosscheck),
