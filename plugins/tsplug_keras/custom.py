@@ -63,7 +63,7 @@ class Custom(Network):
     def pack_parameters(self) -> dict[str, Any]:
         from tsplug_keras import storage
 
-        return self.parameters | {"network": storage.dumps(self.network) if self._holds_model else None}
+        return super().pack_parameters() | {"network": storage.dumps(self.network) if self._holds_model else None}
 
     def __getstate__(self) -> dict[str, Any]:
         """Keras's own pickles cannot find a layer's class unless it is registered."""

@@ -67,6 +67,10 @@ class Convolutional(Network):
             activation=layers.checked_activation(self.activation),
         )
 
+    @property
+    def units_a_row(self) -> int:
+        return sum(listed(self.filters))
+
     def convolutions(self, kernel_size: int) -> list[Any]:
         from tsplug_keras.engine import keras
 

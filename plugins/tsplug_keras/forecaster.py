@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 OPTIMIZERS = ("adam", "adamw", "rmsprop", "sgd", "nadam", "adamax", "adagrad", "adadelta", "lion")
 LOSSES = ("mse", "mae", "huber", "log_cosh")
 MAX_EPOCHS = 1_000_000
-MAX_BATCH_VALUES = 50_000_000
+MAX_BATCH_VALUES = 200_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +87,11 @@ class Network(WindowedForecaster):
         return type(self), *(value for name, value in self.parameters.items() if name not in shared)
 
     @property
+    def units_a_row(self) -> int:
+        """The values that the layers compute for each row of a window, which training must keep."""
+        return 0
+
+    @property
     def held_out(self) -> float:
         return self.validation_split
 
@@ -103,9 +108,11 @@ class Network(WindowedForecaster):
         from tsplug_keras.training import train
 
         shapes = Shapes(training.input_cells.shape, training.layout.target_cells.shape)
-        if (values := min(self.batch_size, len(training)) * math.prod(shapes.inputs)) > MAX_BATCH_VALUES:
+        rows, features = shapes.inputs
+        if (values := min(self.batch_size, len(training)) * rows * (features + self.units_a_row)) > MAX_BATCH_VALUES:
             raise InputError(
-                f"A batch has {values:,} values; the limit is {MAX_BATCH_VALUES:,}. Lower batch_size or width."
+                f"A batch has {values:,} values in its windows and layers; the limit is {MAX_BATCH_VALUES:,}. "
+                "Lower batch_size or width, or choose smaller layers."
             )
         model = built(lambda: self.build(shapes), self.seed)
         start, sizes = Weights.of(model), tuple(tuple(each.shape) for each in model.variables)
@@ -133,6 +140,11 @@ class Network(WindowedForecaster):
             text=summary.text if summary.coef else f"{layers}\n\n{self._how_it_went(learners)}",
             details={**summary.details, "n_parameters": count, "losses": losses, "weights": weights, "layers": layers},
         )
+
+    def pack_parameters(self) -> dict[str, Any]:
+        if callable(self.loss):
+            raise InputError(f"A loss of your own is code, and cannot be saved. Use {', '.join(LOSSES)}, or pickle.")
+        return self.parameters
 
     def unpack_learner(self, packed: dict[str, Any]) -> TrainedNetwork:
         from tsplug_keras import storage

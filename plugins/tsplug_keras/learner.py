@@ -52,8 +52,8 @@ class TrainedNetwork(Learner):
                 rows.append(
                     (layer.name, type(layer).__name__, shape, f"{layer.count_params() if layer.built else 0:,}")
                 )
-        name, kind, shape, count = (max(map(len, column)) for column in zip(*rows, strict=True))
-        return "\n".join(f"{a:{name}}  {b:{kind}}  {c:{shape}}  {d:>{count}}" for a, b, c, d in rows)
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        return "\n".join("  ".join([*map(str.ljust, row[:-1], widths), row[-1].rjust(widths[-1])]) for row in rows)
 
     def copy_of_model(self) -> Any:
         with self.graph.holding(self.weights) as model:

@@ -38,6 +38,10 @@ class Recurrent(Network):
         if len(activations) not in (1, len(listed(self.units))):
             raise InputError(f"activation must be one name, or one for each of the layers in units={self.units}.")
 
+    @property
+    def units_a_row(self) -> int:
+        return sum(listed(self.dense_before) + listed(self.units))
+
     def build(self, shapes: Shapes) -> Any:
         recurrent = self.recurrent_layers(self.kind.lower(), whole_output=False)
         return layers.in_sequence(shapes, [*self.before(), *recurrent, *self.after(math.prod(shapes.outputs))])

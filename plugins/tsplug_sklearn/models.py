@@ -29,7 +29,7 @@ class Regressor(Learner):
         single, trees = np.ascontiguousarray(inputs, dtype=np.float32), self.estimator.estimators_
         if any(tree.n_features_in_ != inputs.shape[1] for tree in trees):  # a tree reads its inputs unchecked
             raise InputError("The trees were not trained on these windows. Fit the model again.")
-        return sum(tree.tree_.predict(single) for tree in trees) / len(trees)
+        return np.divide(sum(tree.tree_.predict(single) for tree in trees), len(trees))
 
     def pack(self) -> dict[str, Any]:
         return {"estimator": storage.dumps(self.estimator)}

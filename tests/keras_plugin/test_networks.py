@@ -129,6 +129,8 @@ def fitted(name, h=1, y=air, **options):
         (lambda: fitted("dense", momentum=0.9), "takes no momentum"),
         (lambda: fitted("dense", clipvalue=1, global_clipnorm=1), "Give one of them"),
         (lambda: fitted("lstm", units=(4, 4, 4), activation=("relu", "tanh")), "one for each"),
+        (lambda: fitted("lstm", y=np.arange(9999.0), width=5000, units=4000), "Lower batch_size"),
+        (lambda: fitted("dense", loss=keras.losses.Huber(0.5)).model.pack_parameters(), "loss of your own"),
         (lambda: custom("lstm"), "must be a Keras model"),
         (lambda: custom(lambda *shapes: None).fit(air), "must return a Keras model"),
         (lambda: custom(stack(keras.layers.Dense(2))).fit(air), "gives 2 values"),

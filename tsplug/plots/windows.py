@@ -25,18 +25,18 @@ def window_sample(
 ) -> Axes:
     """One sample's inputs and targets, with a `forecast` of them if one is given. Sample -1 is the last."""
     table = window.table(y)
-    origins, column = window.origins(len(table.index)), position("target", target, table.target_names)
+    origins, column = window.origins(len(table.times)), position("target", target, table.target_names)
     origin = origins[checks.whole_number("sample", sample, -len(origins), len(origins) - 1)]
     past, ahead = origin + window.input_rows, origin + np.arange(window.horizon)
     name, dots = table.target_names[column], {"marker": "o", "markevery": None, "markersize": 3}
     predicted = None if forecast is None else _steps_of(forecast, name, column, table.targets[ahead].shape)
     ax = axes(ax)
     history = "inputs" if name in table.input_names else "history (not an input)"
-    line(ax, table.index[past], table.targets[past, column], color=ACTUAL, label=history, **dots)
-    line(ax, table.index[ahead], table.targets[ahead, column], color="C3", label="targets", **dots)
+    line(ax, table.times[past], table.targets[past, column], color=ACTUAL, label=history, **dots)
+    line(ax, table.times[ahead], table.targets[ahead, column], color="C3", label="targets", **dots)
     if predicted is not None:
-        line(ax, table.index[ahead], predicted, color="C0", label="forecast", **dots)
-    return finish(ax, f"A window of width {window.width:,} and horizon {window.horizon:,}", name, table.index)
+        line(ax, table.times[ahead], predicted, color="C0", label="forecast", **dots)
+    return finish(ax, f"A window of width {window.width:,} and horizon {window.horizon:,}", name, table.times)
 
 
 def loss_curves(fits: Fit | Mapping[Any, Fit], ax: Axes | None = None) -> Axes:

@@ -39,7 +39,7 @@ class Table(NamedTuple):
     targets: Array  # (time, target columns)
     input_names: Names
     target_names: Names
-    index: pd.Index
+    times: pd.Index
 
 
 @dataclass(frozen=True, repr=False)
@@ -99,7 +99,7 @@ class Window:
         All of a sample's targets lie in its own period. Its inputs may reach back into the one before.
         """
         table = self.table(y)
-        rows = len(table.index)
+        rows = len(table.times)
         test_start = rows - rows_held_out("test", test, rows)
         validation_start = test_start - rows_held_out("validation", validation, rows)
         inputs, targets = self._cut(table)
