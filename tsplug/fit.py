@@ -178,6 +178,8 @@ class Fit:
             details = self.trained.summary.details
             if name in details:
                 return details[name]
+            if name == "predict":
+                raise AttributeError("A fit has no predict. Call fit.forecast(h, xreg=...), or read fit.fitted.")
         return object.__getattribute__(self, name)
 
     def __repr__(self) -> str:

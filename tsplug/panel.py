@@ -45,6 +45,9 @@ class Panel:
         rows = self.rows.rows(edges[0], edges[-1])
         return Panel(rows, edges - edges[0], self.frequencies[first:stop], self.starts[first:stop])
 
+    def without_regressors(self) -> Panel:
+        return replace(self, rows=replace(self.rows, xreg=np.empty((len(self.rows), 0)), xreg_names=()))
+
     def followed_by(self, xreg: Array) -> Panel:
         """Each series with more rows, which hold only the regressors (series, steps, regressors)."""
         steps, ends = xreg.shape[1], self.edges[1:].repeat(xreg.shape[1])

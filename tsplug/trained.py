@@ -135,8 +135,9 @@ class Trained:
         return history if self.power is None else history.with_values(boxcox.box_cox(history.values, self.power))
 
     def _loop_over_origins(
-        self, seen: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
+        self, seen: History, origins: Sequence[int], h: int, levels: tuple[float, ...], from_start: bool = False
     ) -> Prediction:
+        """`from_start`: the first origins have less history than any training had, so a model may fail in any way."""
         shape = (len(origins), h, len(self.targets))
         parts: list[Array | None] = [np.full(shape, np.nan), None, None, None]
         for row, origin in enumerate(origins):
@@ -144,6 +145,11 @@ class Trained:
                 raw = self.model.predict(self.state, seen.rows(0, origin), seen.future_from(origin, h, levels))
             except (InputError, IndexError):
                 continue  # too little history at this origin
+            except Exception:
+                if from_start and origin != origins[-1]:
+                    continue
+                raise
+            from_start = False
             for which, part in enumerate(self._with_axes(raw, (h,), levels)):
                 if part is not None:
                     whole = parts[which]
@@ -155,7 +161,7 @@ class Trained:
     def _one_step_by_forecasts(self, seen: History) -> OneStep:
         origins = range(1, len(seen))
         raw = self.model.predict_origins(self.state, seen, origins, 1, ()) if origins else None
-        ahead = (raw or self._loop_over_origins(seen, origins, 1, ())).mean
+        ahead = (raw or self._loop_over_origins(seen, origins, 1, (), from_start=True)).mean
         return OneStep(np.vstack([np.full((1, len(self.targets)), np.nan), self._shaped(ahead, (len(origins),))]))
 
     def _shaped(self, values: Any, shape: tuple[int, ...]) -> Array:
@@ -173,7 +179,9 @@ class Trained:
     def _with_axes(self, raw: Prediction | Array, shape: tuple[int, ...], levels: tuple[float, ...]) -> Prediction:
         if not isinstance(raw, Prediction):
             return Prediction(self._shaped(raw, shape))
-        mean, sd = self._shaped(raw.mean, shape), None if raw.sd is None else self._shaped(raw.sd, shape)
+        mean, sd = self._shaped(raw.mean, shape), raw.sd
+        if sd is not None:
+            sd = np.full(mean.shape, sd, float) if isinstance(sd, float | int | np.number) else self._shaped(sd, shape)
         if raw.lower is None or not levels:
             return Prediction(mean, sd)
         by_level = (len(levels), *shape)

@@ -98,6 +98,14 @@ def test_regressors_are_read_at_the_steps_that_are_forecast():
     assert np.nanmax(np.abs(result.errors)) < 1e-12 and result.scores["n"].item() == 19
 
 
+def test_a_baseline_that_takes_no_regressors_runs_without_them_beside_a_model_that_does():
+    result = tsplug.backtest({"aided": Average(), "naive": "naive"}, RAMP, initial=10, xreg={"x": RAMP})
+    assert result.scores["MAE"].to_dict() == {"aided": 0, "naive": 1}
+    assert result.notes == ["naive takes no regressors, and ran without them."]
+    with pytest.raises(InputError, match="takes no regressors"):
+        tsplug.backtest(["naive", "drift"], RAMP, xreg={"x": RAMP})
+
+
 def test_a_missing_regressor_costs_only_its_own_step():
     x = np.where(np.arange(20) == 15, np.nan, 0.0)
     with pytest.warns(UserWarning, match="2 of 10 folds failed"):

@@ -45,6 +45,8 @@ def test_two_methods_give_a_whole_fit():
     assert "AR(1)" in repr(fit) and "<table" in fit._repr_html_()
     with pytest.raises(AttributeError, match="no_such_thing"):
         fit.no_such_thing  # noqa: B018
+    with pytest.raises(AttributeError, match=r"Call fit\.forecast"):
+        fit.predict(3)
 
 
 def test_a_forecast_continues_the_index_and_keeps_the_name():
@@ -199,6 +201,24 @@ def test_a_use_beyond_the_abilities_is_refused(model, arguments, kind, message):
 def test_a_wrong_answer_from_a_plugin_is_caught(answer, kind, message):
     with pytest.raises(kind, match=message):
         Returns(answer).fit([1, 2]).forecast(2)
+
+
+def test_one_standard_deviation_serves_every_step():
+    assert Returns(Prediction(np.zeros(2), np.float64(3))).fit([1, 2]).forecast(2).se.tolist() == [3, 3]
+
+
+def test_a_model_may_fail_in_any_way_on_the_first_rows_alone():
+    @dataclass(frozen=True)
+    class Needy(Returns):
+        def predict(self, state, history, future):
+            if len(history) in self.answer:
+                raise ZeroDivisionError
+            return history.y[-1:]
+
+    assert Needy((1, 2)).fit(range(5)).fitted.isna().tolist() == [True, True, True, False, False]
+    for lengths in [(1, 3), range(5)]:
+        with pytest.raises(ZeroDivisionError):
+            Needy(lengths).fit(range(5)).fitted  # noqa: B018
 
 
 def test_a_transposed_answer_is_caught_although_it_has_the_right_size():

@@ -36,7 +36,14 @@ class Outcome:
     ) -> None:
         self.models, self.panel, self.plan, self.folds = list(models), panel, plan, folds
         self.targets = shared_targets(models, panel.rows.columns)
-        self._courses = [Course(each, panel, folds, plan.h, plan.levels, plan.refit == 1) for each in models.values()]
+        # A baseline runs without the regressors. If no model takes them, passing them is a mistake, and is refused.
+        unable = [name for name, each in models.items() if panel.rows.xreg_names and not each.can().regressors]
+        self.without_regressors = unable if len(unable) < len(models) else []
+        panels = [panel.without_regressors() if name in self.without_regressors else panel for name in models]
+        self._courses = [
+            Course(model, own, folds, plan.h, plan.levels, plan.refit == 1)
+            for model, own in zip(models.values(), panels, strict=True)
+        ]
         self._made = [each.forecast(workers, f"Backtesting {name}") for name, each in self._named_courses()]
         self.actual = panel.steps_after(self.targets, folds.series, folds.origins, plan.h)  # (folds, h, targets)
         self.mean = np.stack([self._scored(made.mean, model) for model, made in enumerate(self._made)])

@@ -124,7 +124,8 @@ class Backtest:
             for name, by_level in zip(self.models, self._outcome.shortfalls, strict=True)
             for note in by_level.values()
         ]
-        return [*self._subject.notes, *self._failure_notes, *shortfalls]
+        unaided = [f"{name} takes no regressors, and ran without them." for name in self._outcome.without_regressors]
+        return [*self._subject.notes, *unaided, *self._failure_notes, *shortfalls]
 
     def leaderboard(self, by: str = "RMSE") -> pd.DataFrame:
         """`scores` with the best model first, for each target."""
