@@ -100,7 +100,8 @@ def _numbers_of(raw: np.ndarray, place: Callable[..., str]) -> Array:
         found = f"text: {str(value)!r:.60}" if isinstance(value, str) else f"not a number: {value!r:.60}"
         raise InputError(
             f"The value of {place(*at)} is {found}. "
-            "Pass numbers only, with times in the index; tsplug.read does that for a file."
+            "Pass numbers only, with times in the index, as tsplug.read gives them. "
+            "For a regressor of categories, use pd.get_dummies(X, drop_first=True)."
         )
     values = np.full(raw.shape, np.nan)
     values[present] = raw[present]

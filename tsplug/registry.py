@@ -21,6 +21,16 @@ if TYPE_CHECKING:
 
 ForecasterClass = TypeVar("ForecasterClass", bound="type[Forecaster]")
 
+# What people who know R pass to a model, and where it goes here.
+R_HABITS = {
+    "lambda": "R's lambda is box_cox.",
+    "lambda_": "R's lambda is box_cox.",
+    "xreg": "Pass it with the data, as in fit(y, xreg=X).",
+    "frequency": "Pass it with the data, as in fit(y, frequency=12).",
+    "h": "Pass it to the forecast, as in fit.forecast(12).",
+    "level": "Pass it to the forecast, as in fit.forecast(12, level=95).",
+}
+
 _found_modules: set[str] = set()
 
 
@@ -41,10 +51,14 @@ def name_of(forecaster: type[Forecaster]) -> str | None:
 
 def model(name: str, /, **parameters: Any) -> Forecaster:
     """The description of a registered model, such as `model("arima", order=(3, 0, 0))`."""
+    if name == "Arima":  # the nearest name alone would give other intervals
+        raise InputError("Unknown model 'Arima'. forecast::Arima is the model 'arima' with dialect='forecast'.")
     forecaster = forecaster_class(name)
     known, required = _parameter_names(forecaster)
     for given in parameters:
         if given not in known:
+            if given in R_HABITS:
+                raise InputError(f"{name} has no parameter {given!r}. {R_HABITS[given]}")
             raise unknown_name(f"{name} parameter", given, known)
     if absent := [each for each in required if each not in parameters]:
         raise InputError(f"{name} needs the parameter {' and '.join(absent)}.")
@@ -125,7 +139,7 @@ def plugins() -> pd.DataFrame:
         if not plugin.error and (contested := [each for each in offered if len(claims[each]) > 1]):
             plugin = replace(plugin, error=f"Another plugin also claims {', '.join(map(repr, contested))}.")
         lacks = {reason for forecaster in offered.values() if (reason := forecaster.unavailable())}
-        rows[name] = {**asdict(plugin), "models": sorted(offered), "missing": " ".join(sorted(lacks)) or None}
+        rows[name] = {**asdict(plugin), "models": sorted(offered), "missing": max(lacks, key=len, default=None)}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("name")
 
 

@@ -34,7 +34,7 @@ def into_r(value: Any) -> Any:
     else:
         vector_class, layout = NUMBERS[kind]
         vector = vector_class.from_memoryview(memoryview(values).cast(layout)) if values else vector_class([])
-    for name, attribute in attributes.items():
+    for name, attribute in sorted(attributes.items(), key=lambda item: item[0] != "dim"):  # R checks the rest by it
         # Not as a slot: only this marks a classed vector as an object, so that `[` and `+` find its methods.
         vector = r.baseenv["attr<-"](vector, name, into_r(attribute))
     return vector
@@ -80,7 +80,7 @@ def serve(pipe: BinaryIO, replies: BinaryIO) -> None:
         code, variables = requests.get()
         try:
             result = out_of_r(evaluate(r.StrSexpVector([code]), into_r(variables)))
-        except (UnicodeError, RecursionError) as error:
+        except (UnicodeError, RecursionError, embedded.RRuntimeError) as error:
             result = out_of_r(r.globalenv["failure"](r.StrSexpVector([f"a value cannot be converted: {error}"])))
         pickle.dump((result, "".join(printed)), replies, protocol=4)
         replies.flush()

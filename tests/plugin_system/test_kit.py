@@ -174,7 +174,7 @@ def test_a_sound_model_passes(case):
 
 @pytest.mark.parametrize(("broken", "rule", "fault"), BROKEN, ids=[broken.__name__ for broken, *_ in BROKEN])
 def test_a_broken_model_is_caught(broken, rule, fault):
-    with pytest.raises(ConformanceError, match=f"\n- {rule}: .*{fault}"):
+    with pytest.raises(ConformanceError, match=f"\n- [^:]*{rule}[^:]*: .*{fault}"):
         check_forecaster(broken())
 
 

@@ -10,10 +10,11 @@ import numpy as np
 
 from tsplug import checks
 from tsplug.arrays import Array, Future, History
-from tsplug.xreg import future_regressors
+from tsplug.xreg import future_regressors, steps_covered
 
 if TYPE_CHECKING:
     from tsplug.fit import Fit
+    from tsplug.time.timeline import Timeline
     from tsplug.trained import Trained
 
 DEFAULT_HORIZON = 12
@@ -61,16 +62,15 @@ class Answer:
 def future_of(fit: Fit, h: int | None, newxreg: Any) -> Future:
     """What both sides are asked. Without `newxreg`, each regressor keeps its last known value."""
     history = fit.history
-    h = checks.horizon(history.horizon or horizon_for(newxreg) if h is None else h)
+    h = checks.horizon(history.horizon or horizon_for(newxreg, fit.timeline) if h is None else h)
     if newxreg is None:
         last = [column[~np.isnan(column)][-1] for column in history.xreg.T]
         return Future(h, np.tile(last, (h, 1)), LEVELS)
     return Future(h, future_regressors(newxreg, fit.timeline, history.xreg_names, h), LEVELS)
 
 
-def horizon_for(newxreg: Any) -> int:
-    column: Any = next(iter(newxreg.values()), None) if isinstance(newxreg, Mapping) else newxreg
-    return len(column) if hasattr(column, "__len__") else DEFAULT_HORIZON
+def horizon_for(newxreg: Any, timeline: Timeline) -> int:
+    return steps_covered(newxreg, timeline) or DEFAULT_HORIZON
 
 
 def _number(value: float | None) -> float:

@@ -13,6 +13,7 @@ from tsplug.crosschecking.stability import Repeats
 from tsplug.errors import FitError, InputError
 from tsplug.fit import Fit
 from tsplug.forecaster import Forecaster
+from tsplug.series import checked
 
 FAULT_IN_R = "Unlike R, "  # how a note says that the fit departs from R on purpose
 MISSES_NAMED = 3
@@ -29,11 +30,11 @@ def crosscheck(
 ) -> CrossCheck:
     """Fit `model` and its twin in R, or the model `against`, and compare their estimates and `h` forecasts.
 
-    `h` is by default the length of `newxreg`, else 12. Without `newxreg`, the regressors keep their last values.
+    `h` is by default as far as `newxreg` reaches, else 12. Without `newxreg`, the regressors keep their last values.
     """
     model = registry.described(model)
     reference_for(model, against)  # before a fit that may be slow
-    fit = model.fit(y, xreg, frequency, horizon_for(newxreg) if h is None else h)
+    fit = model.fit(y, xreg, frequency, horizon_for(newxreg, checked(y)[1]) if h is None else h)
     return crosscheck_fit(fit, newxreg=newxreg, against=against)
 
 

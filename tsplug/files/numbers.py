@@ -73,7 +73,10 @@ def numbers(table: Table, at: int, decimal: str | None) -> Array:
         return np.where(present, matches(cells, TRUE), np.nan)
     cells = pc.if_else(present, cells, None)
     if (faulty := present & ~matches(cells, NUMBER)).any():
-        raise table.fault(at, faulty.argmax(), "which is not a number. Correct it, or leave the cell empty for a gap.")
+        remedy = "Correct it, or leave the cell empty for a gap."
+        if (faulty == present).all():
+            remedy = "Name a column of numbers; for categories, make a column of 0 and 1 for each but the first."
+        raise table.fault(at, faulty.argmax(), f"which is not a number. {remedy}")
     if (percent := matches(cells, ".*%.*")).any() and (faulty := present & ~percent).any():
         raise table.fault(at, faulty.argmax(), "among percentages. Write all of them with % or all without.")
     cells = _bare(cells)

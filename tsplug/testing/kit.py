@@ -51,6 +51,9 @@ def check_forecaster(model: Forecaster | str, y: Any = None, xreg: Any = None) -
         except ConformanceError as error:
             failures[case.rule.__name__] = error
     if failures:
-        lines = "".join(f"\n- {rule}: {error}" for rule, error in failures.items())
+        rules_by_fault: dict[str, list[str]] = {}
+        for rule, fault in failures.items():
+            rules_by_fault.setdefault(str(fault), []).append(rule)
+        lines = "".join(f"\n- {', '.join(rules)}: {fault}" for fault, rules in rules_by_fault.items())
         heading = f"{registry.described(model).text} fails {len(failures)} of {len(RULES)} checks:"
         raise ConformanceError(heading + lines) from next(iter(failures.values())).__cause__
