@@ -34,6 +34,7 @@ FITS = {
     "keras.dense": lambda: tsplug.model("keras.dense", width=3, units=4, epochs=2).fit(AIR),
     "sklearn.linear": lambda: tsplug.model("sklearn.linear", width=3).fit(AIR),
     "sklearn.knn": lambda: tsplug.model("sklearn.knn", width=3).fit(AIR),
+    "sklearn.extra_trees": lambda: tsplug.model("sklearn.extra_trees", width=3, n_estimators=2).fit(AIR),
 }
 
 
