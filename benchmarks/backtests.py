@@ -4,6 +4,7 @@ import harness  # isort: skip
 
 import tempfile
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -128,7 +129,9 @@ def intervals_and_files() -> None:
         fits = {"airline model": model.fit(AIR, frequency=12), "24 lags": windowed.fit(y)}
         for (name, fit), (rival, theirs) in zip(fits.items(), pickled.items(), strict=True):
             taken = harness.seconds(lambda fit=fit: (fit.save(path), tsplug.load(path)), 5)
-            harness.report(f"{name}, save and load", taken, {f"{rival} (pickle)": harness.seconds(theirs, 5)})
+            with redirect_stdout(None):  # statsforecast announces each save
+                peers = {f"{rival} (pickle)": harness.seconds(theirs, 5)}
+            harness.report(f"{name}, save and load", taken, peers)
 
 
 if __name__ == "__main__":
