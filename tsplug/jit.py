@@ -17,10 +17,11 @@ _OPTIONS = {"nogil": True, "error_model": "numpy"}
 
 
 def kernel(function: Function) -> Function:
-    """A function that Python calls. It is cached until any file in its folder changes."""
+    """A function that Python calls. It is cached until any file in its package changes."""
     dispatcher = numba.njit(cache=True, **_OPTIONS)(function)
-    # numba watches only the function's own file, and would miss a change to a subroutine in the next one.
-    dispatcher._cache._cache_file._source_stamp = _digest(Path(function.__code__.co_filename).parent)
+    # numba watches only the function's own file, and would miss a change to a subroutine or constant in another.
+    if folders := getattr(sys.modules[function.__module__.partition(".")[0]], "__path__", None):
+        dispatcher._cache._cache_file._source_stamp = _digest(*folders)
     _NOTICE.kernels.add(dispatcher)
     return cast(Function, dispatcher)
 
@@ -38,8 +39,9 @@ def inlined(function: Function) -> Function:
 
 
 @cache
-def _digest(folder: Path) -> str:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))).hexdigest()
+def _digest(*folders: str) -> str:
+    paths = sorted(path for folder in folders for path in Path(folder).rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
 
 
 class _CompileNotice(event.Listener):

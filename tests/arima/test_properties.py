@@ -1,5 +1,4 @@
 import os
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +9,7 @@ from scipy.linalg import toeplitz
 from statsmodels.tsa.arima_process import arma_acovf
 
 import tsplug
+from ctrl_c import assert_stops
 from tsplug import InputError
 
 AIR = np.log(tsplug.dataset("AirPassengers"))
@@ -59,23 +59,13 @@ def test_no_kernel_reads_outside_an_array(tmp_path):
     assert finished.stderr.count("compiling kernels") == 1
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 def test_ctrl_c_stops_a_fit_that_would_take_hours():
-    program = """
-import numpy as np, threading, tsplug
+    warm_up = """
 y = np.random.default_rng(0).normal(size=3_000_000)
 y[::1000] = np.nan
 tsplug.model("arima", order=(1, 0, 0)).fit(y[:50])
-threading.Timer(1, print, ["fitting"], {"flush": True}).start()
-tsplug.model("arima", order=(3, 0, 3), seasonal=(2, 0, 2)).fit(y, frequency=400)
 """
-    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
-        try:
-            child.stdout.readline()
-            child.send_signal(signal.SIGINT)
-            assert b"KeyboardInterrupt" in child.communicate(timeout=60)[1].splitlines()[-1]
-        finally:
-            child.kill()
+    assert_stops(warm_up, 'tsplug.model("arima", order=(3, 0, 3), seasonal=(2, 0, 2)).fit(y, frequency=400)')
 
 
 @pytest.mark.parametrize(

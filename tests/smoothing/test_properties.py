@@ -1,5 +1,4 @@
 import os
-import signal
 import subprocess
 import sys
 import warnings
@@ -12,6 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import tsplug
 from awkward_series import awkward
+from ctrl_c import assert_stops
 from tsplug_native.ets.form import Smoothing
 
 FORMS = [
@@ -157,20 +157,10 @@ def test_eight_threads_give_the_fits_of_one():
         assert_array_equal(list(threads.map(forecast, range(24))), list(map(forecast, range(24))))
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 def test_ctrl_c_stops_a_search_that_would_take_minutes():
-    program = """
-import numpy as np, threading, tsplug
+    warm_up = """
 y = 1000 + np.random.default_rng(0).normal(size=200_000)
 model = tsplug.model("ets", components="MMM", damped=True, opt_crit="amse", nmse=30)
 model.fit(y[:50], frequency=2)
-threading.Timer(1, print, ["fitting"], {"flush": True}).start()
-model.fit(y, frequency=24)
 """
-    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
-        try:
-            child.stdout.readline()
-            child.send_signal(signal.SIGINT)
-            assert b"KeyboardInterrupt" in child.communicate(timeout=60)[1].splitlines()[-1]
-        finally:
-            child.kill()
+    assert_stops(warm_up, "model.fit(y, frequency=24)")
