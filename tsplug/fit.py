@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from tsplug import checks, printing
@@ -216,4 +217,10 @@ def default_horizon(history: History) -> int:
 
 
 def _named(values: Mapping[str, float]) -> pd.Series:
-    return pd.Series(list(values.values()), list(values), dtype=float)
+    return pd.Series(np.array(list(values.values()), float), _index_of(tuple(values)).copy(), copy=False)
+
+
+@lru_cache(maxsize=64)
+def _index_of(names: tuple[str, ...]) -> pd.Index:
+    """Building an index of text takes as long as a small fit."""
+    return pd.Index(list(names))

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from tsplug import Array
-from tsplug.jit import subroutine
+from tsplug.jit import inlined, subroutine
 from tsplug_native import lanes
 from tsplug_native.arima import arma
 from tsplug_native.arima.problem import DIFFUSE_VARIANCE, Problem, regression_error
@@ -24,11 +24,31 @@ class Sums(NamedTuple):
 
 @subroutine
 def _ring(longest_lag: int) -> LanesArray:
-    """Holds at `t & (len - 1)` the part of row t that the rows before it predict."""
+    """Holds at `t & (len - 1)` the part of a later row t that the rows so far predict."""
     length = 2
     while length <= longest_lag:
         length *= 2
     return lanes.zeros(length)
+
+
+@inlined
+def _taken(ahead: LanesArray, t: int) -> Lanes:
+    """The next row's part leaves the ring, since each step waits for it and a register is quicker than memory."""
+    place = t & (len(ahead) - 1)
+    part, ahead[place] = ahead[place], 0.0
+    return part
+
+
+@inlined
+def _passed_on(following: Lanes, ahead: LanesArray, t: int, lags: Array, weights: LanesArray, value: Lanes) -> Lanes:
+    """Add the effect of row t's `value` to the rows at `lags` after it. `following` is the next row's part."""
+    for term in range(1, len(lags)):
+        lag = lags[term]
+        if lag == 1:
+            following += weights[1] * value
+        else:
+            ahead[(t + lag) & (len(ahead) - 1)] += weights[lag] * value
+    return following
 
 
 @subroutine
@@ -42,19 +62,16 @@ def conditional_sums(
     rows, ar_lags, ma_lags = problem.differenced, problem.ar_lags, problem.ma_lags
     lost, reach = len(problem.delta) - 1, ar_lags[-1]
     ahead = _ring(max(reach, ma_lags[-1]))
-    wrap = len(ahead) - 1
-    squares, count, usable_from = lanes.full(0.0), 0, lost + reach
+    squares = predicted = lanes.full(0.0)
+    count, usable_from = 0, lost + reach
     for t in range(lost, len(rows)):
         if math.isnan(rows[t, 0]):
             usable_from = t + reach + 1 if len(ma_lags) == 1 else len(rows)
         value = regression_error(rows, t, coefficients)
-        error = value - ahead[t & wrap]
-        ahead[t & wrap] = 0.0
-        for term in range(1, len(ar_lags)):
-            ahead[(t + ar_lags[term]) & wrap] += phi[ar_lags[term]] * value
+        error = value - predicted
+        predicted = _passed_on(_taken(ahead, t + 1), ahead, t, ar_lags, phi, value)
         if t >= usable_from:
-            for term in range(1, len(ma_lags)):
-                ahead[(t + ma_lags[term]) & wrap] += theta[ma_lags[term]] * error
+            predicted = _passed_on(predicted, ahead, t, ma_lags, theta, error)
             squares += error * error
             count += 1
             if len(errors):
@@ -80,19 +97,16 @@ def exact_sums(
     for lag in range(1, max(p, q) + 1):
         change[lag] = gains[lag] + variance * phi[lag]
 
-    squares = logs = lanes.full(0.0)
+    squares = logs = predicted = lanes.full(0.0)
     product, precision, steady = squares + 1.0, squares, False
     for t in range(len(rows) - lost):
         value = regression_error(rows, last - t, coefficients)
-        error = value - ahead[t & wrap]
-        ahead[t & wrap] = 0.0
-        for term in range(1, len(ar_lags)):
-            ahead[(t + ar_lags[term]) & wrap] += phi[ar_lags[term]] * value
+        error = value - predicted
+        predicted = _passed_on(_taken(ahead, t + 1), ahead, t, ar_lags, phi, value)
         product *= variance
         if steady:
             weighted = error * precision
-            for term in range(1, len(ma_lags)):
-                ahead[(t + ma_lags[term]) & wrap] += gains[ma_lags[term]] * weighted
+            predicted = _passed_on(predicted, ahead, t, ma_lags, gains, weighted)
         else:
             precision = lanes.where_less(0.0, variance, 1.0 / variance, math.nan)
             weighted, reflection = error * precision, change[1] * precision
@@ -100,7 +114,10 @@ def exact_sums(
             width = max(q, p - 1 - t)
             for lag in range(1, width + 1):
                 gain, shifted = gains[lag], change[lag + 1]
-                ahead[(t + lag) & wrap] += gain * weighted
+                if lag == 1:
+                    predicted += gain * weighted
+                else:
+                    ahead[(t + lag) & wrap] += gain * weighted
                 gains[lag] = gain - reflection * shifted
                 change[lag] = shifted - reflection * gain
             gains[width + 1] = change[width + 1] = 0.0
@@ -122,10 +139,8 @@ def exact_sums(
     for i in range(lost):
         t = len(rows) - lost + i
         value = regression_error(rows, last - t, coefficients)
-        errors[i] = value - ahead[t & wrap]
-        ahead[t & wrap] = 0.0
-        for term in range(1, len(ar_lags)):
-            ahead[(t + ar_lags[term]) & wrap] += phi[ar_lags[term]] * value
+        errors[i] = value - predicted
+        predicted = _passed_on(_taken(ahead, t + 1), ahead, t, ar_lags, phi, value)
         gain, shifted, spread = gains[i] / variance, change[i] / variance, kappa * noise[i]
         for j in range(i + 1):
             above = covariance[(i - 1) * lost + j - 1] if j else 0.0
