@@ -2,9 +2,16 @@ import os
 
 import pytest
 
-import tsplug
+import tsplug.registry
 
 os.environ.setdefault("MPLBACKEND", "Agg")
+
+
+@pytest.fixture(autouse=True, scope="module")
+def forget_registered_classes():
+    """A class that one file of tests registers would change its name in the next."""
+    yield
+    tsplug.registry.current.cache_clear()
 
 
 def pytest_runtest_setup(item):

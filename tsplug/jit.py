@@ -13,7 +13,8 @@ from numba.core import event
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No fast-math: gaps are NaN, and reordered sums would leave R's optimiser path.
-_OPTIONS = {"nogil": True, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+_NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
@@ -28,7 +29,7 @@ def kernel(function: Function) -> Function:
 
 def subroutine(function: Function) -> Function:
     """A function that only kernels call. It compiles faster, and is cached as part of them."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(**_OPTIONS, **_NO_WRAPPERS)(function))
 
 
 def inlined(function: Function) -> Function:

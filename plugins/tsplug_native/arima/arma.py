@@ -7,7 +7,7 @@ phi[0] = 0 and theta[0] = 1.
 from tsplug import Array
 from tsplug.jit import subroutine
 from tsplug_native import lanes
-from tsplug_native.arima.problem import Problem
+from tsplug_native.arima.problem import Indices, Problem
 from tsplug_native.lanes import Lanes, LanesArray
 
 
@@ -48,7 +48,7 @@ def polynomials(problem: Problem, coefficients: LanesArray) -> tuple[LanesArray,
 
 
 @subroutine
-def integrated(phi: LanesArray, ar_lags: Array, delta: Array) -> LanesArray:
+def integrated(phi: LanesArray, ar_lags: Indices, delta: Array) -> LanesArray:
     """phi for the series itself: the AR polynomial times the differencing."""
     whole = lanes.zeros(len(phi))
     for shift in range(len(delta)):
@@ -61,7 +61,7 @@ def integrated(phi: LanesArray, ar_lags: Array, delta: Array) -> LanesArray:
 
 
 @subroutine
-def autocovariances(phi: LanesArray, theta: LanesArray, ar_lags: Array, ma_lags: Array, count: int) -> LanesArray:
+def autocovariances(phi: LanesArray, theta: LanesArray, ar_lags: Indices, ma_lags: Indices, count: int) -> LanesArray:
     """The first `count`: those of the AR part, from its partial autocorrelations, smoothed twice by the MA."""
     p, q = ar_lags[-1], ma_lags[-1]
     pure = lanes.zeros(max(count + q, p + 1))
@@ -95,7 +95,7 @@ def autocovariances(phi: LanesArray, theta: LanesArray, ar_lags: Array, ma_lags:
 
 
 @subroutine
-def state_covariances(phi: LanesArray, gamma: LanesArray, ar_lags: Array, width: int) -> LanesArray:
+def state_covariances(phi: LanesArray, gamma: LanesArray, ar_lags: Indices, width: int) -> LanesArray:
     """The covariance of w[t] with what is known at t of w[t+j] less its AR terms from t on, for j up to `width`."""
     column = lanes.zeros(len(phi))
     for order in range(width + 1):

@@ -12,7 +12,7 @@ from tsplug import Array
 from tsplug.jit import subroutine
 from tsplug_native import lanes
 from tsplug_native.arima.objective import score, sums_at
-from tsplug_native.arima.problem import Problem
+from tsplug_native.arima.problem import Indices, Problem
 from tsplug_native.lanes import WIDTH, Lanes
 
 DIFFERENCE_STEP = 1e-3
@@ -25,7 +25,7 @@ CONVERGED, OUT_OF_ITERATIONS, NO_GRADIENT, NO_START = range(4)
 
 
 @subroutine
-def minimise(problem: Problem, scoring: int, point: Array, free: Array, scale: Array) -> int:
+def minimise(problem: Problem, scoring: int, point: Array, free: Indices, scale: Array) -> int:
     """Move the `free` elements of `point` downhill, in units of `scale`, and say how that ended."""
     size = len(free)
     work = np.zeros((size + 5, size))

@@ -50,8 +50,8 @@ def estimate(
         status = bfgs.minimise(problem, scoring if stage else CONDITIONAL, point, free, scale)
         if stage == 0:
             if status == bfgs.OUT_OF_ITERATIONS:
-                for i in free:
-                    point[i] = start[i]
+                for place in free:
+                    point[place] = start[place]
             elif status != bfgs.CONVERGED:
                 return status, math.nan, math.nan, math.nan, math.nan, False
             if not (roots.roots_outside(ar, 1.0, 1.0) and roots.roots_outside(sar, 1.0, 1.0)):

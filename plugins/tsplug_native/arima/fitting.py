@@ -1,7 +1,7 @@
 """Fits an ARIMA of given orders, going on where R would refuse, and reports it in R's terms."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 
@@ -42,7 +42,7 @@ def fit(spec: ArimaSpec, history: History) -> ArimaState:
 
 
 def usable_regressors(
-    history: History, orders: ArimaOrders, constants: tuple[str, ...], keep: Sequence[str] | dict[str, float] = ()
+    history: History, orders: ArimaOrders, constants: tuple[str, ...], keep: Container[str] = ()
 ) -> tuple[tuple[int, ...], list[str]]:
     """The columns of xreg whose effect can be estimated or is fixed, and a note on the rest."""
     names = history.xreg_names

@@ -9,6 +9,7 @@ from tsplug.specs import ArimaOrders, ArimaSpec
 from tsplug_native.arima.fitting import design_of, selected
 from tsplug_native.arima.prediction import filter_and_forecast
 from tsplug_native.arima.preparation import difference
+from tsplug_native.arima.problem import Indices
 from tsplug_native.arima.sample import CENTRED_KAPPA, KAPPA, carried_start, joined
 from tsplug_native.arima.state import ArimaState
 
@@ -34,7 +35,7 @@ def predict_origins(state: ArimaState, history: History, origins: Sequence[int],
         design = ArimaSpec.design(state.constants, xreg, history.offset - state.skipped)
         mean += _regression(state, design)[starts[:, None] + np.arange(h)]
     if lost := ArimaOrders(*state.orders).lost:
-        mean[starts < max(lost, np.isnan(history.y).argmin() + 1)] = np.nan
+        mean[starts < max(lost, int(np.isnan(history.y).argmin()) + 1)] = np.nan
     return Prediction(mean, sd * state.sigma2**0.5)
 
 
@@ -51,7 +52,7 @@ def _regression(state: ArimaState, design: Array) -> Array:
     return design @ state.coefficients[-design.shape[1] :]
 
 
-def _filtered(state: ArimaState, history: History, origins: Array, h: int, errors: Array = NO_ERRORS) -> Array:
+def _filtered(state: ArimaState, history: History, origins: Indices, h: int, errors: Array = NO_ERRORS) -> Array:
     """The forecasts of the regression error and their unit standard errors, as (2, origins, h)."""
     orders, coefficients = tuple(state.orders), state.coefficients
     _, d, _, _, D, _, period = orders

@@ -3,13 +3,12 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tsplug import Array
 from tsplug.jit import kernel, subroutine
 from tsplug_native import lanes
 from tsplug_native.arima import arma, kalman, recursions
-from tsplug_native.arima.problem import problem_of
+from tsplug_native.arima.problem import Indices, problem_of
 
 
 @kernel
@@ -20,7 +19,7 @@ def filter_and_forecast(
     table: Array,
     differenced: Array,
     coefficients: Array,
-    origins: NDArray[np.int64],
+    origins: Indices,
     h: int,
     errors: Array,
     conditional_errors: bool,

@@ -12,6 +12,8 @@ from tsplug_native.lanes import Lanes, LanesArray
 # R leaves out of the likelihood any observation whose innovation variance is this large, taking it to be diffuse.
 DIFFUSE_VARIANCE = 1e4
 
+Indices = NDArray[np.int64]
+
 
 class Problem(NamedTuple):
     """Coefficients are ordered ar, ma, sar, sma, regression. Tables hold y, then the regressors."""
@@ -21,8 +23,8 @@ class Problem(NamedTuple):
     P: int
     Q: int
     period: int
-    ar_lags: NDArray[np.int64]  # where the product of the two AR polynomials can be nonzero, rising from 0
-    ma_lags: NDArray[np.int64]
+    ar_lags: Indices  # where the product of the two AR polynomials can be nonzero, rising from 0
+    ma_lags: Indices
     delta: Array  # the differencing polynomial, from lag 0
     kappa: float  # the prior variance of each value before the sample
     table: Array
@@ -41,7 +43,7 @@ def problem_of(orders: tuple[int, ...], delta: Array, kappa: float, table: Array
 
 
 @subroutine
-def _product_lags(order: int, seasonal_order: int, period: int) -> NDArray[np.int64]:
+def _product_lags(order: int, seasonal_order: int, period: int) -> Indices:
     lags = np.empty((order + 1) * (seasonal_order + 1), np.int64)
     count = 0
     for lag in range(order + seasonal_order * period + 1):

@@ -7,7 +7,7 @@ from tsplug import Array
 from tsplug.jit import inlined, subroutine
 from tsplug_native import lanes
 from tsplug_native.arima import arma
-from tsplug_native.arima.problem import DIFFUSE_VARIANCE, Problem, regression_error
+from tsplug_native.arima.problem import DIFFUSE_VARIANCE, Indices, Problem, regression_error
 from tsplug_native.lanes import Lanes, LanesArray
 
 STEPS_BETWEEN_CHECKS = 32
@@ -40,7 +40,7 @@ def _taken(ahead: LanesArray, t: int) -> Lanes:
 
 
 @inlined
-def _passed_on(following: Lanes, ahead: LanesArray, t: int, lags: Array, weights: LanesArray, value: Lanes) -> Lanes:
+def _passed_on(following: Lanes, ahead: LanesArray, t: int, lags: Indices, weights: LanesArray, value: Lanes) -> Lanes:
     """Add the effect of row t's `value` to the rows at `lags` after it. `following` is the next row's part."""
     for term in range(1, len(lags)):
         lag = lags[term]

@@ -99,7 +99,7 @@ def independent_columns(design: Array, orders: ArimaOrders, y: Array) -> list[in
     floors = np.maximum(1e-9 * np.sqrt((rows * rows).sum(axis=0)), rounding)
     kept = list(range(design.shape[1]))
     while kept:
-        own_parts = np.abs(np.linalg.qr(rows[:, kept], mode="r").diagonal())
+        own_parts = np.abs(np.diagonal(np.linalg.qr(rows[:, kept], mode="r")))
         dependent = np.flatnonzero(own_parts <= floors[kept][: len(own_parts)])
         if len(dependent) == 0:
             break
