@@ -7,10 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-import numpy as np
-
 from tsplug import Array, FitError, InputError, Learner, Samples, WindowedForecaster, checks
 from tsplug_sklearn import storage
+from tsplug_sklearn.forest import Forest
 
 MAX_TREES = 100_000
 VALUES_WORTH_THREADS = 20_000
@@ -21,15 +20,7 @@ class Regressor(Learner):
     estimator: Any
 
     def predict(self, inputs: Array) -> Array:
-        from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
-
-        if type(self.estimator) not in (ExtraTreesRegressor, RandomForestRegressor):
-            return self.estimator.predict(inputs)
-        # A forest's own predict spends most of a recursive step on checks, and its threads add in any order.
-        single, trees = np.ascontiguousarray(inputs, dtype=np.float32), self.estimator.estimators_
-        if any(tree.n_features_in_ != inputs.shape[1] for tree in trees):  # a tree reads its inputs unchecked
-            raise InputError("The trees were not trained on these windows. Fit the model again.")
-        return np.divide(sum(tree.tree_.predict(single) for tree in trees), len(trees))
+        return self.estimator.predict(inputs)
 
     def pack(self) -> dict[str, Any]:
         return {"estimator": storage.dumps(self.estimator)}
@@ -44,7 +35,8 @@ class RegressorForecaster(WindowedForecaster):
     def estimator(self, training: Samples) -> Any:
         """A new, unfitted regressor."""
 
-    def teach(self, training: Samples, validation: Samples) -> Regressor:
+    def teach(self, training: Samples, validation: Samples) -> Learner:
+        from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
         from sklearn.multioutput import MultiOutputRegressor
         from sklearn.utils import get_tags
 
@@ -59,10 +51,11 @@ class RegressorForecaster(WindowedForecaster):
         except ValueError as error:
             hint = " If it needs the values in their own units, pass scale=False." if self.scale else ""
             raise FitError(f"{name} could not be fitted: {str(error).rstrip('.')}.{hint}") from error
-        return Regressor(estimator)
+        is_forest = type(estimator) in (ExtraTreesRegressor, RandomForestRegressor)
+        return Forest.of(estimator) if is_forest else Regressor(estimator)
 
-    def unpack_learner(self, packed: dict[str, Any]) -> Regressor:
-        return Regressor(storage.loads(packed["estimator"]))
+    def unpack_learner(self, packed: dict[str, Any]) -> Learner:
+        return Regressor(storage.loads(packed["estimator"])) if "estimator" in packed else Forest.checked(**packed)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -41,7 +41,12 @@ def loads(data: bytes) -> Any:
 
     if unsafe := _untrusted(data):
         raise InputError(f"The file asks for {unsafe}, which tsplug never loads. Fit the model again.")
-    estimator = skops.io.loads(data, trusted=TRUSTED)
+    try:
+        estimator = skops.io.loads(data, trusted=TRUSTED)
+    except (TypeError, ValueError, AttributeError) as error:
+        raise InputError(
+            f"This scikit-learn cannot rebuild the saved regressor ({error}). Use the version that saved it."
+        ) from error
     if not all(_is_sound(*tree) for tree in _trees(estimator, 0)):
         raise InputError("The file holds a damaged decision tree. Fit the model again.")
     return estimator

@@ -17,6 +17,7 @@ from mortality_study import study
 from recordings import recorded
 from tsplug import FitError, InputError
 from tsplug_sklearn import storage
+from tsplug_sklearn.forest import Forest
 
 air = tsplug.dataset("AirPassengers")
 MODELS = [
@@ -139,6 +140,25 @@ def test_a_class_that_is_not_scikit_learns_is_neither_saved_nor_loaded(tmp_path)
     assert not list(tmp_path.iterdir())
     with pytest.raises(InputError, match="never loads"):
         storage.loads(skops.io.dumps(Homemade()))
+
+
+@pytest.mark.parametrize("outputs", [1, 3])
+def test_a_forest_of_arrays_predicts_what_scikit_learn_does(outputs):
+    from sklearn.ensemble import RandomForestRegressor
+
+    inputs, new = np.random.default_rng(0).normal(size=(2, 60, 4))
+    theirs = RandomForestRegressor(7, random_state=0).fit(inputs, inputs[:, :outputs].squeeze() ** 2)
+    ours = Forest.checked(**Forest.of(theirs).pack())
+    np.testing.assert_array_equal(ours.predict(new).squeeze(), theirs.predict(new))
+
+
+@pytest.mark.parametrize(
+    "nodes", [[[0, 0, 1], [-1, 0, 0]], [[0, 1, 2], [-1, 0, 0]], [[1, 1, 1], [-1, 0, 0]], [[0, 1, 1], [-1, 1, 1]]]
+)
+def test_a_damaged_forest_is_not_walked(nodes):
+    assert Forest.checked([0], [[0, 1, 1], [-1, 0, 0]], [0, 0], [[5]], 1).predict(np.ones((1, 1))) == 5
+    with pytest.raises(InputError, match="damaged decision tree"):
+        Forest.checked([0], nodes, [0, 0], [[5]], 1)
 
 
 def test_a_damaged_tree_is_not_walked():

@@ -199,13 +199,13 @@ def compose(
     valid = (year >= 1) & (year <= 9999) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
     valid &= (year == np.floor(year)) & (month == np.floor(month)) & (day == np.floor(day))
     months = np.where(valid, 12 * (year - 1970) + month - 1, 0).astype(np.int64).astype("M8[M]")
-    days = months.astype("M8[D]") + np.where(valid, day - 1, 0).astype(np.int64)
+    days = months.astype("M8[D]") + np.where(valid, day - 1, 0).astype(np.int64).astype("m8[D]")
     valid &= days.astype("M8[M]") == months
     if week is not None:
         valid &= (week >= 1) & (week <= 53)
-        first_monday = np.busday_offset(days + 3, 0, roll="backward", weekmask="Mon")
-        days = first_monday + 7 * np.where(valid, week - 1, 0).astype(np.int64)
-    return np.where(valid, days, np.datetime64("NaT"))
+        first_monday = np.busday_offset(days + np.timedelta64(3, "D"), 0, roll="backward", weekmask="Mon")
+        days = first_monday + np.where(valid, week - 1, 0).astype(np.int64).astype("m8[W]")
+    return np.where(valid, days, np.datetime64("NaT", "D"))
 
 
 def clock_times(cells: pa.Array) -> tuple[NDArray[np.timedelta64], Array]:
@@ -227,7 +227,7 @@ def clock_times(cells: pa.Array) -> tuple[NDArray[np.timedelta64], Array]:
 def elapsed(seconds: Array) -> NDArray[np.timedelta64]:
     """Seconds as durations. NaN, and anything beyond ten thousand years, becomes NaT."""
     valid = np.abs(seconds) < 3e11
-    return np.where(valid, np.round(np.where(valid, seconds, 0) * 1e6).astype("m8[us]"), np.timedelta64("NaT"))
+    return np.where(valid, np.round(np.where(valid, seconds, 0) * 1e6).astype("m8[us]"), np.timedelta64("NaT", "us"))
 
 
 def with_clock(days: NDArray[np.datetime64], clocks: pa.Array | None) -> pd.DatetimeIndex:
