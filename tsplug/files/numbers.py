@@ -39,7 +39,7 @@ def holds_numbers(column: pa.Array) -> bool:
         return plain
     for cells in (spread(column), column):
         if present := _present(cells).sum():
-            return 2 * matches(cells, NUMBER).sum() >= present
+            return bool(2 * matches(cells, NUMBER).sum() >= present)
     return False
 
 

@@ -111,7 +111,7 @@ def _mostly(column: pa.Array, pattern: str, unless: str | None = None) -> bool:
     if unless and found.any():
         # 01.02.2020 could pass for a number, but has a part that is no group of three digits.
         found &= ~matches(sample, unless) | matches(sample, r"\d+\.\d\d?\.\d+")
-    return 2 * found.sum() > filled(sample).sum()
+    return bool(2 * found.sum() > filled(sample).sum())
 
 
 def holds_dates(column: pa.Array) -> bool:
