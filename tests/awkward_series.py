@@ -1,4 +1,4 @@
-"""Fits ARIMA models of random orders to awkward series. Anything but a finite forecast or a clear error raises."""
+"""Awkward series, on which anything but a finite forecast or a clear error raises. Run, it tries random ARIMAs."""
 
 import warnings
 from collections import Counter
@@ -18,6 +18,25 @@ def awkward(random):
     return y
 
 
+def refusal(model, y, frequency, xreg=None, *, may_be_too_short_for_intervals=False):
+    """The clear error that the model gives, or None once its forecast of 30 steps has proved sound."""
+    try:
+        with warnings.catch_warnings(action="error"):
+            fit = model.fit(y, None if xreg is None else xreg[:-30], frequency)
+            forecast = fit.forecast(30, None if xreg is None else xreg[-30:])
+            assert np.isfinite(forecast.mean).all()
+            excused = may_be_too_short_for_intervals and "too short" in " ".join(fit.notes)
+            assert (forecast.lower[95] <= forecast.upper[95]).all() or excused
+            assert len(fit.residuals) == len(y)
+            assert fit.label in str(fit)
+    except (tsplug.InputError, tsplug.FitError) as error:
+        return error
+    except Exception as error:
+        error.add_note(f"{model.text}, frequency {frequency}, regressors: {xreg is not None}, y = {y.tolist()}")
+        raise
+    return None
+
+
 def outcomes(count, seed=0):
     random, seen = np.random.default_rng(seed), Counter()
     for _ in range(count):
@@ -33,20 +52,7 @@ def outcomes(count, seed=0):
                 include_drift=bool(random.random() < 0.3),
             )
         xreg = random.normal(size=(len(y) + 30, 2)) if random.random() < 0.2 else None
-        try:
-            with warnings.catch_warnings(action="error"):
-                fit = model.fit(y, None if xreg is None else xreg[:-30], frequency)
-                forecast = fit.forecast(30, None if xreg is None else xreg[-30:])
-                assert np.isfinite(forecast.mean).all()
-                assert (forecast.lower[95] <= forecast.upper[95]).all()
-                assert len(fit.residuals) == len(y)
-                assert fit.label in str(fit)
-            seen["forecast"] += 1
-        except (tsplug.InputError, tsplug.FitError):
-            seen["refused"] += 1
-        except Exception as error:
-            error.add_note(f"{model.text}, frequency {frequency}, regressors: {xreg is not None}, y = {y.tolist()}")
-            raise
+        seen["refused" if refusal(model, y, frequency, xreg) else "forecast"] += 1
     return seen
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,6 +63,9 @@ class History:
         return History(
             values, self.xreg, self.frequency, self.start, self.columns, self.xreg_names, self.offset, self.horizon
         )
+
+    def without_regressors(self) -> History:
+        return replace(self, xreg=self.xreg[:, :0], xreg_names=())
 
     def select(self, columns: tuple[Hashable, ...]) -> Array:
         """The values of the named columns."""

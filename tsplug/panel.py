@@ -46,7 +46,7 @@ class Panel:
         return Panel(rows, edges - edges[0], self.frequencies[first:stop], self.starts[first:stop])
 
     def without_regressors(self) -> Panel:
-        return replace(self, rows=replace(self.rows, xreg=np.empty((len(self.rows), 0)), xreg_names=()))
+        return replace(self, rows=self.rows.without_regressors())
 
     def followed_by(self, xreg: Array) -> Panel:
         """Each series with more rows, which hold only the regressors (series, steps, regressors)."""

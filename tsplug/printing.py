@@ -15,13 +15,18 @@ if TYPE_CHECKING:
 
 
 def as_text(fit: Fit) -> str:
+    return "\n\n".join(filter(None, [estimates(fit), "\n".join(f"Note: {note}" for note in fit.notes)]))
+
+
+def estimates(fit: Fit) -> str:
+    """The fit as it prints, without its notes."""
     summary = fit.trained.summary
     blocks = ["\n".join(_heading(summary))]
     if summary.text is not None:
         blocks.append(summary.text)
     elif summary.coef:
         blocks.append("Coefficients:\n" + _coefficients(summary).to_string(line_width=100))
-    blocks += ["\n".join(_statistics(summary)), "\n".join(f"Note: {note}" for note in fit.notes)]
+    blocks.append("\n".join(_statistics(summary)))
     return "\n\n".join(block for block in blocks if block)
 
 

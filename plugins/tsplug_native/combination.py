@@ -1,7 +1,7 @@
 """The average of several models' forecasts (Bates and Granger 1969)."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -100,4 +100,4 @@ def _listed(given: Any) -> list[Any]:
 def _for_model(model: Forecaster, history: History) -> History:
     if not history.xreg_names or model.can().regressors:
         return history
-    return replace(history, xreg=history.xreg[:, :0], xreg_names=())
+    return history.without_regressors()

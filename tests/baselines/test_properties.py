@@ -1,4 +1,3 @@
-import warnings
 from collections import Counter
 
 import numpy as np
@@ -6,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import tsplug
-from awkward_series import awkward
+from awkward_series import awkward, refusal
 from tsplug import InputError
 
 DEATHS = tsplug.dataset("USAccDeaths")
@@ -56,20 +55,8 @@ def test_awkward_series_give_a_finite_forecast_or_a_clear_error():
     random, seen = np.random.default_rng(0), Counter()
     for _ in range(600):
         y, frequency, name = awkward(random), int(random.choice([1, 2, 4, 12])), str(random.choice(NAMES))
-        try:
-            with warnings.catch_warnings(action="error"):
-                fit = tsplug.model(name).fit(y, frequency=frequency)
-                forecast = fit.forecast(30)
-                assert np.isfinite(forecast.mean).all()
-                assert (forecast.lower[95] <= forecast.upper[95]).all() or "too short" in " ".join(fit.notes)
-                assert len(fit.residuals) == len(y)
-                assert fit.label in str(fit)
-            seen["forecast"] += 1
-        except (InputError, tsplug.FitError):
-            seen["refused"] += 1
-        except Exception as error:
-            error.add_note(f"{name}, frequency {frequency}, y = {y.tolist()}")
-            raise
+        error = refusal(tsplug.model(name), y, frequency, may_be_too_short_for_intervals=True)
+        seen["refused" if error else "forecast"] += 1
     assert seen["forecast"] > 400
     assert seen["refused"] > 10
 

@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-import warnings
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import tsplug
-from awkward_series import awkward
+from awkward_series import awkward, refusal
 from ctrl_c import assert_stops
 from tsplug_native.ets.form import Smoothing
 
@@ -55,22 +54,10 @@ def test_awkward_series_give_a_finite_forecast_or_a_clear_error():
     random, seen = np.random.default_rng(0), Counter()
     for _ in range(400):
         y, frequency, model = awkward(random), int(random.choice([1, 2, 3, 4, 12, 24])), any_model(random)
-        try:
-            with warnings.catch_warnings(action="error"):
-                fit = model.fit(y, frequency=frequency)
-                forecast = fit.forecast(30)
-                assert np.isfinite(forecast.mean).all()
-                assert (forecast.lower[95] <= forecast.upper[95]).all()
-                assert len(fit.residuals) == len(y)
-                assert fit.label in str(fit)
-            seen["forecast"] += 1
-        except (tsplug.InputError, tsplug.FitError) as error:
-            if model == tsplug.model("ets"):  # it has a form for any series
-                assert np.isnan(y).all() or "overflow" in str(error)
-            seen["refused"] += 1
-        except Exception as error:
-            error.add_note(f"{model.text}, frequency {frequency}, y = {y.tolist()}")
-            raise
+        error = refusal(model, y, frequency)
+        if error and model == tsplug.model("ets"):  # it has a form for any series
+            assert np.isnan(y).all() or "overflow" in str(error)
+        seen["refused" if error else "forecast"] += 1
     assert seen["forecast"] > 200
     assert seen["refused"] > 10
 

@@ -12,8 +12,6 @@ from typing import TYPE_CHECKING, TextIO
 if TYPE_CHECKING:
     import pandas as pd
 
-    from tsplug.fit import Fit
-
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 MOST_NOTES = 10
 UNWRAPPED = 10_000  # columns, for output that is not a terminal
@@ -60,11 +58,6 @@ def failures_reported() -> Iterator[None]:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", r".*\.failures")
         yield
-
-
-def estimates(fit: Fit) -> str:
-    """The fit as it prints, without its notes."""
-    return fit.summary().partition("\n\nNote: ")[0]
 
 
 def figures(table: pd.DataFrame) -> str:

@@ -45,8 +45,6 @@ def crosscheck(
     from tsplug.cli.data import Several, load, regressors_ahead
     from tsplug.cli.model_text import parse_model
     from tsplug.cli.outputs import Outputs
-    from tsplug.series import checked
-    from tsplug.xreg import steps_covered
 
     outputs = Outputs(writing, [data, future], failures=failures, report=report, r_code=r_code)
     ours, reference = parse_model(model), None if against is None else parse_model(against)
@@ -61,8 +59,6 @@ def crosscheck(
     else:
         outputs.refuse("failures", reason="is for many series. Leave it out, or pass --id or --wide.")
         ahead = None if future is None and loaded.future is None else regressors_ahead(loaded, future, reading)
-        if horizon is None and ahead is not None:
-            horizon = steps_covered(ahead, checked(loaded.y)[1])
         check = tsplug.crosscheck(ours, loaded.y, loaded.xreg, reading.frequency, horizon, ahead, reference)
         differs = _show_one(check, outputs, r_code is not None)
     outputs.deliver()

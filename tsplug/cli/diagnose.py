@@ -26,6 +26,7 @@ def diagnose(
       tsplug diagnose sales.csv --plot sales.png
       tsplug diagnose AirPassengers --model ets
     """
+    from tsplug import printing
     from tsplug.cli import findings
     from tsplug.cli.data import load_column
     from tsplug.cli.model_text import parse_model
@@ -38,7 +39,7 @@ def diagnose(
     loaded = load_column(data, reading)
     fit = None if described is None else described.fit(loaded.y, loaded.xreg, reading.frequency, 1)
     console.notes([] if fit is None else fit.notes)
-    heading = "" if fit is None else console.estimates(fit)
+    heading = "" if fit is None else printing.estimates(fit)
     outputs.table(findings.table(loaded.y, reading.frequency, fit), heading, layout=console.prose)
     outputs.plot(lambda figure: findings.draw(figure, loaded.y, reading.frequency, fit), height=1.5)
     outputs.deliver()

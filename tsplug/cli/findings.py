@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from tsplug import boxcox, diagnostics
+from tsplug.diagnostics.correlations import default_reach
 from tsplug.errors import InputError
 from tsplug.fit import Fit
 from tsplug.series import checked
@@ -49,7 +50,7 @@ def draw(figure: Figure, y: pd.Series, frequency: float | None, fit: Fit | None)
     panels = figure.subplot_mosaic([["time", "time"], ["acf", "pacf"]])
     line(panels["time"], shown.index, shown.to_numpy())
     finish(panels["time"], "" if fit is None else f"Residuals from {fit.label}", y.name, shown.index)
-    reach = _reach(len(y), checked(y, frequency=frequency)[0].frequency)
+    reach = default_reach(len(y), checked(y, frequency=frequency)[0].frequency)
     plots.acf_plot(shown, reach, panels["acf"])
     plots.pacf_plot(shown, reach, panels["pacf"])
 
@@ -76,8 +77,9 @@ def _checks(y: pd.Series, frequency: float | None, fit: Fit | None) -> Iterator[
         strength = partial(diagnostics.seasonal_strength, values, frequency)
         yield "seasonal strength", lambda: Finding(strength(), meaning="from 0 for none to 1")
         yield "nsdiffs", lambda: Finding(diagnostics.nsdiffs(values, frequency), meaning="seasonal differences to take")
-    yield "ACF at lag 1", lambda: _correlated(diagnostics.acf(values, _reach(len(values), frequency))[1:], len(known))
-    yield "PACF at lag 1", lambda: _correlated(diagnostics.pacf(values, _reach(len(values), frequency)), len(known))
+    reach = default_reach(len(values), frequency)
+    yield "ACF at lag 1", lambda: _correlated(diagnostics.acf(values, reach)[1:], len(known))
+    yield "PACF at lag 1", lambda: _correlated(diagnostics.pacf(values, reach), len(known))
     yield "Ljung-Box", lambda: _tested(diagnostics.ljung_box(values, frequency=frequency), *WHITE)
     if fit is not None:
         yield "Ljung-Box of residuals", lambda: _tested(diagnostics.ljung_box(fit), *WHITE)
@@ -97,7 +99,3 @@ def _correlated(correlations: Any, n: int) -> Finding:
     largest = sizes[sizes > 1.96 / math.sqrt(n)].nlargest(MOST_LAGS).index.sort_values()
     meaning = f"largest at lags {', '.join(map(str, largest))}" if len(largest) else "no lag stands out"
     return Finding(correlations.iloc[0], meaning=meaning)
-
-
-def _reach(n: int, frequency: float) -> int:
-    return int(max(10 * math.log10(n), 2 * frequency))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import tsplug
-from tsplug import checks
+from tsplug import checks, printing
 from tsplug.cli import console, data
 from tsplug.cli.model_text import parse_model
 from tsplug.cli.options import Many, Reading, levels_of
@@ -63,7 +63,7 @@ class Request:
         self.outputs.refuse("failures", reason="is for many series. Leave it out, or pass --id or --wide.")
         forecast = fit.forecast(h, ahead, levels_of(self.level))
         console.notes(fit.notes)
-        self.outputs.table(forecast.to_frame().reset_index(), console.estimates(fit))
+        self.outputs.table(forecast.to_frame().reset_index(), printing.estimates(fit))
         self.outputs.report(forecast)
         self.outputs.plot(lambda figure: forecast.plot(figure.subplots()))
         self.outputs.deliver(fit)

@@ -14,7 +14,6 @@ from tsplug.xreg import future_regressors, steps_covered
 
 if TYPE_CHECKING:
     from tsplug.fit import Fit
-    from tsplug.time.timeline import Timeline
     from tsplug.trained import Trained
 
 DEFAULT_HORIZON = 12
@@ -62,15 +61,11 @@ class Answer:
 def future_of(fit: Fit, h: int | None, newxreg: Any) -> Future:
     """What both sides are asked. Without `newxreg`, each regressor keeps its last known value."""
     history = fit.history
-    h = checks.horizon(history.horizon or horizon_for(newxreg, fit.timeline) if h is None else h)
+    h = checks.horizon(history.horizon or steps_covered(newxreg, fit.timeline) or DEFAULT_HORIZON if h is None else h)
     if newxreg is None:
         last = [column[~np.isnan(column)][-1] for column in history.xreg.T]
         return Future(h, np.tile(last, (h, 1)), LEVELS)
     return Future(h, future_regressors(newxreg, fit.timeline, history.xreg_names, h), LEVELS)
-
-
-def horizon_for(newxreg: Any, timeline: Timeline) -> int:
-    return steps_covered(newxreg, timeline) or DEFAULT_HORIZON
 
 
 def _number(value: float | None) -> float:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from tsplug import registry
-from tsplug.crosschecking.answer import Answer, future_of, horizon_for
+from tsplug.crosschecking.answer import DEFAULT_HORIZON, Answer, future_of
 from tsplug.crosschecking.comparison import Comparison, compare
 from tsplug.crosschecking.references import RunsInR, models_within, reference_for
 from tsplug.crosschecking.result import CrossCheck
@@ -14,6 +14,7 @@ from tsplug.errors import FitError, InputError
 from tsplug.fit import Fit
 from tsplug.forecaster import Forecaster
 from tsplug.series import checked
+from tsplug.xreg import steps_covered
 
 FAULT_IN_R = "Unlike R, "  # how a note says that the fit departs from R on purpose
 MISSES_NAMED = 3
@@ -34,7 +35,9 @@ def crosscheck(
     """
     model = registry.described(model)
     reference_for(model, against)  # before a fit that may be slow
-    fit = model.fit(y, xreg, frequency, horizon_for(newxreg, checked(y)[1]) if h is None else h)
+    if h is None:
+        h = DEFAULT_HORIZON if newxreg is None else steps_covered(newxreg, checked(y)[1])
+    fit = model.fit(y, xreg, frequency, h)
     return crosscheck_fit(fit, newxreg=newxreg, against=against)
 
 

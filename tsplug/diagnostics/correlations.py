@@ -96,6 +96,11 @@ def _autocorrelations(y: Any, max_lag: int | None) -> Array:
     return correlations if series.complete else correlations.clip(-1, 1)
 
 
+def default_reach(n: int, frequency: float) -> int:
+    """The lags that a correlogram shows: R's number, and two cycles at least."""
+    return int(max(10 * math.log10(n), 2 * frequency))
+
+
 def chosen_lags(lags: int | Iterable[int], n: int, most: int) -> list[int]:
     """The lags from 1 to `lags`, or those listed, each of which must leave two pairs."""
     if not isinstance(lags, Iterable):

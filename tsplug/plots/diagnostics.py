@@ -12,7 +12,7 @@ import pandas as pd
 
 from tsplug import diagnostics
 from tsplug.arrays import Array
-from tsplug.diagnostics.correlations import chosen_lags, overlap
+from tsplug.diagnostics.correlations import chosen_lags, default_reach, overlap
 from tsplug.diagnostics.inputs import one_series
 from tsplug.errors import InputError
 from tsplug.plots.canvas import SIZE, axes, finish, line, literal, position
@@ -105,7 +105,7 @@ def residual_panel(fit: Fit, target: Any = None) -> Figure:
     line(panels["time"], residuals.index, values)
     panels["time"].axhline(0, color="grey", linewidth=0.8)
     try:
-        acf_plot(values, _default_reach(len(values), fit.frequency), panels["acf"])
+        acf_plot(values, default_reach(len(values), fit.frequency), panels["acf"])
         _histogram(values[values == values], panels["histogram"])
         test = diagnostics.ljung_box(fit if len(fit.trained.targets) == 1 else values, frequency=fit.frequency)
         verdict = f"Ljung-Box Q* = {test.statistic:.4g}, df = {test.df}, p-value = {test.p_value:.3g}"
@@ -124,11 +124,7 @@ def _figure(height: float) -> Figure:
 
 def _with_reach(y: Any, max_lag: int | None) -> tuple[Array, int]:
     history = one_series(y)[0]
-    return history.y, _default_reach(len(history), history.frequency) if max_lag is None else max_lag
-
-
-def _default_reach(n: int, frequency: float) -> int:
-    return int(max(10 * math.log10(n), 2 * frequency))
+    return history.y, default_reach(len(history), history.frequency) if max_lag is None else max_lag
 
 
 def _spikes(correlations: pd.Series, n: int, ax: Axes | None) -> Axes:

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 import tsplug
-from tsplug import diagnostics, plots
+from tsplug import diagnostics, plots, printing
 from tsplug.crosschecking import TOLERANCES, VERDICTS
 from tsplug.errors import InputError
 from tsplug.reports.parts import picture, table
@@ -76,7 +76,7 @@ def _forecast(forecast: Forecast) -> Content:
         "notes": [*fit.notes, *forecast.notes],
         "fans": [picture(partial(plots.fan_chart, forecast, target=each)) for each in targets],
         "values": table(values),
-        "estimates": fit.summary().partition("\n\nNote: ")[0],
+        "estimates": printing.estimates(fit),
         "fitted": [picture(partial(plots.fitted_over_actual, fit, target=each)) for each in targets],
         "accuracy": table(accuracy.filter(regex=r"^(target|ME|RMSE|MAE|MPE|MAPE|MASE|ACF1)$"), 4),
         "residuals": residuals,

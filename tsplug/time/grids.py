@@ -15,8 +15,8 @@ from tsplug.arrays import Array
 
 Steps = NDArray[np.int64]
 DAY = np.timedelta64(1, "D")
+MONTH = np.timedelta64(1, "M")
 A_MONDAY = np.datetime64("1970-01-05")
-_DAY, _MONTH = np.timedelta64(1, "D"), np.timedelta64(1, "M")
 MONDAY_TO_FRIDAY = "1111100"
 LAST_NANOSECOND_DAY = np.datetime64("2262-04-10")  # later dates need a coarser unit
 
@@ -139,8 +139,8 @@ class MonthGrid(DateGrid):
     weekmask: str = MONDAY_TO_FRIDAY
 
     def days(self, steps: Steps) -> NDArray[np.datetime64]:
-        months = self.first.astype("M8[M]") + steps * self.months * _MONTH
-        days = _day_of(months, self.day) if self.day > 28 else months.astype("M8[D]") + (self.day - 1) * _DAY
+        months = self.first.astype("M8[M]") + steps * self.months * MONTH
+        days = _day_of(months, self.day) if self.day > 28 else months.astype("M8[D]") + (self.day - 1) * DAY
         return np.busday_offset(days, 0, roll=self.roll, weekmask=self.weekmask) if self.roll else days
 
     def locate(self, index: pd.Index) -> Array:
@@ -228,7 +228,7 @@ class ClockGrid(Grid):
 
 def _day_of(months: Any, day: Any) -> NDArray[np.datetime64]:
     """That day of each month, or the last day of a shorter one."""
-    return np.minimum(months.astype("M8[D]") + (day - 1) * _DAY, (months + _MONTH).astype("M8[D]") - _DAY)
+    return np.minimum(months.astype("M8[D]") + (day - 1) * DAY, (months + MONTH).astype("M8[D]") - DAY)
 
 
 @cache

@@ -103,7 +103,7 @@ class OnResiduals(Forecaster):
         )
 
     def _for_first(self, history: History) -> History:
-        return history if self.first.can().regressors else _without_regressors(history)
+        return history if self.first.can().regressors else history.without_regressors()
 
     def _known_at(self, origin: int, residuals: History, first: Trained, history: History) -> bool:
         """Whether the residuals before `origin` owe nothing to later rows. Those of a smoother such as STL do."""
@@ -121,7 +121,7 @@ class OnResiduals(Forecaster):
             raise InputError(f"The series is too short for {self.first.text} to leave residuals. Give more data.")
         lost = int(complete.argmax())
         rows = replace(history, columns=first.targets).rows(lost, len(history)).with_values(errors[lost:])
-        return _without_regressors(rows) if self.first.can().regressors else rows
+        return rows.without_regressors() if self.first.can().regressors else rows
 
 
 def _corrected(state: Stages, base: Prediction, correction: Prediction) -> Prediction:
@@ -133,7 +133,3 @@ def _corrected(state: Stages, base: Prediction, correction: Prediction) -> Predi
         return Prediction(mean)
     own = own_responses(state.second, state.residuals, h)
     return stretched(correction, mean, growth(own, convolved(carried, own)))
-
-
-def _without_regressors(history: History) -> History:
-    return replace(history, xreg=history.xreg[:, :0], xreg_names=())

@@ -109,7 +109,7 @@ def _without_noise(spec: AutoArimaSpec, history: History, differencing: ArimaOrd
     """The model of a series whose differences are all `step`."""
     _, d, _, _, D, _, period = differencing
     if history.xreg_names and is_flat(history.y, 0, abs(history.y[0])):
-        history, step = replace(history, xreg=history.xreg[:, :0], xreg_names=()), float(history.y[0])
+        history, step = history.without_regressors(), float(history.y[0])
     fixed = {}
     if not history.xreg_names and d + D <= 1:
         fixed = {"drift": step / differencing.lost} if d + D else {"intercept": step}
