@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-import tsplug.registry
+import tsplug.plugin_system.registry
 
 os.environ.setdefault("MPLBACKEND", "Agg")
 
@@ -11,7 +11,7 @@ os.environ.setdefault("MPLBACKEND", "Agg")
 def forget_registered_classes():
     """A class that one file of tests registers would change its name in the next."""
     yield
-    tsplug.registry.current.cache_clear()
+    tsplug.plugin_system.registry.current.cache_clear()
 
 
 def pytest_runtest_setup(item):

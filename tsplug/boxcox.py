@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tsplug import checks
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
 from tsplug.errors import InputError
 
 

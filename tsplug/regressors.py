@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 
 from tsplug import checks
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
+from tsplug.data.series import checked
+from tsplug.data.time.timeline import Timeline
 from tsplug.errors import InputError
-from tsplug.series import checked
-from tsplug.time.timeline import Timeline
 
 MAX_CELLS = 1_000_000_000
 MAX_DEGREE = 10

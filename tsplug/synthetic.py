@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tsplug import checks
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
 from tsplug.errors import InputError
 
 MAX_SEED = 2**63

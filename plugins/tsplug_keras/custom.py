@@ -30,7 +30,7 @@ class Custom(Network):
         if self._holds_model:
             from tsplug_keras.graphs import built
 
-            self.settle(network=built(lambda: _fresh_copy(self.network), self.seed))
+            self.set_checked(network=built(lambda: _fresh_copy(self.network), self.seed))
         elif not callable(self.network) or isinstance(self.network, keras.Layer):
             raise InputError(
                 "network must be a Keras model, or a function of (input_shape, output_shape) that returns one, "

@@ -23,7 +23,7 @@ class Linear(Network):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.settle(use_bias=checks.flag("use_bias", self.use_bias))
+        self.set_checked(use_bias=checks.flag("use_bias", self.use_bias))
 
     @property
     def centred(self) -> bool:
@@ -45,7 +45,7 @@ class Dense(Network):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.settle(
+        self.set_checked(
             units=layers.checked_sizes("units", self.units), activation=layers.checked_activation(self.activation)
         )
 
@@ -61,7 +61,7 @@ class Convolutional(Network):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.settle(
+        self.set_checked(
             filters=layers.checked_sizes("filters", self.filters),
             kernel_size=None if self.kernel_size is None else checks.whole_number("kernel_size", self.kernel_size, 1),
             activation=layers.checked_activation(self.activation),
@@ -95,7 +95,7 @@ class Conv(Convolutional):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.settle(
+        self.set_checked(
             kernel_size=checks.whole_number("kernel_size", self.kernel_size, 1),
             units=layers.checked_sizes("units", self.units, 0),
         )

@@ -55,12 +55,12 @@ class Network(WindowedForecaster):
         super().__post_init__()
         for name in ("epochs", "steps_per_epoch", "validation_steps", "patience", "plateau_patience"):
             if (count := getattr(self, name)) is not None:
-                self.settle(**{name: checks.whole_number(name, count, 1, MAX_EPOCHS)})
+                self.set_checked(**{name: checks.whole_number(name, count, 1, MAX_EPOCHS)})
         for name, high in {"momentum": 1, "weight_decay": 1e6, "clipvalue": 1e30, "global_clipnorm": 1e30}.items():
             if (size := getattr(self, name)) is not None:
-                self.settle(**{name: checks.number(name, size, 1e-30 if "clip" in name else 0, high)})
+                self.set_checked(**{name: checks.number(name, size, 1e-30 if "clip" in name else 0, high)})
         optimizer = self.optimizer.lower() if isinstance(self.optimizer, str) else self.optimizer
-        self.settle(
+        self.set_checked(
             batch_size=checks.whole_number("batch_size", self.batch_size, 1),
             shuffle=checks.flag("shuffle", self.shuffle),
             loss=self.loss if callable(self.loss) else checks.choice("loss", self.loss, LOSSES),

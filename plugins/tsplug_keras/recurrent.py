@@ -29,7 +29,7 @@ class Recurrent(Network):
     def __post_init__(self) -> None:
         super().__post_init__()
         activations = tuple(map(layers.checked_activation, listed(self.activation)))
-        self.settle(
+        self.set_checked(
             units=layers.checked_sizes("units", self.units),
             activation=activations[0] if len(activations) == 1 else activations,
             dense_before=layers.checked_sizes("dense_before", self.dense_before, 0),

@@ -29,12 +29,12 @@ class Combination(Forecaster):
             raise InputError(
                 f"models must be a list of models or names, such as ['ets', 'drift'], not {self.models!r}."
             )
-        self.settle(models=tuple(tsplug.model(each) if isinstance(each, str) else each for each in models))
+        self.set_checked(models=tuple(tsplug.model(each) if isinstance(each, str) else each for each in models))
         if self.weights is not None:
             weights = tuple(tsplug.checks.number("Each weight", each, 0) for each in _listed(self.weights))
             if len(weights) != len(models) or not sum(weights):
                 raise InputError(f"weights must hold {len(models)} numbers, not all zero, not {self.weights!r}.")
-            self.settle(weights=weights)
+            self.set_checked(weights=weights)
 
     def can(self) -> Abilities:
         members = [model.can() for model in self.models]

@@ -77,7 +77,7 @@ class WindowMean(BoxCoxOption, Forecaster):
 
     def __post_init__(self) -> None:
         if self.width is not None:
-            self.settle(width=checks.whole_number("width", self.width, 1))
+            self.set_checked(width=checks.whole_number("width", self.width, 1))
 
     def can(self) -> Abilities:
         return replace(self.abilities, intervals=False) if self.width == 1 else self.abilities

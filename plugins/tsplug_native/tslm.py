@@ -63,7 +63,7 @@ class Tslm(BoxCoxOption, Forecaster):
     r_twin = "r.tslm"
 
     def __post_init__(self) -> None:
-        self.settle(
+        self.set_checked(
             trend=checks.flag("trend", self.trend),
             season=None if self.season is None else checks.flag("season", self.season),
         )

@@ -42,7 +42,7 @@ class RWindowMean(RMean):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.width is not None:
-            self.settle(width=checks.whole_number("width", self.width, 2))
+            self.set_checked(width=checks.whole_number("width", self.width, 2))
 
     def fit_code(self, history: History) -> str:
         width = self.width or (history.period if history.period > 1 else NON_SEASONAL_WIDTH)

@@ -167,7 +167,7 @@ class BoxCoxInR(RForecaster):
     biasadj: bool = False
 
     def __post_init__(self) -> None:
-        self.settle(box_cox=boxcox.checked_power(self.box_cox), biasadj=checks.flag("biasadj", self.biasadj))
+        self.set_checked(box_cox=boxcox.checked_power(self.box_cox), biasadj=checks.flag("biasadj", self.biasadj))
 
 
 def _inputs(history: History, future: Future) -> dict[str, Any]:

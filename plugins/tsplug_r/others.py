@@ -39,7 +39,9 @@ class RTbats(RForecaster):
         if (given := self.seasonal_periods) is not None:
             periods = given if isinstance(given, tuple | list) else [given]
             limit = checks.MAX_FREQUENCY
-            self.settle(seasonal_periods=tuple(checks.number("Each seasonal period", m, 2, limit) for m in periods))
+            self.set_checked(
+                seasonal_periods=tuple(checks.number("Each seasonal period", m, 2, limit) for m in periods)
+            )
 
     def arguments(self, history: History) -> dict[str, Any]:
         return super().arguments(history) | {"use_parallel": False}
@@ -73,7 +75,7 @@ class RNnetar(RForecaster):
             checks.whole_number(name, getattr(self, name), low, high)
         checks.number("decay", self.decay, 0)
         checks.flag("scale_inputs", self.scale_inputs)
-        self.settle(box_cox=boxcox.checked_power(self.box_cox))
+        self.set_checked(box_cox=boxcox.checked_power(self.box_cox))
 
     def arguments(self, history: History) -> dict[str, Any]:
         return super().arguments(history) | {"seed": None}
@@ -117,4 +119,4 @@ class RArfima(BoxCoxInR):
         if not isinstance(self.drange, tuple | list) or len(self.drange) != 2:
             raise InputError(f"drange must hold the lowest and the highest d, such as (0, 0.5), not {self.drange!r}.")
         low = checks.number("The lowest d", self.drange[0], -0.5, 0.5)
-        self.settle(drange=(low, checks.number("The highest d", self.drange[1], low, 0.5)))
+        self.set_checked(drange=(low, checks.number("The highest d", self.drange[1], low, 0.5)))

@@ -25,7 +25,7 @@ class Linear(WindowedForecaster):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.settle(fit_intercept=checks.flag("fit_intercept", self.fit_intercept))
+        self.set_checked(fit_intercept=checks.flag("fit_intercept", self.fit_intercept))
 
     @property
     def centred(self) -> bool:

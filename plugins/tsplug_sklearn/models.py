@@ -69,7 +69,7 @@ class ExtraTrees(RegressorForecaster):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.settle(
+        self.set_checked(
             n_estimators=checks.whole_number("n_estimators", self.n_estimators, 1, MAX_TREES),
             max_depth=None if self.max_depth is None else checks.whole_number("max_depth", self.max_depth, 1),
             min_samples_leaf=checks.whole_number("min_samples_leaf", self.min_samples_leaf, 1),
@@ -102,7 +102,7 @@ class Custom(RegressorForecaster):
         given = self.regressor
         if not (isinstance(given, BaseEstimator) and hasattr(given, "predict")) or is_classifier(given):
             raise InputError(f"regressor must be a scikit-learn regressor, such as Ridge(alpha=2), not {given!r}.")
-        self.settle(regressor=clone(given))
+        self.set_checked(regressor=clone(given))
 
     @property
     def centred(self) -> bool:

@@ -52,7 +52,7 @@ class NearestNeighbours(WindowedForecaster):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.settle(
+        self.set_checked(
             n_neighbors=checks.whole_number("n_neighbors", self.n_neighbors, 1),
             weights=checks.choice("weights", self.weights, ("uniform", "distance")),
         )

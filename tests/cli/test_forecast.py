@@ -125,7 +125,7 @@ def test_a_formula_stays_text_in_a_workbook(run):
 
 @pytest.mark.parametrize("name", ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", " =1"])
 def test_a_formula_stays_text_in_csv(name):
-    from tsplug.tables import as_text
+    from tsplug.reports.tables import as_text
 
     written = as_text(pd.DataFrame({name: [name, "-5"], "y": [-1.5, 2]})).decode()
     assert written == f"'{name},y\n'{name},-1.5\n-5,2.0\n"

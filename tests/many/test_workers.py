@@ -61,7 +61,7 @@ def test_a_short_job_starts_no_process_unasked():
 
 
 def test_a_long_job_moves_to_processes_unasked_unless_its_model_cannot_travel(monkeypatch):
-    monkeypatch.setattr("tsplug.parallel.PROCESSES_REPAY_SECONDS", -np.inf)
+    monkeypatch.setattr("tsplug.running.parallel.PROCESSES_REPAY_SECONDS", -np.inf)
     monkeypatch.setattr(joblib, "cpu_count", lambda: 2)
     processes = tsplug.forecast_many(Process(), SALES, h=2).forecasts["mean"][1::2].tolist()
     assert processes[0] == os.getpid() != processes[-1]
@@ -131,7 +131,7 @@ def test_a_model_that_runs_a_backtest_of_its_own_does_not_wait_for_the_cluster(c
 
 
 def test_a_cluster_that_cannot_work_is_refused(monkeypatch):
-    monkeypatch.setattr("tsplug.cluster.WAIT_FOR_WORKERS_SECONDS", 0.1)
+    monkeypatch.setattr("tsplug.running.cluster.WAIT_FOR_WORKERS_SECONDS", 0.1)
     with pytest.raises(InputError, match="Cannot use the Dask cluster"):
         tsplug.forecast_many("naive", SALES, h=1, cluster=4)
     with LocalCluster(n_workers=0, **PRIVATE) as empty:

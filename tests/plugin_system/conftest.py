@@ -2,7 +2,7 @@ from functools import cache
 
 import pytest
 
-from tsplug import registry
+from tsplug.plugin_system import registry
 
 
 @pytest.fixture

@@ -83,8 +83,8 @@ def test_plugins_and_examples_use_public_names_only(folder):
 @pytest.mark.parametrize(
     "source",
     [
-        "from tsplug.series import checked",
-        "import tsplug.registry",
+        "from tsplug.data.series import checked",
+        "import tsplug.plugin_system.registry",
         "import tsplug as t; t.registry.current()",
         "from tsplug import checks; checks.unknown_name",
         "from tsplug import Trained; Trained._finish",

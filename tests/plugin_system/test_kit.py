@@ -32,7 +32,7 @@ class RescalesItsParameter(Sound):
     percent: float = 90
 
     def __post_init__(self):
-        self.settle(percent=self.percent / 100)
+        self.set_checked(percent=self.percent / 100)
 
 
 class OneStepOnly(Sound):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tsplug import checks
-from tsplug.columns import as_columns
+from tsplug.data.columns import as_columns
 from tsplug.errors import InputError
 
 

@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tsplug import scores
-from tsplug.arrays import Array
 from tsplug.backtesting.plan import Plan, shared_targets
+from tsplug.contract.forecaster import Forecaster
+from tsplug.contract.history import Array
+from tsplug.contract.panel import Panel
 from tsplug.errors import FitError, TsplugError
-from tsplug.folds import Course, Folds, Forecasts
-from tsplug.forecaster import Forecaster
-from tsplug.panel import Panel
-from tsplug.parallel import Workers
+from tsplug.running.folds import FoldRun, Folds, Forecasts
+from tsplug.running.parallel import Workers
+from tsplug.scoring import scores
 
 NO_FORECAST = "The model gave no forecast for some step: it lacked history or a regressor's value, or it overflowed."
 
@@ -40,11 +40,11 @@ class Outcome:
         unable = [name for name, each in models.items() if panel.rows.xreg_names and not each.can().regressors]
         self.without_regressors = unable if len(unable) < len(models) else []
         panels = [panel.without_regressors() if name in self.without_regressors else panel for name in models]
-        self._courses = [
-            Course(model, own, folds, plan.h, plan.levels, plan.refit == 1)
+        self._runs = [
+            FoldRun(model, own, folds, plan.h, plan.levels, plan.refit == 1)
             for model, own in zip(models.values(), panels, strict=True)
         ]
-        self._made = [each.forecast(workers, f"Backtesting {name}") for name, each in self._named_courses()]
+        self._made = [each.forecast(workers, f"Backtesting {name}") for name, each in self._named_runs()]
         self.actual = panel.steps_after(self.targets, folds.series, folds.origins, plan.h)  # (folds, h, targets)
         self.mean = np.stack([self._scored(made.mean, model) for model, made in enumerate(self._made)])
         self.mean[np.isinf(self.mean)] = np.nan
@@ -88,12 +88,12 @@ class Outcome:
     @cached_property
     def _calibrated(self) -> list[Forecasts]:
         return [
-            course.with_intervals(made, self._workers, f"Calibrating {name}")
-            for (name, course), made in zip(self._named_courses(), self._made, strict=True)
+            run.with_intervals(made, self._workers, f"Calibrating {name}")
+            for (name, run), made in zip(self._named_runs(), self._made, strict=True)
         ]
 
-    def _named_courses(self) -> list[tuple[Hashable, Course]]:
-        return list(zip(self.models, self._courses, strict=True))
+    def _named_runs(self) -> list[tuple[Hashable, FoldRun]]:
+        return list(zip(self.models, self._runs, strict=True))
 
     def _failures(self) -> list[Failure]:
         failures, unexplained = [], FitError(NO_FORECAST)
@@ -104,5 +104,5 @@ class Outcome:
         return failures
 
     def _scored(self, values: Array, model: int) -> Array:
-        own = self._courses[model].model.target_columns(self.panel.rows.columns)
+        own = self._runs[model].model.target_columns(self.panel.rows.columns)
         return values if own == self.targets else values[..., [own.index(target) for target in self.targets]]

@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from tsplug import checks, registry
+from tsplug import checks
+from tsplug.contract.forecaster import Forecaster
+from tsplug.contract.panel import Indices, positions_within
 from tsplug.errors import InputError
-from tsplug.folds import Folds
-from tsplug.forecaster import Forecaster
-from tsplug.panel import Indices, positions_within
+from tsplug.plugin_system import registry
+from tsplug.running.folds import Folds
 
 MOST_FOLDS_BY_DEFAULT = 100
 MAX_FORECASTS = 100_000_000  # origins times steps

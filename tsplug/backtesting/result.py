@@ -15,10 +15,10 @@ from tsplug import checks
 from tsplug.backtesting import scoring
 from tsplug.backtesting.comparison import DieboldMariano, diebold_mariano
 from tsplug.backtesting.outcome import Outcome
+from tsplug.contract.panel import Indices
+from tsplug.data.series import labelled
 from tsplug.errors import InputError, unknown_name
-from tsplug.forecast import forecast_columns
-from tsplug.panel import Indices
-from tsplug.series import labelled
+from tsplug.fitting.forecast import forecast_columns
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

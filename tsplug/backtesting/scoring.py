@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from tsplug import scores
-from tsplug.arrays import Array
 from tsplug.backtesting.outcome import Outcome
+from tsplug.contract.history import Array
+from tsplug.scoring import scores
 
 BEST_AT_ZERO = ("ME", "MPE", "ACF1")
 BEST_HIGH = ("R2", "n")

@@ -11,12 +11,12 @@ import pandas as pd
 from tsplug.backtesting.outcome import Outcome
 from tsplug.backtesting.plan import Plan, named_models
 from tsplug.backtesting.result import Backtest, Subject
+from tsplug.contract.forecaster import Forecaster
+from tsplug.contract.panel import Indices, Panel
+from tsplug.data.series import checked
+from tsplug.data.time.timeline import Timeline
 from tsplug.errors import InputError
-from tsplug.forecaster import Forecaster
-from tsplug.panel import Indices, Panel
-from tsplug.parallel import Workers
-from tsplug.series import checked
-from tsplug.time.timeline import Timeline
+from tsplug.running.parallel import Workers
 
 
 def backtest(

@@ -13,11 +13,11 @@ from typing import Annotated
 import typer
 
 import tsplug
-from tsplug import registry
 from tsplug.cli import backtest, crosscheck, diagnose, forecast, listings
 from tsplug.cli.console import note, say
 from tsplug.cli.options import flattened
 from tsplug.errors import FitError, TsplugError
+from tsplug.plugin_system import registry
 
 FAILED, BAD_INPUT, BUG = 1, 2, 3
 COMMANDS = (forecast.forecast, backtest.backtest, crosscheck.crosscheck, diagnose.diagnose)

@@ -44,7 +44,7 @@ def notes(texts: Iterable[str], kind: str = "Note") -> None:
 
 def by_series(table: pd.DataFrame) -> Iterable[str]:
     """A line for each row of notes or failures, whose last column is the text and whose others say where."""
-    from tsplug.tables import rounded
+    from tsplug.reports.tables import rounded
 
     return (
         f"{', '.join(filter(None, row[:-1]))}: {row[-1]}"
@@ -62,7 +62,7 @@ def failures_reported() -> Iterator[None]:
 
 def figures(table: pd.DataFrame) -> str:
     """A table of numbers, in full."""
-    from tsplug.tables import rounded
+    from tsplug.reports.tables import rounded
 
     return rounded(table).to_string(index=False) if len(table) else "There are no rows."
 
@@ -74,7 +74,7 @@ def prose(table: pd.DataFrame) -> str:
     from rich.table import Column, Table
     from rich.text import Text
 
-    from tsplug.tables import rounded
+    from tsplug.reports.tables import rounded
 
     columns = (Column(Text(str(name)), overflow="fold", no_wrap=not at) for at, name in enumerate(table.columns))
     laid_out = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, safe_box=True)

@@ -13,17 +13,17 @@ import pandas as pd
 from tsplug import datasets
 from tsplug.cli.console import note
 from tsplug.cli.options import Many, Reading
+from tsplug.data.time.timeline import spell
 from tsplug.errors import InputError, unknown_name
 from tsplug.files.numbers import numbers
 from tsplug.files.reading import assemble
 from tsplug.files.sources import open_table
 from tsplug.files.table import Table, folded, quoted
 from tsplug.files.time_columns import time_columns
-from tsplug.time.timeline import spell
 
 if TYPE_CHECKING:
-    from tsplug.fit import Fit
-    from tsplug.forecaster import Forecaster
+    from tsplug.contract.forecaster import Forecaster
+    from tsplug.fitting.fit import Fit
 
 
 @dataclass(frozen=True)

@@ -26,11 +26,11 @@ def diagnose(
       tsplug diagnose sales.csv --plot sales.png
       tsplug diagnose AirPassengers --model ets
     """
-    from tsplug import printing
     from tsplug.cli import findings
     from tsplug.cli.data import load_column
-    from tsplug.cli.model_text import parse_model
     from tsplug.cli.outputs import Outputs
+    from tsplug.fitting import printing
+    from tsplug.plugin_system.model_text import parse_model
 
     outputs = Outputs(writing, [data], plot=plot)
     described = None if model is None else parse_model(model)

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from tsplug import boxcox, diagnostics
+from tsplug.data.series import checked
+from tsplug.data.time.timeline import spell
 from tsplug.diagnostics.correlations import default_reach
 from tsplug.errors import InputError
-from tsplug.fit import Fit
-from tsplug.series import checked
-from tsplug.time.timeline import spell
+from tsplug.fitting.fit import Fit
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

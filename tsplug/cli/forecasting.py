@@ -7,16 +7,17 @@ from pathlib import Path
 from typing import Any
 
 import tsplug
-from tsplug import checks, printing
+from tsplug import checks
 from tsplug.cli import console, data
-from tsplug.cli.model_text import parse_model
 from tsplug.cli.options import Many, Reading, levels_of
 from tsplug.cli.outputs import Outputs
+from tsplug.contract.forecaster import Forecaster
+from tsplug.data.series import checked
+from tsplug.data.xreg import steps_covered
 from tsplug.errors import InputError
-from tsplug.fit import Fit, default_horizon
-from tsplug.forecaster import Forecaster
-from tsplug.series import checked
-from tsplug.xreg import steps_covered
+from tsplug.fitting import printing
+from tsplug.fitting.fit import Fit, default_horizon
+from tsplug.plugin_system.model_text import parse_model
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ import typer
 from typer import Argument, Option
 
 import tsplug
-from tsplug import registry
 from tsplug.cli import console
 from tsplug.cli.options import Writing, flattened
+from tsplug.plugin_system import registry
 
 plugins_app = typer.Typer()
 

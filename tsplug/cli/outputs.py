@@ -10,16 +10,16 @@ from os.path import expanduser, isdir, isfile, realpath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tsplug import tables
 from tsplug.cli import console
 from tsplug.cli.options import Format, Writing
 from tsplug.errors import FitError, InputError
+from tsplug.reports import tables
 from tsplug.storage.atomic import replacing
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from tsplug.fit import Fit
+    from tsplug.fitting.fit import Fit
 
 PICTURES = ("png", "svg", "pdf")
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tsplug import checks
-from tsplug.arrays import Array, Future, History
-from tsplug.xreg import future_regressors, steps_covered
+from tsplug.contract.history import Array, Future, History
+from tsplug.data.xreg import future_regressors, steps_covered
 
 if TYPE_CHECKING:
-    from tsplug.fit import Fit
-    from tsplug.trained import Trained
+    from tsplug.fitting.fit import Fit
+    from tsplug.fitting.trained import Trained
 
 DEFAULT_HORIZON = 12
 LEVELS = (95,)

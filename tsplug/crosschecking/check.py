@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from tsplug import registry
+from tsplug.contract.forecaster import Forecaster
 from tsplug.crosschecking.answer import DEFAULT_HORIZON, Answer, future_of
 from tsplug.crosschecking.comparison import Comparison, compare
 from tsplug.crosschecking.references import RunsInR, models_within, reference_for
 from tsplug.crosschecking.result import CrossCheck
 from tsplug.crosschecking.stability import Repeats
+from tsplug.data.series import checked
+from tsplug.data.xreg import steps_covered
 from tsplug.errors import FitError, InputError
-from tsplug.fit import Fit
-from tsplug.forecaster import Forecaster
-from tsplug.series import checked
-from tsplug.xreg import steps_covered
+from tsplug.fitting.fit import Fit
+from tsplug.plugin_system import registry
 
 FAULT_IN_R = "Unlike R, "  # how a note says that the fit departs from R on purpose
 MISSES_NAMED = 3

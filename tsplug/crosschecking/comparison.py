@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
 from tsplug.crosschecking.answer import Answer
 
 COEFFICIENT = 1e-4

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, Protocol, runtime_checkable
 
-from tsplug import registry
+from tsplug.contract.forecaster import Forecaster
 from tsplug.errors import InputError
-from tsplug.forecaster import Forecaster
+from tsplug.plugin_system import registry
 
 
 @runtime_checkable

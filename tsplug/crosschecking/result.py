@@ -15,14 +15,14 @@ import numpy as np
 import pandas as pd
 
 import tsplug
-from tsplug import registry
-from tsplug.arrays import Future
+from tsplug.contract.forecaster import Forecaster
+from tsplug.contract.history import Future
 from tsplug.crosschecking.answer import Answer
 from tsplug.crosschecking.comparison import TOLERANCES, Comparison, Part
 from tsplug.crosschecking.references import RunsInR, models_within
 from tsplug.crosschecking.stability import Repeats
-from tsplug.fit import Fit
-from tsplug.forecaster import Forecaster
+from tsplug.fitting.fit import Fit
+from tsplug.plugin_system import registry
 
 VERDICTS = {
     "agree": "Every figure is within its tolerance",

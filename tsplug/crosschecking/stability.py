@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tsplug.arrays import Future, History
+from tsplug.contract.forecaster import Forecaster
+from tsplug.contract.history import Future, History
 from tsplug.crosschecking.answer import Answer
 from tsplug.crosschecking.comparison import compare
 from tsplug.errors import FitError
-from tsplug.forecaster import Forecaster
 
 REPEATS = 8
 NOISE = 1e-15

@@ -6,9 +6,9 @@ import inspect
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from tsplug import registry
+from tsplug.contract.hooks import hookimpl
 from tsplug.datasets import classics
-from tsplug.hooks import hookimpl
+from tsplug.plugin_system import registry
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,7 +27,7 @@ def catalogue() -> pd.DataFrame:
     """Every dataset by name, with its size, frequency, description and source."""
     import pandas as pd
 
-    from tsplug.series import checked
+    from tsplug.data.series import checked
 
     rows = []
     for name in names():

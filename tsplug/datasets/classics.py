@@ -56,7 +56,7 @@ def loader(name: str) -> Callable[[], Any]:
     """The function that loads one series, with the description and the source as its docstring."""
 
     def load() -> Any:
-        from tsplug.series import ts
+        from tsplug.data.series import ts
 
         series = _exported()[name]
         if isinstance(series["values"], dict):

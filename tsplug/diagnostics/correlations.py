@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from tsplug import checks
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
 from tsplug.diagnostics.inputs import Centred, centred, one_series, sums
 from tsplug.diagnostics.results import TestResult
 from tsplug.errors import InputError
-from tsplug.fit import Fit
+from tsplug.fitting.fit import Fit
 
 MAX_PARTIAL_LAG = 100_000
 MAX_LAGGED_COLUMNS = 1_000

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tsplug import checks
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
 from tsplug.diagnostics.inputs import one_series
 from tsplug.diagnostics.loess import Smoother, default_smoothers, filled, seasonal_trend_loess
 from tsplug.diagnostics.results import Decomposition

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tsplug.arrays import Array, History
+from tsplug.contract.history import Array, History
+from tsplug.data.series import checked
+from tsplug.data.time.timeline import Timeline
 from tsplug.errors import InputError
-from tsplug.series import checked
-from tsplug.time.timeline import Timeline
 
 # Variation below this share of the data's magnitude is rounding error.
 ROUNDING = 1e-12

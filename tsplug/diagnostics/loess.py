@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
 from tsplug.diagnostics.regression import least_squares
 from tsplug.regressors import fourier_terms
 

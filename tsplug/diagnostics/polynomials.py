@@ -10,9 +10,9 @@ import numpy as np
 from numpy.polynomial import polynomial
 
 from tsplug import checks
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
+from tsplug.data.series import checked, labelled
 from tsplug.errors import InputError
-from tsplug.series import checked, labelled
 
 MAX_DEGREE = 1_000_000
 MAX_ROOTS = 2_000

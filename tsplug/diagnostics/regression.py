@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
 
 ALIASED = 1e-7
 WELL_CONDITIONED = 1e5  # the variance inflation up to which the normal equations keep ten digits

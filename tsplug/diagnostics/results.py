@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from tsplug.arrays import Array
-from tsplug.time.timeline import Timeline
+from tsplug.contract.history import Array
+from tsplug.data.time.timeline import Timeline
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tsplug import checks
-from tsplug.arrays import Array, History
+from tsplug.contract.history import Array, History
 from tsplug.diagnostics.inputs import ROUNDING, centred, is_constant, one_series
 from tsplug.diagnostics.loess import MSTL_WINDOW, default_smoothers, filled, seasonal_trend_loess
 from tsplug.diagnostics.regression import Regression, lag_matrix, least_squares

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tsplug import checks
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
 from tsplug.diagnostics.inputs import ROUNDING, centred, is_constant, sums
 from tsplug.diagnostics.regression import lag_matrix, least_squares
 from tsplug.diagnostics.results import TestResult

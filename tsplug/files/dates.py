@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
 from tsplug.files.table import matches
 
 # The first letters of each month in English, German, French, Spanish, Italian, Portuguese and Dutch.

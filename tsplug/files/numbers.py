@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
 from tsplug.files.table import Table, filled, is_text, matches, note, spread
 
 MISSING = r"n/?a|n\.a\.|#n/a|#nv|nan|null|none|nil|missing|<na>|[-\x{2013}\x{2014}?:]|--|\.{1,3}"

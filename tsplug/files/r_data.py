@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 import rdata
 
+from tsplug.data.series import ts
 from tsplug.errors import InputError, unknown_name
 from tsplug.files.table import Table, refuse_long
-from tsplug.series import ts
 
 Attributes = Mapping[str, Any]
 

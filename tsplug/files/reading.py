@@ -14,15 +14,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tsplug import checks
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
+from tsplug.data.time.grids import instants
+from tsplug.data.time.timeline import Timeline, spell
 from tsplug.errors import InputError
 from tsplug.files.numbers import holds_numbers, is_blank, is_plain, numbers
 from tsplug.files.sources import Source, open_table
 from tsplug.files.table import Table, filled, folded, is_text, note
 from tsplug.files.time_columns import Roles, holds_dates, is_row_counter, time_columns
 from tsplug.files.times import in_zone, read_times, without_untimed_ends
-from tsplug.time.grids import instants
-from tsplug.time.timeline import Timeline, spell
 
 IN_ORDER = "To take the rows in order without times, pass time=False (--no-time)."
 

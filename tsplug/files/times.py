@@ -11,7 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
+from tsplug.data.time.grids import wall_clock
+from tsplug.data.time.timeline import Timeline, spell
 from tsplug.errors import InputError
 from tsplug.files import dates
 from tsplug.files.dates import DATE, MONTH_NAME, Reading
@@ -19,8 +21,6 @@ from tsplug.files.layout import FIGURE
 from tsplug.files.numbers import holds_numbers, numbers
 from tsplug.files.table import Table, filled, folded, is_text, matches, note, spread
 from tsplug.files.time_columns import CLOCK_ONLY, DOTTED_CLOCK, Roles, holds_dates
-from tsplug.time.grids import wall_clock
-from tsplug.time.timeline import Timeline, spell
 
 SECONDS = {"hour": 3600, "minute": 60, "second": 1}
 MOST_NOTES = 20  # rows

@@ -10,11 +10,11 @@ import numpy as np
 from tsplug.backtesting.outcome import Outcome
 from tsplug.backtesting.plan import Plan, named_models
 from tsplug.backtesting.result import Backtest, Subject
+from tsplug.contract.forecaster import Forecaster
 from tsplug.errors import InputError
-from tsplug.forecast import column_names
-from tsplug.forecaster import Forecaster
-from tsplug.many.table import Table
-from tsplug.parallel import Workers
+from tsplug.fitting.forecast import column_names
+from tsplug.many.table import SeriesTable
+from tsplug.running.parallel import Workers
 
 
 def backtest_many(
@@ -40,7 +40,7 @@ def backtest_many(
     """`backtest` on each series of a table, whose columns are named as for `forecast_many`."""
     models, workers = named_models(model), Workers(n_jobs, cluster, progress)
     plan = Plan.of(h, initial, step, folds, window, refit, level)
-    table = Table.read(frame, id, time, value, xreg, frequency, plan.h)
+    table = SeriesTable.read(frame, id, time, value, xreg, frequency, plan.h)
     table.reserve("model", "origin", "horizon", "time", "target", "actual", "reason", *column_names(plan.levels))
     lengths = table.panel.lengths
     planned = plan.folds_of(lengths)

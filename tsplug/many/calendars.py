@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
+from tsplug.contract.panel import Indices, edges_of
+from tsplug.data.time.grids import Grid
+from tsplug.data.time.timeline import MAX_FILLED_ROWS_PER_ROW, Timeline
 from tsplug.errors import InputError
 from tsplug.many.rows import Rows
-from tsplug.panel import Indices, edges_of
-from tsplug.time.grids import Grid
-from tsplug.time.timeline import MAX_FILLED_ROWS_PER_ROW, Timeline
 
 MOST_SHARED_GRIDS = 16
 LEAST_ROWS_TO_SHOW_A_STEP = 3

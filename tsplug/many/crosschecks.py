@@ -12,18 +12,18 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from tsplug import checks
-from tsplug.arrays import History
 from tsplug.backtesting.plan import usable_model
+from tsplug.contract.forecaster import Forecaster
+from tsplug.contract.history import History
+from tsplug.contract.panel import Panel
 from tsplug.crosschecking import VERDICTS, CrossCheck, crosscheck_fit
 from tsplug.crosschecking.answer import DEFAULT_HORIZON
 from tsplug.crosschecking.check import reference_for
-from tsplug.fit import Fit
-from tsplug.forecaster import Forecaster
-from tsplug.many.table import Table
-from tsplug.panel import Panel
-from tsplug.parallel import Job, Workers, as_failure
-from tsplug.time.timeline import Timeline
-from tsplug.trained import refuse_misuse
+from tsplug.data.time.timeline import Timeline
+from tsplug.fitting.fit import Fit
+from tsplug.fitting.trained import refuse_misuse
+from tsplug.many.table import SeriesTable
+from tsplug.running.parallel import Job, Workers, as_failure
 
 FAILED = "failed"
 MOST_MISSES_SHOWN = 20
@@ -58,7 +58,9 @@ def crosscheck_many(
     """`crosscheck` on each series of a table, whose columns are named as for `forecast_many`."""
     model, workers = usable_model(model), Workers(n_jobs, cluster, progress)
     reference = reference_for(model, against)
-    table = Table.read(frame, id, time, value, xreg, frequency, checks.horizon(DEFAULT_HORIZON if h is None else h))
+    table = SeriesTable.read(
+        frame, id, time, value, xreg, frequency, checks.horizon(DEFAULT_HORIZON if h is None else h)
+    )
     table.reserve(*Verdict._fields)
     refuse_misuse(model, table.panel.rows.rows(0, 0))
     job = Job(
@@ -77,7 +79,7 @@ class ManyCrossChecks:
     """The result of `crosscheck_many`. A series that could not be checked has the verdict "failed"."""
 
     def __init__(
-        self, model: Forecaster, against: Forecaster | str | None, table: Table, verdicts: list[Verdict]
+        self, model: Forecaster, against: Forecaster | str | None, table: SeriesTable, verdicts: list[Verdict]
     ) -> None:
         self.model, self.reference = model, reference_for(model, against)
         self._against, self._table = against, table

@@ -14,19 +14,19 @@ import pandas as pd
 
 from tsplug import checks
 from tsplug.backtesting.plan import MAX_FORECASTS, usable_model
+from tsplug.contract.forecaster import Forecaster
+from tsplug.contract.panel import Panel
+from tsplug.data.series import labelled
 from tsplug.errors import InputError
-from tsplug.fit import Fit, default_horizon
-from tsplug.folds import Course, Folds, Forecasts
-from tsplug.forecast import column_names, forecast_columns
-from tsplug.forecaster import Forecaster
-from tsplug.many.futures import Outlook
+from tsplug.fitting.fit import Fit, default_horizon
+from tsplug.fitting.forecast import column_names, forecast_columns
+from tsplug.fitting.trained import refuse_misuse
+from tsplug.many.futures import FutureRegressors
 from tsplug.many.layout import Layout, as_frame
 from tsplug.many.rows import Rows
-from tsplug.many.table import Table
-from tsplug.panel import Panel
-from tsplug.parallel import Workers
-from tsplug.series import labelled
-from tsplug.trained import refuse_misuse
+from tsplug.many.table import SeriesTable
+from tsplug.running.folds import FoldRun, Folds, Forecasts
+from tsplug.running.parallel import Workers
 
 STATISTICS = ("sigma2", "loglik", "aic", "aicc", "bic")
 
@@ -59,26 +59,26 @@ def forecast_many(
     frame, future = as_frame(frame, "The table"), None if future is None else as_frame(future, "future")
     layout = Layout.of(frame, id, time, value, xreg, future)
     rows = Rows.of(frame, layout)
-    table = Table.of(rows, layout, frequency, h)
+    table = SeriesTable.of(rows, layout, frequency, h)
     table.reserve(
         table.time_name, "reason", *column_names(levels), *["target"] * (table.panel.rows.values.shape[1] > 1)
     )
-    outlook = Outlook(table, rows, layout, future) if layout.regressors else None
-    h = table.panel.rows.horizon = h or (outlook and outlook.steps_covered()) or _usual_horizon(table.panel)
+    known = FutureRegressors(table, rows, layout, future) if layout.regressors else None
+    h = table.panel.rows.horizon = h or (known and known.steps_covered()) or _usual_horizon(table.panel)
     if len(rows.ids) * h > MAX_FORECASTS:
         raise InputError(f"{len(rows.ids):,} series of {h:,} steps pass the limit of {MAX_FORECASTS:,}. Lower h.")
     panel = table.panel
     lacking: dict[int, str] = {}
     refuse_misuse(model, panel.rows.rows(0, 0))
-    if outlook is not None:
-        ahead, lacking = outlook.regressors(h)
+    if known is not None:
+        ahead, lacking = known.regressors(h)
         panel = panel.followed_by(ahead)
-    del rows, outlook
+    del rows, known
     series = np.setdiff1d(np.flatnonzero(table.panel.lengths), list(lacking), assume_unique=True)
     folds = Folds(series, np.zeros_like(series), table.panel.lengths[series], np.ones(len(series), bool))
-    course = Course(model, panel, folds, h, levels, describes=describe)
-    made = course.with_intervals(course.forecast(workers, "Forecasting"), workers, "Calibrating")
-    result = ManyForecasts(table, course, made, lacking)
+    run = FoldRun(model, panel, folds, h, levels, describes=describe)
+    made = run.with_intervals(run.forecast(workers, "Forecasting"), workers, "Calibrating")
+    result = ManyForecasts(table, run, made, lacking)
     if len(result) < len(table.ids):
         warnings.warn(table.failure_note(result.failures), stacklevel=2)
     return result
@@ -91,10 +91,10 @@ def _usual_horizon(panel: Panel) -> int:
 class ManyForecasts:
     """The result of `forecast_many`. Each series is in `forecasts` or in `failures`."""
 
-    def __init__(self, table: Table, course: Course, made: Forecasts, lacking: dict[int, str]) -> None:
-        self.model, self.h, self.levels = course.model, course.h, course.levels
+    def __init__(self, table: SeriesTable, run: FoldRun, made: Forecasts, lacking: dict[int, str]) -> None:
+        self.model, self.h, self.levels = run.model, run.h, run.levels
         self.targets = self.model.target_columns(table.panel.rows.columns)
-        self._table, self._series, self._described = table, course.folds.series, course.describes
+        self._table, self._series, self._described = table, run.folds.series, run.describes
         self._summaries, self._shortfalls = made.summaries, made.shortfalls
         self._reasons = lacking | {self._series.item(fold): str(error) for fold, error in made.failures.items()}
         self._kept = np.delete(np.arange(len(self._series)), list(made.failures))

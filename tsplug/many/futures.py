@@ -5,21 +5,21 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
+from tsplug.contract.panel import Indices
+from tsplug.data.time.timeline import spell
 from tsplug.errors import InputError
 from tsplug.many.layout import Layout
 from tsplug.many.rows import Rows
-from tsplug.many.table import Table
-from tsplug.panel import Indices
-from tsplug.time.timeline import spell
+from tsplug.many.table import SeriesTable
 
 SAMPLED_SERIES = 25
 
 
-class Outlook:
+class FutureRegressors:
     """The regressors come from `future` or, where it has no row, from the table's own rows after the last value."""
 
-    def __init__(self, table: Table, rows: Rows, layout: Layout, future: pd.DataFrame | None) -> None:
+    def __init__(self, table: SeriesTable, rows: Rows, layout: Layout, future: pd.DataFrame | None) -> None:
         self._table, self._names = table, layout.regressors
         self._usable = np.flatnonzero(table.panel.lengths)
         self._sources = [(rows, np.arange(len(table.ids)))]

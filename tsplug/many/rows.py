@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
+from tsplug.contract.panel import Indices
+from tsplug.data.time.timeline import as_times, spell
 from tsplug.errors import InputError
 from tsplug.many.layout import Layout
-from tsplug.panel import Indices
-from tsplug.time.timeline import as_times, spell
 
 Mask = NDArray[np.bool_]
 

@@ -11,17 +11,17 @@ import numpy as np
 import pandas as pd
 
 from tsplug import checks
-from tsplug.arrays import Array, History
+from tsplug.contract.history import Array, History
+from tsplug.contract.panel import Indices, Panel, edges_of
+from tsplug.data.time.timeline import MAX_FILLED_ROWS_PER_ROW, Timeline, spell
 from tsplug.errors import InputError, unknown_name
 from tsplug.many.calendars import Calendars, placed
 from tsplug.many.layout import Layout, as_frame
 from tsplug.many.rows import Rows
-from tsplug.panel import Indices, Panel, edges_of
-from tsplug.time.timeline import MAX_FILLED_ROWS_PER_ROW, Timeline, spell
 
 
 @dataclass(eq=False)
-class Table:
+class SeriesTable:
     """The series in order of their ids. One that is refused has no rows in the panel."""
 
     ids: pd.DataFrame
@@ -32,13 +32,13 @@ class Table:
     absent: Indices  # the times of each series that have no row
 
     @classmethod
-    def read(cls, frame: Any, id: Any, time: Any, value: Any, xreg: Any, frequency: Any, h: int | None) -> Table:
+    def read(cls, frame: Any, id: Any, time: Any, value: Any, xreg: Any, frequency: Any, h: int | None) -> SeriesTable:
         frame = as_frame(frame, "The table")
         layout = Layout.of(frame, id, time, value, xreg, None)
         return cls.of(Rows.of(frame, layout), layout, frequency, h)
 
     @classmethod
-    def of(cls, rows: Rows, layout: Layout, frequency: Any, h: int | None) -> Table:
+    def of(cls, rows: Rows, layout: Layout, frequency: Any, h: int | None) -> SeriesTable:
         rows = rows.usable(layout)
         calendars, steps, faults = placed(rows)
         refused = rows.faults | faults

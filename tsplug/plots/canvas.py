@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
+from tsplug.data.time.grids import wall_clock
 from tsplug.errors import unknown_name
-from tsplug.time.grids import wall_clock
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

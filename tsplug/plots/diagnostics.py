@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from tsplug import diagnostics
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
 from tsplug.diagnostics.correlations import chosen_lags, default_reach, overlap
 from tsplug.diagnostics.inputs import one_series
 from tsplug.errors import InputError
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from tsplug.fit import Fit
+    from tsplug.fitting.fit import Fit
 
 __all__ = ["acf_plot", "ccf_plot", "correlogram", "decomposition_plot", "lag_plot", "pacf_plot", "residual_panel"]
 

@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 
 from tsplug import checks
-from tsplug.arrays import Array
-from tsplug.assessment import beside
-from tsplug.forecast import Forecast, forecast_columns
+from tsplug.contract.history import Array
+from tsplug.fitting.forecast import Forecast, forecast_columns
 from tsplug.plots.canvas import ACTUAL, axes, finish, line, position, times
+from tsplug.scoring.assessment import beside
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from tsplug.fit import Fit
+    from tsplug.fitting.fit import Fit
     from tsplug.many import ManyForecasts
 
 LEAST_HISTORY, HORIZONS_OF_HISTORY = 200, 6

@@ -10,13 +10,13 @@ import pandas as pd
 
 from tsplug import checks
 from tsplug.errors import InputError
-from tsplug.forecast import Forecast
+from tsplug.fitting.forecast import Forecast
 from tsplug.plots.canvas import ACTUAL, axes, finish, line, literal, position
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from tsplug.fit import Fit
+    from tsplug.fitting.fit import Fit
     from tsplug.windows import Window
 
 

@@ -1,5 +1,6 @@
-"""Self-contained HTML pages for a forecast, a backtest or a cross-check."""
+"""Results as tables, and as self-contained HTML pages."""
 
-from tsplug.reports.pages import page, write
+import lazy_loader
 
-__all__ = ["page", "write"]
+# A table of results must not wait for matplotlib.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

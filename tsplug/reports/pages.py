@@ -16,12 +16,13 @@ import numpy as np
 import pandas as pd
 
 import tsplug
-from tsplug import diagnostics, plots, printing
+from tsplug import diagnostics, plots
 from tsplug.crosschecking import TOLERANCES, VERDICTS
+from tsplug.data.time.timeline import spell
 from tsplug.errors import InputError
+from tsplug.fitting import printing
 from tsplug.reports.parts import picture, table
 from tsplug.storage.atomic import replacing
-from tsplug.time.timeline import spell
 
 if TYPE_CHECKING:
     from tsplug import Backtest, CrossCheck, Fit, Forecast, ManyCrossChecks, ManyForecasts

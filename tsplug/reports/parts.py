@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
-from tsplug import tables
 from tsplug.plots.canvas import detached
+from tsplug.reports import tables
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,7 +29,7 @@ STYLE = {
 }
 
 
-class Table(NamedTuple):
+class HtmlTable(NamedTuple):
     header: list[str]
     rows: list[tuple[str, ...]]
     numeric: list[bool]
@@ -41,10 +41,10 @@ class Picture(NamedTuple):
     description: str
 
 
-def table(frame: pd.DataFrame, digits: int = tables.DIGITS, most_rows: int = MOST_ROWS) -> Table:
+def table(frame: pd.DataFrame, digits: int = tables.DIGITS, most_rows: int = MOST_ROWS) -> HtmlTable:
     cells = tables.rounded(frame.iloc[:most_rows], digits)
     numeric = [dtype.kind in "fiu" for dtype in frame.dtypes]
-    return Table(list(cells.columns), list(cells.itertuples(index=False)), numeric, len(frame) - len(cells))
+    return HtmlTable(list(cells.columns), list(cells.itertuples(index=False)), numeric, len(frame) - len(cells))
 
 
 def picture(draw: Callable[[Axes], object], height: float = 0.9) -> Picture:

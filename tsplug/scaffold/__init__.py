@@ -7,8 +7,8 @@ from importlib import resources
 from pathlib import Path
 from string import Template
 
-from tsplug import registry
 from tsplug.errors import InputError
+from tsplug.plugin_system import registry
 
 MAX_NAME = 50
 FILES = {

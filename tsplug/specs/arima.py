@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tsplug import boxcox, checks
-from tsplug.arrays import Array, History
+from tsplug.contract.forecaster import Forecaster
+from tsplug.contract.history import Array, History
 from tsplug.errors import InputError, unknown_name
-from tsplug.forecaster import Forecaster
 
 METHODS = ("CSS-ML", "ML", "CSS")
 MAX_ORDER = 100
@@ -74,7 +74,7 @@ class ArimaSpec(Forecaster):
     dialect: str = "stats"
 
     def __post_init__(self) -> None:
-        self.settle(
+        self.set_checked(
             order=_three_orders("order", "pdq", self.order),
             seasonal=_three_orders("seasonal", "PDQ", self.seasonal),
             period=None if self.period is None else checks.whole_number("period", self.period, 2, MAX_LAG),

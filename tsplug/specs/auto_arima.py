@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tsplug import boxcox, checks
+from tsplug.contract.forecaster import Forecaster
 from tsplug.errors import InputError
-from tsplug.forecaster import Forecaster
 from tsplug.specs.arima import MAX_DIFFERENCES, MAX_ORDER, METHODS
 
 _ORDERS = ("max_p", "max_q", "max_P", "max_Q", "max_order", "start_p", "start_q", "start_P", "start_Q")
@@ -50,7 +50,7 @@ class AutoArimaSpec(Forecaster):
 
     def __post_init__(self) -> None:
         given = vars(self)
-        self.settle(
+        self.set_checked(
             **{name: checks.whole_number(name, given[name], 0, MAX_ORDER) for name in _ORDERS},
             **{name: checks.flag(name, given[name]) for name in _FLAGS},
             **{

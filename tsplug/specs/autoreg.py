@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from tsplug import checks
+from tsplug.contract.forecaster import Forecaster
 from tsplug.errors import InputError
-from tsplug.forecaster import Forecaster
 
 MAX_ORDER = 2_000
 
@@ -19,7 +19,7 @@ class AutoRegSpec(Forecaster):
 
     def __post_init__(self) -> None:
         given = {name: value for name in ("order", "max_order") if (value := getattr(self, name)) is not None}
-        self.settle(**{name: checks.whole_number(name, value, 0, MAX_ORDER) for name, value in given.items()})
-        self.settle(include_mean=checks.flag("include_mean", self.include_mean))
+        self.set_checked(**{name: checks.whole_number(name, value, 0, MAX_ORDER) for name, value in given.items()})
+        self.set_checked(include_mean=checks.flag("include_mean", self.include_mean))
         if len(given) == 2:
             raise InputError("order fixes the order and max_order limits a search for it. Pass only one of them.")

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from tsplug import boxcox, checks
+from tsplug.contract.forecaster import Forecaster
 from tsplug.errors import InputError
-from tsplug.forecaster import Forecaster
 
 SMOOTHING = ("alpha", "beta", "gamma", "phi")
 CRITERIA = ("lik", "amse", "mse", "sigma", "mae")
@@ -26,7 +26,7 @@ class SmoothingSpec(Forecaster):
 
     def __post_init__(self) -> None:
         given = vars(self)
-        self.settle(
+        self.set_checked(
             **{name: checks.number(name, given[name], -10, 10) for name in SMOOTHING if given.get(name) is not None},
             box_cox=boxcox.checked_power(self.box_cox),
             biasadj=checks.flag("biasadj", self.biasadj),
@@ -67,7 +67,7 @@ class EtsSpec(SmoothingSpec):
                 "components must be three capitals, for the error (A, M or Z), the trend and the season "
                 f"(N, A, M or Z), such as 'MAM', not {self.components!r}. For a damped trend, add damped=True."
             )
-        self.settle(
+        self.set_checked(
             damped=None if self.damped is None else checks.flag("damped", self.damped),
             additive_only=checks.flag("additive_only", self.additive_only),
             lower=_four_limits("lower", self.lower),
@@ -126,7 +126,9 @@ class HoltSpec(PresetSpec):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.settle(damped=checks.flag("damped", self.damped), exponential=checks.flag("exponential", self.exponential))
+        self.set_checked(
+            damped=checks.flag("damped", self.damped), exponential=checks.flag("exponential", self.exponential)
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

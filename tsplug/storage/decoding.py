@@ -12,12 +12,13 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from tsplug import checks, registry
-from tsplug.arrays import Summary
+from tsplug import checks
+from tsplug.contract.forecaster import Forecaster
+from tsplug.contract.summary import Summary
 from tsplug.errors import InputError, PluginError
-from tsplug.forecaster import Forecaster
+from tsplug.fitting.trained import Trained
+from tsplug.plugin_system import registry
 from tsplug.storage.records import record_classes
-from tsplug.trained import Trained
 
 
 class Decoder:

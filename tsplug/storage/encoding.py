@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tsplug import registry
+from tsplug.contract.forecaster import Forecaster
+from tsplug.data.time.grids import instants
 from tsplug.errors import PluginError
-from tsplug.forecaster import Forecaster
+from tsplug.fitting.trained import Trained
+from tsplug.plugin_system import registry
 from tsplug.storage.records import record_classes
-from tsplug.time.grids import instants
-from tsplug.trained import Trained
 
 
 class Encoder:

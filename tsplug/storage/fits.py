@@ -7,15 +7,15 @@ from os import PathLike
 import numpy as np
 
 from tsplug import checks
-from tsplug.arrays import History
-from tsplug.conformal import Calibration
+from tsplug.contract.history import History
+from tsplug.data.time.timeline import Timeline
 from tsplug.errors import PluginError
-from tsplug.fit import Fit
+from tsplug.fitting.conformal import Calibration
+from tsplug.fitting.fit import Fit
+from tsplug.fitting.trained import Trained
 from tsplug.storage import archive
 from tsplug.storage.decoding import Decoder, checked_offset, expect, expect_all
 from tsplug.storage.encoding import Encoder
-from tsplug.time.timeline import Timeline
-from tsplug.trained import Trained
 
 
 def save(fit: Fit, path: str | PathLike[str]) -> None:

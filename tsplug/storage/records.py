@@ -3,10 +3,11 @@
 from functools import cache
 
 from tsplug import transforms
-from tsplug.arrays import History, Summary
-from tsplug.conformal import Calibration
-from tsplug.time import grids
-from tsplug.time.timeline import Timeline
+from tsplug.contract.history import History
+from tsplug.contract.summary import Summary
+from tsplug.data.time import grids
+from tsplug.data.time.timeline import Timeline
+from tsplug.fitting.conformal import Calibration
 
 
 @cache

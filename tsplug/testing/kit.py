@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from tsplug import registry
-from tsplug.forecaster import Forecaster
+from tsplug.contract.forecaster import Forecaster
+from tsplug.plugin_system import registry
 from tsplug.testing.rules import RULES, ConformanceError
 from tsplug.testing.subject import Subject
 

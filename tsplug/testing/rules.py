@@ -14,13 +14,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tsplug import registry
-from tsplug.arrays import Future, Prediction
+from tsplug.contract.history import Future
+from tsplug.contract.prediction import Prediction
+from tsplug.data.series import checked
 from tsplug.errors import InputError
-from tsplug.series import checked
+from tsplug.fitting.trained import Trained
+from tsplug.plugin_system import registry
 from tsplug.storage import load
 from tsplug.testing.subject import HORIZON, LEVELS, Subject
-from tsplug.trained import Trained
 
 EXACT = 1e-9
 BATCHED = 1e-4  # a batch may round otherwise than its rows do, and networks work in single precision

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tsplug.arrays import Array, Future, Prediction
+from tsplug.contract.forecaster import Forecaster
+from tsplug.contract.history import Array, Future
+from tsplug.contract.prediction import Prediction
+from tsplug.data.series import checked, labelled
 from tsplug.errors import InputError
-from tsplug.fit import Fit
-from tsplug.forecaster import Forecaster
-from tsplug.series import checked, labelled
+from tsplug.fitting.fit import Fit
 
 HORIZON = 5
 LEVELS = (80, 95)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from tsplug.arrays import Array, History
+from tsplug.contract.history import Array, History
 
 if TYPE_CHECKING:
     from tsplug.transforms.fitted import FittedTransform
@@ -62,6 +62,6 @@ class Transform(ABC):
         )
         return f"{self.name}({', '.join(given)})"
 
-    def settle(self, **checked: Any) -> None:
+    def set_checked(self, **checked: Any) -> None:
         """Replace parameters by their checked forms; for `__post_init__` only."""
         vars(self).update(checked)

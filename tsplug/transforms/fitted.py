@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from tsplug.arrays import Array, Future, History
+from tsplug.contract.forecaster import Abilities, Forecaster
+from tsplug.contract.history import Array, Future, History
+from tsplug.data.series import labelled
 from tsplug.errors import InputError
-from tsplug.fit import Fit
-from tsplug.forecaster import Abilities, Forecaster
-from tsplug.series import labelled
+from tsplug.fitting.fit import Fit
 from tsplug.transforms.base import Transform
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tsplug import boxcox, checks
-from tsplug.arrays import Array, History
+from tsplug.contract.history import Array, History
 from tsplug.errors import InputError
 from tsplug.transforms.base import Transform
 
@@ -22,7 +22,7 @@ class Detrend(Transform):
     depends_on_time = True
 
     def __post_init__(self) -> None:
-        self.settle(degree=checks.whole_number("degree", self.degree, 0, MAX_DEGREE))
+        self.set_checked(degree=checks.whole_number("degree", self.degree, 0, MAX_DEGREE))
 
     def learn(self, history: History) -> Array:
         """The number of training rows, then the weights of Legendre's polynomials over them, which stay well apart."""
@@ -72,7 +72,7 @@ class Difference(Transform):
         if isinstance(self.lag, str):
             checks.choice("lag (or a number)", self.lag, ["season"])
         else:
-            self.settle(lag=checks.whole_number("lag", self.lag, 1))
+            self.set_checked(lag=checks.whole_number("lag", self.lag, 1))
 
     def steps(self, history: History) -> int:
         """The lag as a number."""
@@ -105,7 +105,7 @@ class BoxCox(Transform):
     def __post_init__(self) -> None:
         if self.power is None:
             raise InputError("power must be a number or 'auto', not None. For no transformation, leave it out.")
-        self.settle(power=boxcox.checked_power(self.power))
+        self.set_checked(power=boxcox.checked_power(self.power))
 
     def learn(self, history: History) -> Array:
         if isinstance(self.power, str):
@@ -176,7 +176,7 @@ class Standardize(Scaling):
     name = "standardize"
 
     def __post_init__(self) -> None:
-        self.settle(center=checks.flag("center", self.center), scale=checks.flag("scale", self.scale))
+        self.set_checked(center=checks.flag("center", self.center), scale=checks.flag("scale", self.scale))
 
     def learn(self, history: History) -> Array:
         lowest, span = _range(history)
@@ -201,7 +201,7 @@ class MinMax(Scaling):
     name = "min_max"
 
     def __post_init__(self) -> None:
-        self.settle(low=checks.number("low", self.low), high=checks.number("high", self.high))
+        self.set_checked(low=checks.number("low", self.low), high=checks.number("high", self.high))
         if self.low >= self.high:
             raise InputError(f"low must be below high, not {self.low:g} and {self.high:g}.")
 

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tsplug.arrays import Array, History, Summary
+from tsplug.contract.history import Array, History
+from tsplug.contract.summary import Summary
 from tsplug.windows.learners import LinearLearner
 from tsplug.windows.samples import Samples, without_gaps
 from tsplug.windows.strategies import Stage, WindowedState

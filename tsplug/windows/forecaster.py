@@ -9,10 +9,13 @@ from typing import Any, ClassVar, get_type_hints
 
 import numpy as np
 
-from tsplug import checks, registry
-from tsplug.arrays import Array, Future, History, OneStep, Prediction, Summary
+from tsplug import checks
+from tsplug.contract.forecaster import Abilities, Forecaster
+from tsplug.contract.history import Array, Future, History
+from tsplug.contract.prediction import OneStep, Prediction
+from tsplug.contract.summary import Summary
 from tsplug.errors import InputError
-from tsplug.forecaster import Abilities, Forecaster
+from tsplug.plugin_system import registry
 from tsplug.windows.coefficients import linear_summary
 from tsplug.windows.learners import Learner
 from tsplug.windows.samples import Layout, Samples, standardisation, without_gaps
@@ -43,7 +46,7 @@ class WindowedForecaster(Forecaster):
 
     def __post_init__(self) -> None:
         window = self._window(0 if self.width is None else self.width, 1)
-        self.settle(
+        self.set_checked(
             width=None if self.width is None else window.width,
             strategy=checks.choice("strategy", self.strategy, STRATEGIES),
             scale=checks.flag("scale", self.scale),

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
 
 
 class Learner(ABC):

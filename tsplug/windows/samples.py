@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
 from tsplug.errors import InputError
 from tsplug.windows.window import Indices, Window
 

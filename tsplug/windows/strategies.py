@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tsplug.arrays import Array, History
+from tsplug.contract.history import Array, History
 from tsplug.windows.learners import Learner
 from tsplug.windows.samples import Layout, blocks
 from tsplug.windows.window import Indices

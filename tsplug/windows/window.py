@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from tsplug import checks
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
 from tsplug.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class Cut(NamedTuple):
     targets: Array
 
 
-class Table(NamedTuple):
+class WindowedSeries(NamedTuple):
     """A series on its time grid, as a window sees it."""
 
     inputs: Array  # (time, input columns)
@@ -120,11 +120,11 @@ class Window:
             period("test", test_start, rows),
         )
 
-    def table(self, y: Any) -> Table:
+    def table(self, y: Any) -> WindowedSeries:
         """The input and target columns of `y`, which share its memory where its layout allows."""
         import pandas as pd
 
-        from tsplug.series import checked
+        from tsplug.data.series import checked
 
         if isinstance(y, pd.DataFrame) and self.inputs and self.targets:
             used = list(dict.fromkeys(self.inputs + self.targets))
@@ -141,7 +141,7 @@ class Window:
                 "Give more data or choose a smaller window."
             )
         inputs, targets = (positions(wanted, history.columns) for wanted in (self.inputs, self.targets))
-        return Table(
+        return WindowedSeries(
             _columns_at(values, inputs),
             _columns_at(values, targets),
             tuple(history.columns[place] for place in inputs),
@@ -164,7 +164,7 @@ class Window:
             f"  target rows: {_listed(np.arange(self.reach, self.span))}"
         )
 
-    def _cut(self, table: Table) -> Cut:
+    def _cut(self, table: WindowedSeries) -> Cut:
         def spans(columns: Array) -> Array:
             return sliding_window_view(columns, self.span, axis=0)[:: self.stride].transpose(0, 2, 1)
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tsplug.arrays import Array, History, Prediction
-from tsplug.trained import Trained
+from tsplug.contract.history import Array, History
+from tsplug.contract.prediction import Prediction
+from tsplug.fitting.trained import Trained
 from tsplug.wrappers.parts import predict_after, stretched
 from tsplug.wrappers.responses import growth, own_responses
 

@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from tsplug.arrays import Future, History, OneStep, Prediction, Summary
+from tsplug.contract.forecaster import Abilities, Forecaster
+from tsplug.contract.history import Future, History
+from tsplug.contract.prediction import OneStep, Prediction
+from tsplug.contract.summary import Summary
 from tsplug.errors import InputError, TsplugError
-from tsplug.forecaster import Abilities, Forecaster
-from tsplug.registry import described
-from tsplug.trained import Trained
+from tsplug.fitting.trained import Trained
+from tsplug.plugin_system.registry import described
 from tsplug.wrappers.parts import padded, predict_after, stretched
 from tsplug.wrappers.responses import convolved, growth, own_responses, responses, typical_size
 
@@ -41,7 +43,7 @@ class OnResiduals(Forecaster):
     abilities = Abilities(multivariate=True, regressors=True, missing=True, intervals=True)
 
     def __post_init__(self) -> None:
-        self.settle(first=described(self.first), second=described(self.second))
+        self.set_checked(first=described(self.first), second=described(self.second))
 
     def can(self) -> Abilities:
         first, second = self.first.can(), self.second.can()

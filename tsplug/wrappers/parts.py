@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tsplug.arrays import Array, History, Prediction
-from tsplug.trained import Trained
+from tsplug.contract.history import Array, History
+from tsplug.contract.prediction import Prediction
+from tsplug.fitting.trained import Trained
 
 
 def predict_after(

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from tsplug.arrays import Array, Future, History
-from tsplug.trained import Trained
+from tsplug.contract.history import Array, Future, History
+from tsplug.fitting.trained import Trained
 
 
 def responses(trained: Trained, training: History, shocks: Array, h: int) -> Array:

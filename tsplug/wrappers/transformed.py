@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 
 from tsplug import checks
-from tsplug.arrays import Array, Future, History, OneStep, Prediction, Summary
+from tsplug.contract.forecaster import Abilities, Forecaster
+from tsplug.contract.history import Array, Future, History
+from tsplug.contract.prediction import OneStep, Prediction
+from tsplug.contract.summary import Summary
 from tsplug.errors import InputError
-from tsplug.forecaster import Abilities, Forecaster
-from tsplug.registry import described
-from tsplug.trained import Trained
+from tsplug.fitting.trained import Trained
+from tsplug.plugin_system.registry import described
 from tsplug.transforms import BY_NAME, Difference, Transform
 from tsplug.wrappers.integration import Integration
 from tsplug.wrappers.parts import padded, predict_after
@@ -45,7 +47,7 @@ class Transformed(Forecaster):
     def __post_init__(self) -> None:
         listed = self.transforms if isinstance(self.transforms, list | tuple) else [self.transforms]
         checks.whole_number("The number of transforms", len(listed), 1, MAX_TRANSFORMS)
-        self.settle(model=described(self.model), transforms=tuple(map(_checked_transform, listed)))
+        self.set_checked(model=described(self.model), transforms=tuple(map(_checked_transform, listed)))
 
     def can(self) -> Abilities:
         return self.model.can()

@@ -30,7 +30,7 @@ class Candidate:
 
 
 @dataclass
-class Contest:
+class Candidates:
     """The candidates tried on one series with one differencing, and the best of them."""
 
     spec: AutoArimaSpec

@@ -7,7 +7,7 @@ import numpy as np
 from tsplug import FitError, History
 from tsplug.specs import ArimaOrders, ArimaSpec, AutoArimaSpec
 from tsplug_native.arima import fitting, search
-from tsplug_native.arima.candidates import Candidate, Contest
+from tsplug_native.arima.candidates import Candidate, Candidates
 from tsplug_native.arima.differencing import choose_differences, is_flat
 from tsplug_native.arima.models import Arima
 from tsplug_native.arima.search import Choice
@@ -64,25 +64,25 @@ def _searched(
     ArimaSpec.refuse_absurd_orders(differencing._replace(P=largest.P, Q=largest.Q))
     constants = (("drift",) if differencing.lost else ("intercept",)) * largest.constant
     regressors, notes = fitting.usable_regressors(history, differencing, constants)
-    contest = Contest(spec, history, differencing, regressors, approximate)
+    candidates = Candidates(spec, history, differencing, regressors, approximate)
     if spec.stepwise:
-        if not search.stepwise(contest.improves, _start(spec, len(history), largest), largest, spec.nmodels):
+        if not search.stepwise(candidates.improves, _start(spec, len(history), largest), largest, spec.nmodels):
             notes.append(f"The search stopped at nmodels={spec.nmodels}, as R's does, before it had settled.")
     else:
         for choice in search.exhaustive(largest, spec.max_order):
-            contest.improves(choice)
+            candidates.improves(choice)
 
-    best = _refitted(contest) if approximate else contest.best
+    best = _refitted(candidates) if approximate else candidates.best
     if best is None and approximate and not spec.stepwise:
         return _searched(spec, history, differencing, largest, approximate=False)
     if best is None:
         raise FitError("No ARIMA model suits this series. Give more data, or an order of your own to arima.")
-    if contest.scale_misleads_r:
+    if candidates.scale_misleads_r:
         notes.append("Unlike R, whose choice depends on the units at this scale, this chooses as in ordinary units.")
     state = fitting.state_of(
-        best.optimum, contest.constants(best.choice.constant), regressors, "forecast", notes, rows=contest.rows
+        best.optimum, candidates.constants(best.choice.constant), regressors, "forecast", notes, rows=candidates.rows
     )
-    state.criteria, state.search = best.criteria, contest.trace
+    state.criteria, state.search = best.criteria, candidates.trace
     return state
 
 
@@ -92,15 +92,15 @@ def _start(spec: AutoArimaSpec, length: int, largest: Choice) -> Choice:
     return Choice(p, q, P, Q, largest.constant)
 
 
-def _refitted(contest: Contest) -> Candidate | None:
+def _refitted(candidates: Candidates) -> Candidate | None:
     """The best by approximation that survives a fit by likelihood. A full search gives only its winner the chance."""
-    if contest.spec.trace:
+    if candidates.spec.trace:
         print("\n Refitting the best without approximations\n")
-    for choice in contest.ranked():
-        candidate = contest.fit(choice, approximate=False)
-        if contest.admits(candidate):
+    for choice in candidates.ranked():
+        candidate = candidates.fit(choice, approximate=False)
+        if candidates.admits(candidate):
             return candidate
-        if not contest.spec.stepwise:
+        if not candidates.spec.stepwise:
             break
     return None
 

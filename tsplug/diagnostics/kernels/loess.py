@@ -6,7 +6,7 @@ for array expressions, which would triple the time to compile.
 
 import numpy as np
 
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
 from tsplug.jit import kernel, subroutine
 
 Smoother = tuple[int, int, int]

@@ -1,6 +1,6 @@
 """The robustness weights of STL's outer loop."""
 
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
 from tsplug.jit import kernel, subroutine
 
 SHORT_RUN = 10

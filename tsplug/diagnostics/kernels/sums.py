@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tsplug.arrays import Array
+from tsplug.contract.history import Array
 from tsplug.jit import kernel, subroutine
 
 

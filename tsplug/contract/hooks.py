@@ -1,0 +1,34 @@
+"""The hooks that a plugin implements. They only register; a plugin's work is done by what they return."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import pluggy
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from tsplug.contract.forecaster import Forecaster
+
+hookspec = pluggy.HookspecMarker("tsplug")
+hookimpl = pluggy.HookimplMarker("tsplug")
+
+
+@hookspec
+def tsplug_forecasters() -> Mapping[str, type[Forecaster]]:
+    """Model classes by name."""
+    return {}
+
+
+@hookspec
+def tsplug_datasets() -> Mapping[str, Callable[[], pd.Series | pd.DataFrame]]:
+    """Functions that load a dataset, by the dataset's name."""
+    return {}
+
+
+@hookspec
+def tsplug_commands() -> Mapping[str, Any]:
+    """Subcommands of `tsplug` by name, each a `typer.Typer` or a function that typer can turn into a command."""
+    return {}

@@ -1,0 +1,72 @@
+"""Series laid end to end in plain arrays, so that work on many of them is vectorised and cheap to send."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tsplug.contract.history import Array, History
+
+Indices = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """Series `k` has the rows `edges[k]` to `edges[k + 1] - 1` of `rows`, with its own frequency and start."""
+
+    rows: History
+    edges: Indices
+    frequencies: Array
+    starts: Array
+
+    @classmethod
+    def of(cls, history: History) -> Panel:
+        return cls(history, np.array([0, len(history)]), np.array([history.frequency]), np.array([history.start]))
+
+    @property
+    def lengths(self) -> Indices:
+        return np.diff(self.edges)
+
+    def history(self, series: int, first: int, stop: int) -> History:
+        """Rows `first` to `stop - 1` of one series, or as many of them as it has."""
+        rows, base, frequency = self.rows, self.edges.item(series), self.frequencies.item(series)
+        span = slice(base + first, min(base + stop, self.edges.item(series + 1)))
+        start = self.starts.item(series) + first / frequency
+        return History(
+            rows.values[span], rows.xreg[span], frequency, start, rows.columns, rows.xreg_names, first, rows.horizon
+        )
+
+    def part(self, first: int, stop: int) -> Panel:
+        """A view of series `first` to `stop - 1`."""
+        edges = self.edges[first : stop + 1]
+        rows = self.rows.rows(edges[0], edges[-1])
+        return Panel(rows, edges - edges[0], self.frequencies[first:stop], self.starts[first:stop])
+
+    def without_regressors(self) -> Panel:
+        return replace(self, rows=self.rows.without_regressors())
+
+    def followed_by(self, xreg: Array) -> Panel:
+        """Each series with more rows, which hold only the regressors (series, steps, regressors)."""
+        steps, ends = xreg.shape[1], self.edges[1:].repeat(xreg.shape[1])
+        values = np.insert(self.rows.values, ends, np.nan, axis=0)
+        longer = np.insert(self.rows.xreg, ends, xreg.reshape(len(ends), -1), axis=0)
+        values.flags.writeable = longer.flags.writeable = False
+        edges = self.edges + steps * np.arange(len(self.edges))
+        return replace(self, rows=replace(self.rows, values=values, xreg=longer), edges=edges)
+
+    def steps_after(self, columns: tuple[Hashable, ...], series: Indices, origins: Indices, h: int) -> Array:
+        """The `h` rows after the first `origin` rows of each `series`, as (origins, h, columns); NaN past its end."""
+        rows, ends = (self.edges[series] + origins)[:, None] + np.arange(h), self.edges[series + 1, None]
+        return np.where((rows < ends)[..., None], self.rows.select(columns)[np.minimum(rows, ends - 1)], np.nan)
+
+
+def positions_within(lengths: Indices) -> Indices:
+    """0 to `length - 1` for each of the `lengths`, end to end."""
+    return np.arange(lengths.sum()) - (np.cumsum(lengths) - lengths).repeat(lengths)
+
+
+def edges_of(lengths: Indices) -> Indices:
+    return np.concatenate([[0], np.cumsum(lengths)])

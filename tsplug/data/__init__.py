@@ -1,0 +1,1 @@
+"""From the user's objects to checked arrays on a grid of times."""

@@ -1,0 +1,108 @@
+"""Turns a Series, DataFrame, dict, array or list into columns of floats that the user does not share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tsplug import checks
+from tsplug.contract.history import Array
+from tsplug.data.time.timeline import spell
+from tsplug.errors import InputError
+
+
+class Columns(NamedTuple):
+    values: Array  # (rows, columns)
+    names: tuple[Hashable, ...]
+    named: bool  # whether the names are the user's
+    index: pd.Index | None  # type: ignore[assignment]
+    complete: bool  # whether no value is missing
+
+
+def as_columns(data: Any, role: str) -> Columns:
+    """`role` ("y" or "xreg") names the data in errors, and names columns that have no name."""
+    raw, given, index = _taken_apart(data, role)
+    if raw.ndim == 1:
+        raw = raw[:, None]
+    if raw.ndim != 2:
+        found = f"{raw.ndim} dimensions" if raw.ndim else f"the single {type(data).__name__} {data!r:.60}"
+        raise InputError(f"{role} must be a Series, DataFrame, array or list of numbers, not {found}.")
+    if len(raw) > checks.MAX_ROWS:
+        raise InputError(f"{role} has {len(raw):,} rows; the limit is {checks.MAX_ROWS:,}. Pass the latest part.")
+    names = given or ((role,) if raw.shape[1] == 1 else tuple(f"{role}{k + 1}" for k in range(raw.shape[1])))
+
+    def place(row: int, column: int) -> str:
+        what = role if names[column] == role else f"{role} column {names[column]!r}"
+        return f"{what} at {f'position {row}' if index is None else spell(index[row])}"
+
+    values = raw.astype(float, order="C") if raw.dtype.kind in "fiub" else _numbers_of(raw, place)
+    complete = np.count_nonzero(np.isfinite(values)) == values.size
+    if not complete and np.isinf(values).any():
+        first = place(*np.argwhere(np.isinf(values))[0])
+        raise InputError(f"The value of {first} is infinite. Correct it, or make it NaN for a gap.")
+    return Columns(values, names, bool(given), index, bool(complete))
+
+
+def _taken_apart(data: Any, role: str) -> tuple[np.ndarray, tuple[Hashable, ...], pd.Index | None]:
+    """The values, the names that the user gave, and the index."""
+    if isinstance(data, pd.Series):
+        return np.asarray(data.values), () if data.name is None else (data.name,), data.index
+    if type(data) is np.ndarray:
+        return data, (), None
+    if isinstance(data, Mapping):
+        data = _frame_of(data, role)
+    if not isinstance(data, pd.DataFrame):
+        return _array_of(data, role), (), None
+    if not data.columns.is_unique:
+        repeated = data.columns[data.columns.duplicated()][0]
+        raise InputError(f"{role} has several columns named {repeated!r}. Give each its own name.")
+    return data.to_numpy(), tuple(data.columns.tolist()), data.index
+
+
+def _array_of(data: Any, role: str) -> np.ndarray:
+    if isinstance(data, np.ma.MaskedArray):
+        return np.ma.filled(data.astype(float), np.nan)
+    try:
+        array = np.asarray(data)
+    except ValueError:
+        raise InputError(f"The rows of {role} differ in length. Give every row the same columns.") from None
+    # numpy turns all of a mixed list into text, which would hide the value at fault.
+    return np.asarray(data, dtype=object) if array.dtype.kind in "US" else array
+
+
+def _frame_of(data: Mapping[Any, Any], role: str) -> pd.DataFrame:
+    lengths = {name: len(np.atleast_1d(column)) for name, column in data.items()}
+    shortest, longest = min(lengths, key=lengths.__getitem__, default=None), max(lengths.values(), default=0)
+    if lengths and lengths[shortest] < longest:
+        raise InputError(
+            f"The {role} column {shortest!r} is short: it has {lengths[shortest]:,} values, and another has "
+            f"{longest:,}. Give every column the same rows."
+        )
+    return pd.DataFrame(
+        {name: each if isinstance(each, pd.Series) else np.atleast_1d(each) for name, each in data.items()}
+    )
+
+
+def _numbers_of(raw: np.ndarray, place: Callable[..., str]) -> Array:
+    """Numbers from an array of objects. Text is refused even if it looks like a number: "1,234" has two readings."""
+    present = ~pd.isna(raw)
+    foreign = {
+        kind
+        for kind in set(map(type, raw[present]))
+        if not hasattr(kind, "__float__")
+        or issubclass(kind, str | complex | np.datetime64 | np.timedelta64 | np.ndarray)
+    }
+    if foreign:
+        at, value = next((at, value) for at, value in np.ndenumerate(raw) if present[at] and type(value) in foreign)
+        found = f"text: {str(value)!r:.60}" if isinstance(value, str) else f"not a number: {value!r:.60}"
+        raise InputError(
+            f"The value of {place(*at)} is {found}. "
+            "Pass numbers only, with times in the index, as tsplug.read gives them. "
+            "For a regressor of categories, use pd.get_dummies(X, drop_first=True)."
+        )
+    values = np.full(raw.shape, np.nan)
+    values[present] = raw[present]
+    return values

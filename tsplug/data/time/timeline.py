@@ -1,0 +1,210 @@
+"""The times of one series: its grid, and where the user's rows lie on it."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from tsplug import checks
+from tsplug.contract.history import Array
+from tsplug.data.time.grids import Grid, NumberGrid, Steps
+from tsplug.data.time.inference import infer_grid
+from tsplug.errors import InputError
+
+ROW_NUMBERS = NumberGrid(1.0, 1.0, 0, 1)
+FILLED_ROWS_ALWAYS_ALLOWED = 100_000
+MAX_FILLED_ROWS_PER_ROW = 20
+REMEMBERED_GRIDS, REMEMBERED_ROWS = 128, 4096
+TIME_INDEXES = (pd.DatetimeIndex, pd.PeriodIndex, pd.TimedeltaIndex)
+NOT_A_TIME = np.iinfo(np.int64).min
+
+_remembered: dict[Hashable, Grid] = {}
+
+
+@dataclass(slots=True, eq=False)
+class Timeline:
+    grid: Grid
+    length: int
+    given: pd.Index | None = None  # the user's own labels, in the user's order; None for plain arrays
+    steps: Steps | None = None  # of the user's rows; None if they are in order with none missing
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of_rows(cls, length: int) -> Timeline:
+        return cls(ROW_NUMBERS, length)
+
+    @classmethod
+    def of(cls, index: pd.Index) -> Timeline:
+        """Place an index on its grid. A time with no row becomes a gap, and rows are put in order of time."""
+        if isinstance(index, pd.RangeIndex) and index.step > 0:
+            return cls(NumberGrid(1.0, max(float(index.start), 1.0), index.start, index.step), len(index), index)
+        index = as_times(index)
+        figures = _figures(index)
+        # Models are compared on one series, and many series share their times, so an index is often met again.
+        key = (figures.tobytes(), index.dtype, getattr(index, "freq", None)) if len(index) <= REMEMBERED_ROWS else None
+        if grid := _remembered.get(key):
+            return cls(grid, len(index), index)
+        timeline = cls._placed(index, figures)
+        if key and timeline.steps is None:
+            if len(_remembered) >= REMEMBERED_GRIDS:
+                _remembered.clear()
+            _remembered[key] = timeline.grid
+        return timeline
+
+    @classmethod
+    def _placed(cls, index: pd.Index, figures: NDArray[Any]) -> Timeline:
+        if figures.dtype.kind == "f" and (grid := _exact_decimal_grid(figures)):
+            return cls(grid, len(index), index)
+        in_order = bool(figures[0] > NOT_A_TIME and figures[-1] < np.inf and (figures[1:] > figures[:-1]).all())
+        if not in_order:
+            _refuse_unusable(index)
+        if index.dtype.kind in "iu" and figures[0] > 100_000:
+            _refuse_coded_dates(figures)
+        grid = infer_grid(index if in_order else index.sort_values())
+        located = grid.locate(index)
+        if in_order and (located == np.arange(len(index))).all():
+            return cls(grid, len(index), index)
+        steps = _whole_steps(located, index, grid)
+        timeline = cls(grid, int(steps.max()) + 1, index, steps)
+        timeline.notes = (() if in_order else ("The rows were put in order of time.",)) + timeline._gap_notes(steps)
+        return timeline
+
+    @property
+    def name(self) -> Hashable:
+        return None if self.given is None else self.given.name
+
+    @property
+    def index(self) -> pd.Index:
+        """The label of every step, gaps included."""
+        if self.given is not None and self.steps is None:
+            return self.given
+        index = self.labels(0, self.length)
+        if self.given is None or self.steps is None:
+            return index
+        source = np.arange(self.length)
+        source[self.steps] = self.length + np.arange(len(self.steps))
+        return index.append(self.given).take(source)
+
+    def labels(self, first: int, stop: int) -> pd.Index:
+        """The times of steps `first` to `stop - 1`, which may lie past the end."""
+        index = self.grid.span(first, stop)
+        if self.name is not None:
+            index.name = self.name
+        return index
+
+    def place(self, rows: Array) -> Array:
+        """A read-only array of the user's rows in order of time, with NaN rows for the gaps."""
+        if self.steps is not None:
+            placed = np.full((self.length, rows.shape[1]), np.nan)
+            placed[self.steps] = rows
+            rows = placed
+        rows.flags.writeable = False
+        return rows
+
+    def comparable(self, index: pd.Index) -> bool:
+        """Whether `index` holds the same kind of time as this series."""
+        return self.given is not None and _kind(self.given) == _kind(index)
+
+    def _gap_notes(self, steps: Steps) -> tuple[str, ...]:
+        absent = self.length - len(steps)
+        if not absent:
+            return ()
+        first = int(np.flatnonzero(np.sort(steps) != np.arange(len(steps)))[0])
+        counted = "1 time has no row and is" if absent == 1 else f"{absent:,} times have no row and are"
+        return (f"{counted} treated as missing, starting with {spell(self.labels(first, first + 1)[0])}.",)
+
+
+def as_times(index: pd.Index) -> pd.Index:
+    """`index` as numbers, periods, dates or durations."""
+    if isinstance(index, TIME_INDEXES):
+        return index
+    if index.dtype.kind in "iuf":
+        return index if isinstance(index.dtype, np.dtype) else pd.Index(index.to_numpy(), name=index.name)
+    if isinstance(index, pd.MultiIndex):
+        raise InputError("The index has several levels. Keep only the time, or use forecast_many for many series.")
+    if index.inferred_type in ("integer", "floating", "mixed-integer-float"):
+        return pd.Index(pd.to_numeric(index.to_numpy()), name=index.name)
+    try:
+        return pd.DatetimeIndex(pd.to_datetime(index, format="ISO8601"))
+    except (ValueError, TypeError):
+        raise InputError(
+            f"The index holds labels such as {index[0]!r}, which are not all times. "
+            "Read the file with tsplug.read, convert them with pandas.to_datetime, or pass y.to_numpy()."
+        ) from None
+
+
+def spell(time: Any) -> str:
+    """A time as a message shows it."""
+    if isinstance(time, pd.Timestamp) and time == time.normalize():
+        return str(time.date())
+    return f"{time:.8g}" if isinstance(time, float) else str(time)
+
+
+def _figures(index: Any) -> NDArray[Any]:
+    return index.values if index.dtype.kind in "iuf" else index.asi8
+
+
+def _kind(index: pd.Index) -> str:
+    if isinstance(index, pd.DatetimeIndex | pd.PeriodIndex):
+        return "dates"
+    return "durations" if isinstance(index, pd.TimedeltaIndex) else "numbers"
+
+
+def _exact_decimal_grid(times: Array) -> Grid | None:
+    """The grid of an index that `ts` made, found in a few microseconds."""
+    first, span = float(times[0]), float(times[-1] - times[0])
+    frequency = round((len(times) - 1) / span) if span > 1e-6 else 0
+    if frequency and np.abs(times - np.arange(len(times)) / frequency - first).max() < 1e-9:
+        return NumberGrid(float(frequency), first, first, 1 / frequency)
+    return None
+
+
+def _refuse_unusable(index: pd.Index) -> None:
+    if index.hasnans or (index.dtype.kind == "f" and np.isinf(index).any()):
+        raise InputError("Some rows have no time. Give them one, or drop them.")
+    if not index.is_unique:
+        raise InputError(
+            f"The time {spell(index[index.duplicated()][0])} is a duplicate: it occurs more than once. "
+            "Keep one row for each time, or use forecast_many if the rows belong to several series."
+        )
+    if index.dtype.kind in "iu" and index.min() < 1000:  # these may be row numbers, shuffled by a sort
+        raise InputError(
+            "The index holds whole numbers that are out of order, so the order in time is unclear. "
+            "Use y.sort_index() if they are times, or y.reset_index(drop=True) if the rows are already in order."
+        )
+
+
+def _refuse_coded_dates(numbers: NDArray[np.int64]) -> None:
+    """As numbers, 202312 and 202401 would have 88 gaps between them, and 202313 would follow."""
+    for scale, written in ((1, "%Y%m"), (100, "%Y%m%d")):
+        years, months, days = numbers // (100 * scale), numbers // scale % 100, numbers % scale
+        if ((years >= 1500) & (years <= 2200) & (months >= 1) & (months <= 12) & (days <= 31)).all():
+            raise InputError(
+                f"The index holds dates written as numbers, such as {numbers[0]}. "
+                f'Convert them: y.index = pandas.to_datetime(y.index, format="{written}").'
+            )
+
+
+def _whole_steps(located: Array, index: pd.Index, grid: Grid) -> Steps:
+    off_grid = (located != np.round(located)) | pd.Index(located).duplicated()
+    first_two = " and ".join(spell(time) for time in grid.labels(np.arange(2)))
+    if off_grid.any():
+        raise InputError(
+            f"The times are not evenly spaced: {spell(index[off_grid][0])} is off the step between {first_two}. "
+            "Correct that time, or resample the series to a regular step."
+        )
+    length = located.max() + 1
+    if length > min(checks.MAX_ROWS, max(FILLED_ROWS_ALWAYS_ALLOWED, MAX_FILLED_ROWS_PER_ROW * len(index))):
+        ordered = index.sort_values()
+        widest = int(np.diff(np.sort(located)).argmax())
+        raise InputError(
+            f"Too many gaps to fill: {len(index):,} rows span {length:,.0f} steps like that between {first_two}. "
+            f"The widest gap is from {spell(ordered[widest])} to {spell(ordered[widest + 1])}. "
+            "Correct those times, or resample the series to a longer step."
+        )
+    return located.astype(np.int64)

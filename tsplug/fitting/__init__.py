@@ -1,0 +1,1 @@
+"""One model on one series: its fit and its forecasts."""

@@ -1,0 +1,227 @@
+"""A fitted model, with the history that it forecasts from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from tsplug import checks
+from tsplug.contract.history import Array, Future, History
+from tsplug.data.series import checked, labelled
+from tsplug.data.time.timeline import Timeline, spell
+from tsplug.data.xreg import future_regressors, past_regressors, steps_covered
+from tsplug.errors import InputError
+from tsplug.fitting import printing
+from tsplug.fitting.conformal import Calibration
+from tsplug.fitting.forecast import Forecast
+from tsplug.fitting.trained import Trained
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from tsplug.contract.forecaster import Forecaster
+
+
+class Fit:
+    """What `model.fit` returns. The estimates describe the training data; residuals and forecasts, the history."""
+
+    def __init__(self, trained: Trained, history: History, timeline: Timeline, source: Fit | None = None) -> None:
+        self.trained = trained
+        self.history = history
+        self.timeline = timeline
+        self._source = source  # the fit on the training data, if this one came from `apply`
+
+    @classmethod
+    def of(cls, model: Forecaster, y: Any, xreg: Any, frequency: float | None, h: int | None) -> Fit:
+        history, timeline = checked(y, xreg, frequency, h)
+        return cls(model.train(history), history, timeline)
+
+    def forecast(
+        self, h: int | None = None, xreg: Any = None, level: float | Iterable[float] | None = (80, 95)
+    ) -> Forecast:
+        """Forecast `h` steps: by default the `h` given to `fit`, else those of `xreg`, else R's two cycles or ten."""
+        history, levels = self.history, checks.levels(level)
+        if h is None:
+            h = history.horizon or steps_covered(xreg, self.timeline) or default_horizon(history)
+        h = checks.horizon(h)
+        future = Future(h, future_regressors(xreg, self.timeline, history.xreg_names, h), levels)
+        return Forecast(self, self.trained.predict(history, future), levels)
+
+    def apply(self, y: Any, xreg: Any = None) -> Fit:
+        """The same parameters on a new history, without a refit. Data with no times start where training did."""
+        known = self.history
+        if isinstance(y, pd.DataFrame) and len(known.columns) > 1:
+            if absent := [name for name in known.columns if name not in y.columns]:
+                raise InputError(f"y lacks the column {absent[0]!r}. Pass the columns that the model was fitted on.")
+            y = y[list(known.columns)]
+        history, timeline = checked(y)
+        if len(history.columns) != len(known.columns):
+            raise InputError(f"y has {len(history.columns)} columns. Pass the {len(known.columns)} of the fit.")
+        shift = self._steps_to(timeline)
+        history = replace(
+            known,
+            values=history.values,
+            xreg=past_regressors(xreg, timeline, known.xreg_names)[0],
+            start=known.start + shift / known.frequency,
+            offset=known.offset + shift,
+        )
+        self.trained.check(history)
+        return Fit(self.trained, history, timeline, self._source or self)
+
+    def accuracy(self) -> pd.DataFrame:
+        """R's `accuracy()` of the one-step forecasts of the history."""
+        from tsplug.scoring.assessment import accuracy
+
+        return accuracy(self)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the fit to one file, which `tsplug.load` reads."""
+        from tsplug.storage import save
+
+        save(self, path)
+
+    def plot(self, ax: Axes | None = None, **options: Any) -> Axes:
+        """The fitted values over the actual ones."""
+        from tsplug.plots import fitted_over_actual
+
+        return fitted_over_actual(self, ax=ax, **options)
+
+    def summary(self) -> str:
+        """The fit as it prints."""
+        return printing.as_text(self)
+
+    @property
+    def model(self) -> Forecaster:
+        return self.trained.model
+
+    @property
+    def state(self) -> Any:
+        """What the plugin learned."""
+        return self.trained.state
+
+    @property
+    def frequency(self) -> float:
+        return self.history.frequency
+
+    @property
+    def y(self) -> Any:
+        """The history of the targets."""
+        return self._labelled(self.trained.actual(self.history))
+
+    @property
+    def label(self) -> str:
+        return self.trained.summary.label
+
+    @property
+    def coef(self) -> pd.Series:
+        return _named(self.trained.summary.coef)
+
+    @property
+    def se(self) -> pd.Series:
+        """Standard errors of the estimated coefficients; NaN where one does not exist."""
+        return _named(self.trained.summary.se)
+
+    @property
+    def sigma2(self) -> float:
+        return self.trained.summary.sigma2
+
+    @property
+    def loglik(self) -> float:
+        return self.trained.summary.loglik
+
+    @property
+    def aic(self) -> float:
+        return self.trained.summary.aic
+
+    @property
+    def aicc(self) -> float:
+        return self.trained.summary.aicc
+
+    @property
+    def bic(self) -> float:
+        return self.trained.summary.bic
+
+    @property
+    def notes(self) -> list[str]:
+        """What was done about the data, and where the fit departs from R on purpose."""
+        return [*self.timeline.notes, *self.trained.summary.notes]
+
+    @property
+    def fitted(self) -> Any:
+        """One-step forecasts of the history."""
+        return self._labelled(self.one_step[0])
+
+    @property
+    def residuals(self) -> Any:
+        """As R's `residuals()`: on the Box-Cox scale if there is one."""
+        return self._labelled(self.one_step[1])
+
+    @cached_property
+    def one_step(self) -> tuple[Array, Array]:
+        """`fitted` and `residuals` as arrays."""
+        return self.trained.one_step(self.history)
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        """The source of intervals for a model that has none. It costs a second training."""
+        return Calibration.of(self.model, self.history) if self._source is None else self._source.calibration
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.trained.summary.details]
+
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("_") and not hasattr(Fit, name) and "trained" in vars(self):
+            details = self.trained.summary.details
+            if name in details:
+                return details[name]
+            if name == "predict":
+                raise AttributeError("A fit has no predict. Call fit.forecast(h, xreg=...), or read fit.fitted.")
+        return object.__getattribute__(self, name)
+
+    def __repr__(self) -> str:
+        return printing.as_text(self)
+
+    def _repr_html_(self) -> str:
+        return printing.as_html(self)
+
+    def _labelled(self, values: Array) -> Any:
+        return labelled(values, self.timeline.index, self.trained.targets)
+
+    def _steps_to(self, other: Timeline) -> int:
+        """The steps from this history's first row to the other's. One row alone takes this history's grid."""
+        if other.given is None or not self.timeline.comparable(other.given):
+            return -self.history.offset + self.trained.origin
+        if isinstance(other.given, pd.RangeIndex) and self.timeline.index.dtype.kind == "f":
+            return -self.history.offset + self.trained.origin
+        times = other.labels(0, min(2, other.length))
+        steps = self.timeline.grid.locate(times)
+        if steps[0] % 1 != 0 or steps[-1] - steps[0] != len(times) - 1:
+            own = " and ".join(map(spell, self.timeline.labels(0, 2)))
+            raise InputError(
+                f"The new series has the times {' and '.join(map(spell, times))}, which are not on the fit's step "
+                f"({own}). Resample it, or pass y.to_numpy()."
+            )
+        if other.length == 1:
+            other.grid = self.timeline.grid.moved(int(steps[0]))
+        return int(steps[0])
+
+
+def default_horizon(history: History) -> int:
+    """The `h` given to `fit`, else R's two cycles or ten steps."""
+    return history.horizon or (2 * history.period if history.period > 1 else 10)
+
+
+def _named(values: Mapping[str, float]) -> pd.Series:
+    return pd.Series(np.array(list(values.values()), float), _index_of(tuple(values)).copy(), copy=False)
+
+
+@lru_cache(maxsize=64)
+def _index_of(names: tuple[str, ...]) -> pd.Index:
+    """Building an index of text takes as long as a small fit."""
+    return pd.Index(list(names))

@@ -1,0 +1,159 @@
+"""A forecast in the user's units and times."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator, Mapping
+from functools import cached_property, lru_cache
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from tsplug.contract.history import Array
+from tsplug.contract.prediction import Prediction
+from tsplug.data.series import labelled
+from tsplug.errors import InputError
+from tsplug.fitting.conformal import Intervals
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from tsplug.fitting.fit import Fit
+
+
+class Forecast:
+    """Point forecasts and intervals that continue the series' index: Series, or DataFrames for several targets."""
+
+    def __init__(self, fit: Fit, prediction: Prediction, levels: tuple[float, ...]) -> None:
+        self.fit = fit
+        self.prediction = prediction  # as the model gave it, without conformal bounds
+        self.levels = levels
+
+    def __len__(self) -> int:
+        return len(self.prediction.mean)
+
+    @cached_property
+    def index(self) -> pd.Index:
+        timeline = self.fit.timeline
+        return timeline.labels(timeline.length, timeline.length + len(self))
+
+    @cached_property
+    def mean(self) -> Any:
+        return self._labelled(self.prediction.mean)
+
+    @property
+    def se(self) -> Any:
+        """The standard errors, as R's `predict` gives them; None unless the forecast is normal in the user's units."""
+        return None if self.prediction.sd is None else self._labelled(self.prediction.sd)
+
+    @cached_property
+    def intervals(self) -> Intervals:
+        """The bounds as arrays: the model's own or, if it has none, conformal ones, calibrated on first use."""
+        mean, _, lower, upper = self.prediction
+        if lower is not None and upper is not None:
+            return Intervals(lower, upper, {})
+        if not self.levels:
+            return Intervals(np.empty((0, *mean.shape)), np.empty((0, *mean.shape)), {})
+        return self.fit.calibration.around(mean, self.levels)
+
+    @property
+    def notes(self) -> list[str]:
+        """Why some bounds are missing, if any are."""
+        return list(self.intervals.shortfalls.values())
+
+    @property
+    def lower(self) -> Mapping[float, Any]:
+        """The lower bounds by level, as in `lower[95]`."""
+        return Bounds(self, self.intervals.lower)
+
+    @property
+    def upper(self) -> Mapping[float, Any]:
+        """The upper bounds by level, as in `upper[95]`."""
+        return Bounds(self, self.intervals.upper)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The columns mean, lower_80, upper_80 and so on, by time. Several targets add a `target` index level."""
+        for note in self.notes:
+            warnings.warn(note, stacklevel=2)
+        return self._frame()
+
+    def accuracy(self, actual: Any = None) -> pd.DataFrame:
+        """R's `accuracy()`: on the training set and, given the `actual` values, on the test set."""
+        from tsplug.scoring.assessment import accuracy
+
+        return accuracy(self, actual)
+
+    def plot(self, ax: Axes | None = None, **options: Any) -> Axes:
+        """A fan chart after the history."""
+        from tsplug.plots import fan_chart
+
+        return fan_chart(self, ax=ax, **options)
+
+    def __repr__(self) -> str:
+        return "\n".join([f"Forecasts from {self.fit.label}", str(self._frame()), *self.notes])
+
+    def _repr_html_(self) -> str:
+        return self._frame().to_html(max_rows=60) + "".join(f"<p>{escape(note)}</p>" for note in self.notes)
+
+    def _frame(self) -> pd.DataFrame:
+        index, targets = self.index.rename("time"), self.fit.trained.targets
+        if len(targets) > 1:
+            index = pd.MultiIndex.from_product([index, list(targets)], names=["time", "target"])
+        columns = forecast_columns(self.prediction.mean, *self.intervals[:2], self.levels)
+        return pd.DataFrame(np.array(list(columns.values())).T, index, _header(tuple(columns)).view(), copy=False)
+
+    def _labelled(self, values: Array) -> Any:
+        return labelled(values, self.index, self.fit.trained.targets)
+
+
+def forecast_columns(mean: Array, lower: Array, upper: Array, levels: tuple[float, ...]) -> dict[str, Array]:
+    """The columns that every table of forecasts has."""
+    bounds = [side[row].ravel() for row in range(len(levels)) for side in (lower, upper)]
+    return dict(zip(column_names(levels), [mean.ravel(), *bounds], strict=True))
+
+
+@lru_cache(maxsize=16)
+def column_names(levels: tuple[float, ...]) -> tuple[str, ...]:
+    return ("mean", *(f"{side}_{level:g}" for level in levels for side in ("lower", "upper")))
+
+
+@lru_cache(maxsize=16)
+def _header(names: tuple[str, ...]) -> pd.Index:
+    return pd.Index(names)  # which costs pandas more than the rest of a small table
+
+
+class Bounds(Mapping[float, Any]):
+    """One side of the intervals. Each level is labelled only when it is asked for."""
+
+    def __init__(self, forecast: Forecast, values: Array) -> None:
+        self._forecast = forecast
+        self._shortfalls = forecast.intervals.shortfalls
+        self._by_level = dict(zip(forecast.levels, values, strict=True))
+        for level in self._shortfalls:
+            if np.isnan(self._by_level[level]).all():
+                del self._by_level[level]
+
+    def __getitem__(self, level: float) -> Any:
+        if level not in self._by_level:
+            unasked = f"There is no {level}% interval. Ask for it, as in forecast(h, level={level})."
+            raise MissingLevel(self._shortfalls.get(level, unasked))
+        if level in self._shortfalls:
+            warnings.warn(self._shortfalls[level], stacklevel=2)
+        return self._forecast._labelled(self._by_level[level])
+
+    def __iter__(self) -> Iterator[float]:
+        return iter(self._by_level)
+
+    def __len__(self) -> int:
+        return len(self._by_level)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+
+class MissingLevel(InputError, KeyError):
+    """A level that the forecast was not asked for, or had too little data for."""
+
+    __str__ = InputError.__str__  # KeyError would quote the message

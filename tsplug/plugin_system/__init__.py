@@ -1,0 +1,1 @@
+"""Finds the plugins, and their models by name."""

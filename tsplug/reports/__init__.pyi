@@ -1,0 +1,2 @@
+from .pages import page as page
+from .pages import write as write

@@ -1,0 +1,1 @@
+"""Runs a model over many folds, on cores or on a cluster."""
