@@ -1,0 +1,54 @@
+"""Compiles numerical kernels with numba: once, cached on disk, with a notice. Import it only on first use."""
+
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+from tsplug.jit.cache import KernelCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# No fast-math: gaps are NaN, and reordered sums would leave R's optimiser path.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+_NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """A function that Python calls. It is cached until its file changes, or one of its package that it imports."""
+    dispatcher = cast(Any, numba.njit(**_OPTIONS)(function))
+    dispatcher._cache = KernelCache(function)
+    _NOTICE.kernels.add(dispatcher)
+    return cast(Function, dispatcher)
+
+
+def subroutine(function: Function) -> Function:
+    """A function that only kernels call. It compiles faster, and is cached as part of them."""
+    return cast(Function, numba.njit(**_OPTIONS, **_NO_WRAPPERS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A subroutine that is compiled into each caller, for the innermost loops."""
+    dispatcher = cast(Any, subroutine(function))
+    dispatcher.targetoptions["forceinline"] = True
+    return cast(Function, dispatcher)
+
+
+class _CompileNotice(event.Listener):
+    def __init__(self) -> None:
+        self.kernels: set[Any] = set()
+        self.shown = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.shown and started.data["dispatcher"] in self.kernels:
+            self.shown = True
+            print("tsplug: compiling kernels for this machine; this happens once.", file=sys.stderr)
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+_NOTICE = _CompileNotice()
+event.register("numba:compile", _NOTICE)
