@@ -26,6 +26,7 @@ from .contract.hooks import hookimpl as hookimpl
 from .contract.prediction import OneStep as OneStep
 from .contract.prediction import Prediction as Prediction
 from .contract.r_random import RRandom as RRandom
+from .contract.summary import Departure as Departure
 from .contract.summary import Summary as Summary
 from .crosschecking import CrossCheck as CrossCheck
 from .crosschecking import crosscheck as crosscheck

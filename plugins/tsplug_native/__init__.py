@@ -1,6 +1,7 @@
 """tsplug's own models. Their compiled kernels load on first use."""
 
 from tsplug import Forecaster, hookimpl
+from tsplug_native import classics, decomposed, tbats
 from tsplug_native.arima import Arima, AutoArima
 from tsplug_native.combination import Combination
 from tsplug_native.ets import Ets, Holt, HoltWinters, Ses
@@ -25,4 +26,7 @@ def tsplug_forecasters() -> dict[str, type[Forecaster]]:
         "window_mean": WindowMean,
         "tslm": Tslm,
         "combination": Combination,
+        **tbats.MODELS,
+        **decomposed.MODELS,
+        **classics.MODELS,
     }

@@ -3,6 +3,7 @@
 from typing import Any
 
 from tsplug import Forecaster, hookimpl
+from tsplug_r import classics, decomposed, tbats
 from tsplug_r.arima import RArima, RAutoArima
 from tsplug_r.baselines import RDrift, RMean, RNaive, RSeasonalNaive, RWindowMean
 from tsplug_r.forecaster import BoxCoxInR, RForecaster
@@ -51,6 +52,9 @@ def tsplug_forecasters() -> dict[str, type[Forecaster]]:
         "r.arfima": RArfima,
         "r.thetaf": RThetaf,
         "r.stlf": RStlf,
+        **tbats.MODELS,
+        **decomposed.MODELS,
+        **classics.MODELS,
     }
 
 

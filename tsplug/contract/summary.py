@@ -9,6 +9,10 @@ from typing import Any
 import numpy as np
 
 
+class Departure(str):
+    """A note on where a fit departs from R on purpose."""
+
+
 @dataclass(frozen=True)
 class Summary:
     """What a fit reports about its training, in R's terms."""

@@ -1,5 +1,6 @@
 """The parameters of model families that several plugins implement, so that each is described and checked once."""
 
+from tsplug.specs import classics, decomposed, tbats
 from tsplug.specs.arima import ArimaOrders, ArimaSpec
 from tsplug.specs.auto_arima import AutoArimaSpec
 from tsplug.specs.autoreg import AutoRegSpec
@@ -16,4 +17,7 @@ __all__ = [
     "PresetSpec",
     "SesSpec",
     "SmoothingSpec",
+    "classics",
+    "decomposed",
+    "tbats",
 ]

@@ -1,0 +1,5 @@
+"""TBATS and BATS."""
+
+from tsplug import Forecaster
+
+MODELS: dict[str, type[Forecaster]] = {}

@@ -1,0 +1,1 @@
+"""Croston's method, classical Holt-Winters and the autoregressive network: the parameters."""

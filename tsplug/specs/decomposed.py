@@ -1,0 +1,1 @@
+"""Models of a seasonally adjusted series: the parameters."""

@@ -1,0 +1,1 @@
+"""TBATS and BATS: the parameters."""
