@@ -1,5 +1,6 @@
 """`crosscheck` from end to end: the five verdicts, and the evidence that comes with them."""
 
+import pickle
 import re
 import runpy
 import subprocess
@@ -10,7 +11,7 @@ import pytest
 
 import tsplug
 from recordings import ROOT
-from tsplug import Abilities, Forecaster, Prediction, Summary
+from tsplug import Abilities, Departure, Forecaster, Prediction, Summary
 from tsplug.crosschecking.stability import REPEATS
 
 AR3 = tsplug.model("arima", order=(3, 0, 0), method="CSS")
@@ -71,6 +72,7 @@ class Nudged(Forecaster):
         return AR3.twin()
 
 
+ADDS_ONE = Departure("Unlike R, it adds one.", ("coef", "residuals", *Departure.FORECASTS))
 trainings = []
 Y = np.arange(1.0, 21)
 
@@ -91,8 +93,12 @@ def mortality():
         (Level(1), "differ", "mean: 11.5 against 10.5", 1 + REPEATS),
         (Level(1, "erratic"), "r-unstable", "R moves mean by 3", 2),
         (Level(r_is="refusing"), "r-fails", "no can do", 1),
-        (Level(1, note="Unlike R, it adds one."), "r-fails", "it adds one", 1),
-        (Level(note="Unlike R, it adds nothing."), "agree", "within its tolerance", 1),
+        (Level(1, note=ADDS_ONE), "r-fails", "it adds one", 1),
+        (Level(1, note=Departure("Unlike R, it adds one.", Departure.FORECASTS)), "differ", "mean: 11.5", 1 + REPEATS),
+        (Level(1, note=Departure("Unlike R, it adds one.", ("coef", "mean"))), "differ", "lower95", 1 + REPEATS),
+        (Level(1, note=Departure("Unlike R, which stops, it goes on.")), "differ", "mean: 11.5", 1 + REPEATS),
+        (Level(1, note="Unlike R, it is plain text."), "differ", "mean: 11.5", 1 + REPEATS),
+        (Level(note=ADDS_ONE), "agree", "within its tolerance", 1),
     ],
 )
 def test_each_verdict_and_what_it_costs(model, verdict, reason, fits_in_r):
@@ -101,6 +107,15 @@ def test_each_verdict_and_what_it_costs(model, verdict, reason, fits_in_r):
     assert (check.verdict, len(trainings)) == (verdict, fits_in_r)
     assert reason in check.reason
     assert f"Verdict: {verdict}." in str(check)
+
+
+def test_a_departure_keeps_its_figures_in_a_worker_and_in_a_wrapper():
+    summary = pickle.loads(pickle.dumps(Summary("Level", notes=(ADDS_ONE, "Plain."))))
+    departure, plain = summary.labelled_notes
+    assert (departure, plain) == ("Level: Unlike R, it adds one.", "Level: Plain.")
+    assert departure.figures == ADDS_ONE.figures
+    with pytest.raises(tsplug.PluginError, match="not 'bounds'"):
+        Departure("Unlike R, it is wide.", "bounds")
 
 
 def test_the_table_shows_where_they_differ_and_rs_own_spread():
@@ -112,7 +127,7 @@ def test_the_table_shows_where_they_differ_and_rs_own_spread():
 
 def test_a_reference_that_is_not_r_gets_no_excuses():
     assert tsplug.crosscheck(Level(1), Y, against=StandIn(r_is="erratic")).verdict == "differ"
-    assert tsplug.crosscheck(Level(1, note="Unlike R, it adds one."), Y, against=Level()).verdict == "differ"
+    assert tsplug.crosscheck(Level(1, note=ADDS_ONE), Y, against=Level()).verdict == "differ"
     with pytest.raises(tsplug.FitError, match="no can do"):
         tsplug.crosscheck(Level(), Y, against=StandIn(r_is="refusing"))
 

@@ -2,15 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
+from tsplug.errors import PluginError
+
 
 class Departure(str):
-    """A note on where a fit departs from R on purpose."""
+    """A note on where a fit departs from R on purpose. A cross-check excuses its `figures`, and judges the rest.
+
+    It names no figure where R refuses what the model fits.
+    """
+
+    FORECASTS = ("mean", "intervals")
+    NUMBERS = ("coef", "se", "sigma2", "loglik", "residuals", *FORECASTS)
+    FIGURES = ("model", *NUMBERS)
+
+    figures: tuple[str, ...]
+
+    def __new__(cls, text: str, figures: Iterable[str] = ()) -> Self:
+        note = super().__new__(cls, text)
+        note.figures = (figures,) if isinstance(figures, str) else tuple(figures)
+        if unknown := [each for each in note.figures if each not in cls.FIGURES]:
+            raise PluginError(f"A Departure names figures among {', '.join(cls.FIGURES)}, and not {unknown[0]!r}.")
+        return note
 
 
 @dataclass(frozen=True)
@@ -28,3 +46,11 @@ class Summary:
     notes: tuple[str, ...] = ()
     text: str | None = None  # replaces the coefficient table when the fit is printed
     details: Mapping[str, Any] = field(default_factory=dict)  # plain data; each key becomes an attribute of the fit
+
+    @property
+    def labelled_notes(self) -> tuple[str, ...]:
+        """The notes, each led by the label, as a wrapper reports those of its members."""
+        return tuple(
+            Departure(f"{self.label}: {note}", note.figures) if isinstance(note, Departure) else f"{self.label}: {note}"
+            for note in self.notes
+        )

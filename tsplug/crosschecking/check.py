@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from tsplug.contract.forecaster import Forecaster
+from tsplug.contract.summary import Departure
 from tsplug.crosschecking.answer import DEFAULT_HORIZON, Answer, future_of
 from tsplug.crosschecking.comparison import Comparison, compare
 from tsplug.crosschecking.references import RunsInR, models_within, reference_for
@@ -16,7 +17,6 @@ from tsplug.errors import FitError, InputError
 from tsplug.fitting.fit import Fit
 from tsplug.plugin_system import registry
 
-FAULT_IN_R = "Unlike R, "  # how a note says that the fit departs from R on purpose
 MISSES_NAMED = 3
 
 
@@ -61,15 +61,17 @@ def crosscheck_fit(
     notes += [note for note in trained.summary.notes if note.startswith("R warned")]
     comparison = compare(ours, theirs)
     repeats = Repeats(reference, history, future, theirs) if in_r else None
-    faults = [note for note in notes if in_r and FAULT_IN_R in note]
-    return CrossCheck(*_verdict(comparison, faults, repeats), fit, reference, future, comparison, notes, repeats)
+    departures = [note for note in notes if in_r and isinstance(note, Departure)]
+    return CrossCheck(*_verdict(comparison, departures, repeats), fit, reference, future, comparison, notes, repeats)
 
 
-def _verdict(comparison: Comparison, faults: list[str], repeats: Repeats | None) -> tuple[str, str]:
+def _verdict(comparison: Comparison, departures: list[Departure], repeats: Repeats | None) -> tuple[str, str]:
     if comparison.agrees:
         return "agree", "Every figure is within its tolerance."
-    if faults:
-        return "r-fails", " ".join(faults)
+    departures = [note for note in departures if comparison.missed.intersection(note.figures)]
+    comparison = comparison.excusing({figure for note in departures for figure in note.figures})
+    if departures and comparison.equivalent:
+        return "r-fails", " ".join(departures)
     misses = comparison.misses
     where = f"Out of tolerance: {'; '.join(misses[:MISSES_NAMED])}{'; and more' * (len(misses) > MISSES_NAMED)}."
     if comparison.equivalent:

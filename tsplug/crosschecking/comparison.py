@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -70,16 +70,31 @@ class Comparison:
     ours: Answer
     reference: Answer
     parts: Mapping[str, Part]  # by the field of `Answer`
+    judges_model: bool = True
+
+    def excusing(self, figures: Container[str]) -> Comparison:
+        """This comparison with `figures`, of `Departure.FIGURES`, shown and not judged."""
+        parts = {
+            kind: part._replace(tolerance=part.tolerance + np.nan) if _figure(kind) in figures else part
+            for kind, part in self.parts.items()
+        }
+        return Comparison(self.ours, self.reference, parts, "model" not in figures)
+
+    @property
+    def missed(self) -> set[str]:
+        """Those of `Departure.FIGURES` that are out of tolerance."""
+        figures = {_figure(kind) for kind, part in self.parts.items() if part.missed().any()}
+        return figures if self.same_model else {"model", *figures}
 
     @property
     def same_model(self) -> bool:
         """Labels are compared within a family, such as ETS(...); other models may be worded freely."""
         (family, bracket, _), (other, *_) = self.ours.label.partition("("), self.reference.label.partition("(")
-        return self.ours.label == self.reference.label or not bracket or family != other
+        return self.ours.label == self.reference.label or not bracket or family != other or not self.judges_model
 
     @property
     def agrees(self) -> bool:
-        return self.same_model and not any(part.missed().any() for part in self.parts.values())
+        return not self.missed
 
     @property
     def equivalent(self) -> bool:
@@ -90,10 +105,10 @@ class Comparison:
         se = np.array([self.reference.se.get(name, np.nan) for name in coef.names or ()])
         if not (self.same_model and self.ours.coef and (se > 0).any()):
             return False
-        distances = np.abs(coef.difference) / np.where(se > 0, se, np.nan)
+        distances = np.abs(coef.difference) / np.where((se > 0) & ~np.isnan(coef.tolerance), se, np.nan)
         if (coef.missed() & ~(distances <= SAME_OPTIMUM)).any():
             return False
-        if self.ours.loglik < self.reference.loglik - LIKELIHOOD:
+        if "loglik" in self.missed and self.ours.loglik < self.reference.loglik:
             return False
         # The same coefficients with other forecasts are a fault, not another optimiser.
         slack = 1 + LARGEST_SLACK * min(np.nanmax(distances, initial=0) / SAME_OPTIMUM, 1)
@@ -125,6 +140,10 @@ def compare(ours: Answer, reference: Answer) -> Comparison:
     """Hold `ours` to the tolerances around `reference`."""
     with np.errstate(invalid="ignore", over="ignore"):
         return Comparison(ours, reference, dict(_parts(ours, reference)))
+
+
+def _figure(kind: str) -> str:
+    return "intervals" if kind in ("lower95", "upper95") else kind
 
 
 def _parts(ours: Answer, reference: Answer) -> Iterator[tuple[str, Part]]:

@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 
 import numpy as np
 
-from tsplug import Array, FitError, History, InputError, Summary
+from tsplug import Array, Departure, FitError, History, InputError, Summary
 from tsplug.specs import ArimaOrders, ArimaSpec
 from tsplug_native.arima import bfgs
 from tsplug_native.arima.estimation import NONSTATIONARY_START
@@ -30,10 +30,12 @@ def fit(spec: ArimaSpec, history: History) -> ArimaState:
     optimum = Optimum.find(orders, sample, spec.method, fixed, spec.transform_pars)
     if spec.method == "CSS-ML" and math.isnan(optimum.score):
         fault = "is not stationary" if optimum.status == NONSTATIONARY_START else "could not be used"
-        notes.append(f"Unlike R, which stops because the CSS start {fault}, this sets it aside and fits by ML.")
+        notes.append(
+            Departure(f"Unlike R, which stops because the CSS start {fault}, this sets it aside and fits by ML.")
+        )
         optimum = Optimum.find(orders, sample, "ML", fixed, spec.transform_pars)
     elif spec.method == "CSS" and optimum.count == 0:
-        notes.append("Unlike R, which stops because the gaps leave CSS no error to sum, this fits by ML.")
+        notes.append(Departure("Unlike R, which stops because the gaps leave CSS no error to sum, this fits by ML."))
         optimum = Optimum.find(orders, sample, "ML", fixed, spec.transform_pars)
     if not math.isfinite(optimum.squares) or optimum.count == 0:
         cause = "Check that the fixed AR values are stationary." if fixed else "Rescale the series."
@@ -51,8 +53,10 @@ def usable_regressors(
     independent = independent_columns(ArimaSpec.design(constants, history.xreg, 0), orders, history.y)
     kept = tuple(k for k, name in enumerate(names) if k + len(constants) in independent or name in keep)
     return kept, [
-        f"Unlike R, which stops with an error, this fits without the regressor {name!r}: "
-        f"{'once differenced, ' if orders.lost else ''}it is all zero or collinear with the other terms."
+        Departure(
+            f"Unlike R, which stops with an error, this fits without the regressor {name!r}: "
+            f"{'once differenced, ' if orders.lost else ''}it is all zero or collinear with the other terms."
+        )
         for k, name in enumerate(names)
         if k not in kept
     ]
@@ -94,16 +98,25 @@ def state_of(
     if sample.exact and not optimum.parameters[1].any() and not fixed:
         sigma2, loglik = 0.0, math.inf
         if reach or orders.q or orders.Q:
-            notes.append("Unlike R, which stops with an error, this leaves the ARMA terms at zero: there is no noise.")
+            notes.append(
+                Departure("Unlike R, which stops with an error, this leaves the ARMA terms at zero: there is no noise.")
+            )
 
     if optimum.status == bfgs.OUT_OF_ITERATIONS:
         notes.append(f"The optimiser stopped after {bfgs.MAX_ITERATIONS} iterations, as R's does, before converging.")
     elif optimum.status == bfgs.NO_GRADIENT:
-        notes.append("Unlike R, which stops with an error, this keeps the last point where the likelihood is finite.")
+        notes.append(
+            Departure("Unlike R, which stops with an error, this keeps the last point where the likelihood is finite.")
+        )
     if not conditional and max(reach, orders.q + orders.Q * orders.period + 1) > LONGEST_LAG_IN_R:
-        notes.append(f"Unlike R, which refuses lags above {LONGEST_LAG_IN_R}, this fits them.")
+        notes.append(Departure(f"Unlike R, which refuses lags above {LONGEST_LAG_IN_R}, this fits them."))
     elif sample.centred:
-        notes.append("Unlike R, whose start is biased at a level so far above the differences, this starts diffuse.")
+        notes.append(
+            Departure(
+                "Unlike R, whose start is biased at a level so far above the differences, this starts diffuse.",
+                Departure.NUMBERS,
+            )
+        )
     if conditional and not sample.complete and (orders.q or orders.Q):
         notes.append("As in R, CSS with MA terms uses only the values before the first gap; method='ML' uses all.")
 
@@ -158,9 +171,13 @@ def _standard_errors(orders: ArimaOrders, sample: Sample, scoring: int, paramete
     with np.errstate(all="ignore"):
         found, r_inverts = variances(orders, sample, scoring, point, scale, steps_of_r=not sample.tiny)
         if not r_inverts:
-            notes.append("Unlike R, which stops because it cannot invert the Hessian, this keeps the fit.")
+            notes.append(Departure("Unlike R, which stops because it cannot invert the Hessian, this keeps the fit."))
         elif sample.tiny and scale[len(orders.arma_names) :].any():
-            notes.append("Unlike R, whose step is too long for such small values, this scales the Hessian's steps.")
+            notes.append(
+                Departure(
+                    "Unlike R, whose step is too long for such small values, this scales the Hessian's steps.", "se"
+                )
+            )
         if not (r_inverts and (found >= 0).all()):
             # R's step can be thousands of standard errors for a large regressor, and then gives no variance at all.
             scaled = variances(orders, sample, scoring, point, scale, steps_of_r=False)[0]

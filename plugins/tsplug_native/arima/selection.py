@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tsplug import FitError, History
+from tsplug import Departure, FitError, History
 from tsplug.specs import ArimaOrders, ArimaSpec, AutoArimaSpec
 from tsplug_native.arima import fitting, search
 from tsplug_native.arima.candidates import Candidate, Candidates
@@ -44,7 +44,10 @@ def select(spec: AutoArimaSpec, history: History) -> ArimaState:
     state.skipped = skipped
     if skipped and "drift" in state.constants:
         state.notes += (
-            "Unlike R, whose forecast adds a drift for each row that it left out, this continues the line.",
+            Departure(
+                "Unlike R, whose forecast adds a drift for each row that it left out, this continues the line.",
+                Departure.FORECASTS,
+            ),
         )
     return state
 
@@ -78,7 +81,12 @@ def _searched(
     if best is None:
         raise FitError("No ARIMA model suits this series. Give more data, or an order of your own to arima.")
     if candidates.scale_misleads_r:
-        notes.append("Unlike R, whose choice depends on the units at this scale, this chooses as in ordinary units.")
+        notes.append(
+            Departure(
+                "Unlike R, whose choice depends on the units at this scale, this chooses as in ordinary units.",
+                Departure.FIGURES,
+            )
+        )
     state = fitting.state_of(
         best.optimum, candidates.constants(best.choice.constant), regressors, "forecast", notes, rows=candidates.rows
     )

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from tsplug import Array, History
+from tsplug import Array, Departure, History
 from tsplug_native.ets.candidates import not_positive, starting_smoothing
 from tsplug_native.ets.form import ADDITIVE, MULTIPLICATIVE, NONE, Form, Smoothing
 from tsplug_native.ets.starts import filled
@@ -46,14 +46,16 @@ def classical_smoother(history: History, trend: int, season: int, given: tuple[f
         fitted = fitted_at(_minimise_in_unit_box(squared_error, point) if free else point)
         smoother.sigma2 = float(np.mean(smoother.innovations(y, fitted)[observed] ** 2))
     if season == MULTIPLICATIVE and not observed.all():
-        smoother.notes += ("Unlike R, the multiplicative season was fitted in spite of the gaps.",)
+        smoother.notes += (Departure("Unlike R, the multiplicative season was fitted in spite of the gaps."),)
     level, growth, *seasons = smoother.initial.tolist()
     smoother.coef = {name: getattr(smoother.smoothing, name) for name in form.parameters} | {"l": level}
     if trend != NONE:
         smoother.coef["b"] = growth
     if season != NONE:
         if trend == MULTIPLICATIVE:
-            smoother.notes += ("Unlike R, which takes a difference for it, the first growth is a ratio.",)
+            smoother.notes += (
+                Departure("Unlike R, which takes a difference for it, the first growth is a ratio.", Departure.NUMBERS),
+            )
         smoother.notes += fraction_notes(history.frequency, period)
         smoother.coef |= {f"s{lag}": value for lag, value in enumerate(reversed(seasons), 1)}
     return smoother

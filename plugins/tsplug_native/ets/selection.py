@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tsplug import Array, FitError
+from tsplug import Array, Departure, FitError
 from tsplug.specs import EtsSpec
 from tsplug_native.ets.candidates import candidates
 from tsplug_native.ets.form import FIXED, MULTIPLICATIVE, NONE, PERFECT_FIT, Problem, Smoothing
@@ -15,14 +15,19 @@ from tsplug_native.ets.state import Smoother
 
 # Below the first size R takes any series for a constant, and above the second its search never leaves the start.
 SMALLEST_IN_R, LARGEST_IN_R = 1.5e-8, 1e30
-RESCALED = "Unlike R, which fails on values of this size, the model was fitted in ordinary units and scaled back."
+RESCALED = Departure(
+    "Unlike R, which fails on values of this size, the model was fitted in ordinary units and scaled back.",
+    Departure.FIGURES,
+)
 EARLY_GAP = (
     f"As in R, a gap among the first {FIRST_VALUES} values ruled out the models with neither trend nor season. "
     "Name the components to fit one."
 )
-FILLED_START = "Unlike R, which finds no start among these gaps, the search began from interpolated values."
-GAPS_IN_CRITERION = "Unlike R, which fails on gaps under this opt_crit, the criterion passed over them."
-UNUSED_GAMMA = "Unlike R, a fixed gamma did not lift the admissible bounds from the models that have no season."
+FILLED_START = Departure("Unlike R, which finds no start among these gaps, the search began from interpolated values.")
+GAPS_IN_CRITERION = Departure("Unlike R, which fails on gaps under this opt_crit, the criterion passed over them.")
+UNUSED_GAMMA = Departure(
+    "Unlike R, a fixed gamma did not lift the admissible bounds from the models that have no season.", Departure.FIGURES
+)
 
 
 class Optimum(NamedTuple):
