@@ -4,12 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, fields, replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 Array = NDArray[np.float64]
+
+
+class Calendar(Protocol):
+    """The times of a series, by their steps from some first one."""
+
+    @property
+    def periods(self) -> tuple[float, ...]:
+        """The seasons that the times imply, increasing."""
+
+    def dates(self, first: int, stop: int) -> pd.DatetimeIndex | None:
+        """The dates of steps `first` to `stop - 1`; None if the times are not dates."""
 
 
 @dataclass(slots=True, eq=False)
@@ -24,6 +38,9 @@ class History:
     xreg_names: tuple[str, ...] = ()
     offset: int = 0  # steps from the first training row to the first row here
     horizon: int | None = None  # the `h` given to `fit`
+    given_periods: tuple[float, ...] | None = None  # None where the calendar implies them
+    calendar: Calendar | None = None
+    first_step: int = 0  # of the first row, on the calendar
 
     def __len__(self) -> int:
         return len(self.values)
@@ -37,6 +54,31 @@ class History:
     def period(self) -> int:
         """The frequency as a whole lag."""
         return max(1, int(self.frequency + 1e-8))
+
+    @property
+    def periods(self) -> tuple[float, ...]:
+        """The lengths of all seasons, increasing: those given as `frequency`, else those that the times imply."""
+        if self.given_periods is not None:
+            return self.given_periods
+        if self.calendar is not None:
+            return self.calendar.periods
+        return (self.frequency,) if self.frequency > 1 else ()
+
+    def usable_periods(self, cycles: float = 2) -> tuple[float, ...]:
+        """`periods`, without the longer seasons that dates imply but the rows span no more than `cycles` times."""
+        if self.given_periods is not None:
+            return self.given_periods
+        return tuple(each for each in self.periods if each <= self.frequency or len(self) > cycles * each)
+
+    @property
+    def times(self) -> pd.DatetimeIndex | None:
+        """The dates of the rows; None if the series has none. A period is given by its start."""
+        return self.calendar and self.calendar.dates(self.first_step, self.first_step + len(self))
+
+    def times_ahead(self, h: int) -> pd.DatetimeIndex | None:
+        """The dates of the `h` steps after the last row; None if the series has none."""
+        end = self.first_step + len(self)
+        return self.calendar and self.calendar.dates(end, end + h)
 
     @property
     def first_season(self) -> int:
@@ -54,15 +96,18 @@ class History:
             self.xreg_names,
             self.offset + first,
             self.horizon,
+            self.given_periods,
+            self.calendar,
+            self.first_step + first,
         )
 
     def with_values(self, values: Array) -> History:
         """The same rows holding other values, such as transformed ones."""
         values = values.reshape(len(self), -1)
         values.flags.writeable = False
-        return History(
-            values, self.xreg, self.frequency, self.start, self.columns, self.xreg_names, self.offset, self.horizon
-        )
+        other = self.rows(0, len(self))
+        other.values = values
+        return other
 
     def without_regressors(self) -> History:
         return replace(self, xreg=self.xreg[:, :0], xreg_names=())

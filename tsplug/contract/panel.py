@@ -15,16 +15,19 @@ Indices = NDArray[np.intp]
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """Series `k` has the rows `edges[k]` to `edges[k + 1] - 1` of `rows`, with its own frequency and start."""
+    """Series `k` has the rows `edges[k]` to `edges[k + 1] - 1` of `rows`, with its own seasons and times."""
 
     rows: History
     edges: Indices
     frequencies: Array
     starts: Array
+    calendars: NDArray[np.object_] | None = None
+    first_steps: Indices | None = None  # of each series, on its calendar
 
     @classmethod
     def of(cls, history: History) -> Panel:
-        return cls(history, np.array([0, len(history)]), np.array([history.frequency]), np.array([history.start]))
+        own = (history.frequency, history.start, history.calendar, history.first_step)
+        return cls(history, np.array([0, len(history)]), *(np.array([each]) for each in own))
 
     @property
     def lengths(self) -> Indices:
@@ -34,16 +37,26 @@ class Panel:
         """Rows `first` to `stop - 1` of one series, or as many of them as it has."""
         rows, base, frequency = self.rows, self.edges.item(series), self.frequencies.item(series)
         span = slice(base + first, min(base + stop, self.edges.item(series + 1)))
-        start = self.starts.item(series) + first / frequency
         return History(
-            rows.values[span], rows.xreg[span], frequency, start, rows.columns, rows.xreg_names, first, rows.horizon
+            rows.values[span],
+            rows.xreg[span],
+            frequency,
+            self.starts.item(series) + first / frequency,
+            rows.columns,
+            rows.xreg_names,
+            first,
+            rows.horizon,
+            rows.given_periods,
+            None if self.calendars is None else self.calendars.item(series),
+            first if self.first_steps is None else first + self.first_steps.item(series),
         )
 
     def part(self, first: int, stop: int) -> Panel:
         """A view of series `first` to `stop - 1`."""
         edges = self.edges[first : stop + 1]
         rows = self.rows.rows(edges[0], edges[-1])
-        return Panel(rows, edges - edges[0], self.frequencies[first:stop], self.starts[first:stop])
+        own = (self.frequencies, self.starts, self.calendars, self.first_steps)
+        return Panel(rows, edges - edges[0], *(None if each is None else each[first:stop] for each in own))  # type: ignore[arg-type]
 
     def without_regressors(self) -> Panel:
         return replace(self, rows=self.rows.without_regressors())

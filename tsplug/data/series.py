@@ -11,15 +11,20 @@ import pandas as pd
 from tsplug import checks
 from tsplug.contract.history import Array, History
 from tsplug.data.columns import Columns, as_columns
-from tsplug.data.time.grids import NumberGrid
+from tsplug.data.time.grids import Grid, NumberGrid
 from tsplug.data.time.timeline import Timeline
 from tsplug.data.xreg import past_regressors
 from tsplug.errors import InputError
 
+Frequency = float | Sequence[float]  # one season, or several as in R's msts
 
-def ts(values: Any, start: float | Sequence[float] = 1, frequency: float = 1) -> Any:
-    """A Series (a DataFrame for several columns) indexed like R's `time()`. `start` may be (year, season)."""
-    frequency = checks.number("frequency", frequency, 1e-6, checks.MAX_FREQUENCY)
+
+def ts(values: Any, start: float | Sequence[float] = 1, frequency: Frequency = 1) -> Any:
+    """A Series (a DataFrame for several columns) indexed like R's `time()`. `start` may be (year, season).
+
+    Several seasons, as in R's `msts`, are kept in `attrs["periods"]`.
+    """
+    frequency, periods = checked_seasons(frequency, low=1e-6)
     if isinstance(start, tuple | list | np.ndarray):
         if len(start) != 2:
             raise InputError(f"start must be a time or (year, season), such as (1970, 3), not {start!r}.")
@@ -28,17 +33,38 @@ def ts(values: Any, start: float | Sequence[float] = 1, frequency: float = 1) ->
     start = checks.number("start", start)
     index = NumberGrid(frequency, start, start, 1 / frequency).span(0, len(columns.values))
     if len(columns.names) > 1 or isinstance(values, pd.DataFrame | Mapping):
-        return pd.DataFrame(columns.values, index, list(columns.names))
-    return pd.Series(columns.values[:, 0], index, name=getattr(values, "name", None))
+        y: Any = pd.DataFrame(columns.values, index, list(columns.names))
+    else:
+        y = pd.Series(columns.values[:, 0], index, name=getattr(values, "name", None))
+    if len(periods) > 1:
+        y.attrs["periods"] = periods
+    return y
 
 
-def checked(y: Any, xreg: Any = None, frequency: float | None = None, h: int | None = None) -> tuple[History, Timeline]:
+def checked_seasons(frequency: Any, low: float = 1) -> tuple[float, tuple[float, ...]]:
+    """The frequency and the periods that `frequency=` gives. As in R's `msts`, a list has the floor of its longest."""
+    if not isinstance(frequency, tuple | list | np.ndarray):
+        frequency = checks.number("frequency", frequency, low, checks.MAX_FREQUENCY)
+        return frequency, (frequency,) if frequency > 1 else ()
+    periods = sorted(
+        {checks.number("frequency", each, 1, checks.MAX_FREQUENCY) for each in np.atleast_1d(frequency).tolist()}
+    )
+    if not periods:
+        raise InputError("frequency lists no season. Give their lengths, such as (24, 168).")
+    return periods[-1] // 1, tuple(each for each in periods if each > 1)
+
+
+def checked(
+    y: Any, xreg: Any = None, frequency: Frequency | None = None, h: int | None = None
+) -> tuple[History, Timeline]:
     """Copy and check the user's data, and put them on a regular grid."""
     columns = as_columns(y, "y")
     _refuse_empty(columns)
     timeline = Timeline.of_rows(len(columns.values)) if columns.index is None else Timeline.of(columns.index)
     grid = timeline.grid
-    frequency = grid.frequency if frequency is None else checks.number("frequency", frequency, 1, checks.MAX_FREQUENCY)
+    frequency, periods = (
+        (grid.frequency, _attached_periods(y, grid)) if frequency is None else checked_seasons(frequency)
+    )
     regressors, names = past_regressors(xreg, timeline)
     history = History(
         timeline.place(columns.values),
@@ -48,6 +74,8 @@ def checked(y: Any, xreg: Any = None, frequency: float | None = None, h: int | N
         columns.names,
         names,
         horizon=None if h is None else checks.horizon(h),
+        given_periods=periods,
+        calendar=grid,
     )
     return history, timeline
 
@@ -57,6 +85,14 @@ def labelled(values: Array, index: pd.Index, names: tuple[Hashable, ...]) -> Any
     if len(names) == 1:
         return pd.Series(values[:, 0].copy(), index, name=names[0], copy=False)
     return pd.DataFrame(values, index, list(names), copy=True)
+
+
+def _attached_periods(y: Any, grid: Grid) -> tuple[float, ...] | None:
+    """The seasons of an `msts`. pandas keeps `attrs` through a change of step, after which they no longer hold."""
+    if not (isinstance(grid, NumberGrid) and isinstance(y, pd.Series | pd.DataFrame) and "periods" in y.attrs):
+        return None
+    _, periods = checked_seasons(y.attrs["periods"])
+    return periods if any(abs(each - grid.frequency) < 1 for each in periods) else None
 
 
 def _refuse_empty(columns: Columns) -> None:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from tsplug.contract.history import Array
-from tsplug.contract.panel import Indices, edges_of
+from tsplug.contract.history import Array, History
+from tsplug.contract.panel import Indices, Panel, edges_of
+from tsplug.data.series import Frequency, checked_seasons
 from tsplug.data.time.grids import Grid
-from tsplug.data.time.timeline import MAX_FILLED_ROWS_PER_ROW, Timeline
+from tsplug.data.time.timeline import MAX_FILLED_ROWS_PER_ROW, ROW_NUMBERS, Timeline
 from tsplug.errors import InputError
 from tsplug.many.rows import Rows
 
@@ -28,6 +30,17 @@ class Calendars(NamedTuple):
     grid_of: Indices
     first_steps: Indices
     no_times: pd.Index
+
+    def panel(self, rows: History, edges: Indices, frequency: Frequency | None) -> Panel:
+        """The series with their seasons and times. A frequency that is not a grid's counts from the first row."""
+        grids = self.grids or [ROW_NUMBERS]
+        own, starts = np.array([(grid.frequency, grid.start) for grid in grids])[self.grid_of].T
+        starts = starts + self.first_steps / own
+        if frequency is not None:
+            frequency, periods = checked_seasons(frequency)
+            rows = replace(rows, given_periods=periods)
+            own, starts = np.full(len(own), frequency), np.where(own == frequency, starts, 1.0)
+        return Panel(rows, edges, own, starts, np.array(grids)[self.grid_of], self.first_steps)
 
     def labels(self, series: Indices, rows: Indices) -> pd.Index:
         """The times of the given rows of the given series. A row may lie past the end."""

@@ -11,12 +11,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from tsplug import checks
 from tsplug.contract.history import Array
 
 Steps = NDArray[np.int64]
 DAY = np.timedelta64(1, "D")
 MONTH = np.timedelta64(1, "M")
 A_MONDAY = np.datetime64("1970-01-05")
+DAYS_IN_A_YEAR = 365.25
 MONDAY_TO_FRIDAY = "1111100"
 LAST_NANOSECOND_DAY = np.datetime64("2262-04-10")  # later dates need a coarser unit
 
@@ -38,6 +40,24 @@ class Grid(ABC):
     def span(self, first: int, stop: int) -> pd.Index:
         """The times of steps `first` to `stop - 1`."""
         return self.labels(np.arange(first, stop))
+
+    def dates(self, first: int, stop: int) -> pd.DatetimeIndex | None:
+        times = self.span(first, stop)
+        times = times.to_timestamp() if isinstance(times, pd.PeriodIndex) else times
+        return times if isinstance(times, pd.DatetimeIndex) else None
+
+    @property
+    def periods(self) -> tuple[float, ...]:
+        """The frequency and, above it, the steps in an hour, a day, a week and a year."""
+        if self.frequency <= 1:
+            return ()
+        week = self._steps_in_a_week()
+        longer = (week / 168, week / 7, week, week * DAYS_IN_A_YEAR / 7)
+        return (self.frequency, *(each for each in longer if self.frequency < each <= checks.MAX_FREQUENCY))
+
+    def _steps_in_a_week(self) -> float:
+        """0 where the frequency is the only season."""
+        return 0.0
 
     def moved(self, steps: int) -> Grid:
         """The same grid, counted from `steps` further on."""
@@ -96,6 +116,12 @@ class PeriodGrid(Grid):
         if periods.dtype != _period_dtype(self.period):
             periods = periods.asfreq(self.period)
         return (periods.asi8 - self.first) / self.step
+
+    def _steps_in_a_week(self) -> float:
+        if self.period == "B":
+            return self.frequency
+        first, second = pd.PeriodIndex(self.span(0, 2)).to_timestamp().values
+        return float(7 * DAY / (second - first)) if second - first <= DAY else 0.0
 
     def _as_first(self, index: Any) -> Any:
         return int(index.asi8[0])
@@ -184,6 +210,9 @@ class DayGrid(DateGrid):
             whole[apart] = (wall[apart].astype("M8[D]") - self.first.astype("M8[D]")) / DAY
         return whole / self.step
 
+    def _steps_in_a_week(self) -> float:
+        return 7.0 if self.step == 1 else 0.0
+
 
 @dataclass(frozen=True)
 class WorkdayGrid(DateGrid):
@@ -198,6 +227,9 @@ class WorkdayGrid(DateGrid):
         calendar = np.busdaycalendar(self.weekmask, self.holidays)
         counts = np.busday_count(self.first.astype("M8[D]"), days, busdaycal=calendar)
         return np.where(np.is_busday(days, busdaycal=calendar), counts, np.nan)
+
+    def _steps_in_a_week(self) -> float:
+        return self.frequency
 
 
 @dataclass(frozen=True)
@@ -224,6 +256,9 @@ class ClockGrid(Grid):
             index = index.tz_localize(self.zone, ambiguous="NaT", nonexistent="NaT")
         times = wall_clock(index) if self.zone is None and isinstance(index, pd.DatetimeIndex) else instants(index)
         return (times - self.first) / self.step
+
+    def _steps_in_a_week(self) -> float:
+        return float(7 * DAY / self.step)
 
 
 def _day_of(months: Any, day: Any) -> NDArray[np.datetime64]:
