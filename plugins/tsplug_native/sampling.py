@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tsplug import Array, History, Prediction
+from tsplug import Array, Departure, History, Prediction
 
 TOO_SHORT_FOR_INTERVALS = "The series is too short to estimate a variance, so the intervals are NaN."
 
@@ -24,7 +24,7 @@ def whole_period(frequency: float) -> int:
 def fraction_notes(frequency: float, period: int) -> tuple[str, ...]:
     """For a model whose season R misplaces when the frequency is not whole."""
     note = f"Unlike R, which slips on the frequency {frequency:g}, the season repeats every {period} steps."
-    return (note,) if abs(frequency - period) > 1e-4 and frequency > 1 else ()
+    return (Departure(note, Departure.NUMBERS),) if abs(frequency - period) > 1e-4 and frequency > 1 else ()
 
 
 def mean_square(samples: Array, lost: int = 0) -> Statistic:

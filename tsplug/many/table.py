@@ -54,7 +54,7 @@ class SeriesTable:
         values, xreg = (_with_gaps(each, edges, rows.series, steps) for each in (rows.values, rows.xreg))
         columns = tuple(layout.values) if layout.ids else ("y",)
         history = History(values, xreg, columns=columns, xreg_names=tuple(map(str, layout.regressors)), horizon=h)
-        panel = Panel(history, edges, *_seasons(calendars, frequency))
+        panel = calendars.panel(history, edges, frequency)
         time_name = "time" if layout.time is None else layout.time
         return cls(rows.ids, time_name, panel, calendars, refused, lengths - counts)
 
@@ -115,14 +115,3 @@ def _with_gaps(values: Array, edges: Indices, series: Indices, steps: Indices) -
     values = np.ascontiguousarray(values)
     values.flags.writeable = False
     return values
-
-
-def _seasons(calendars: Calendars, frequency: Any) -> tuple[Array, Array]:
-    """Each series' frequency and start. A frequency that is not the grid's counts its seasons from the first row."""
-    by_grid = np.array([(grid.frequency, grid.start) for grid in calendars.grids] or [(1.0, 1.0)])
-    own, starts = by_grid[calendars.grid_of].T
-    starts = starts + calendars.first_steps / own
-    if frequency is None:
-        return own, starts
-    frequency = checks.number("frequency", frequency, 1, checks.MAX_FREQUENCY)
-    return np.full(len(own), frequency), np.where(own == frequency, starts, 1.0)
