@@ -4,7 +4,9 @@ from . import checks as checks
 from . import crosschecking as crosschecking
 from . import datasets as datasets
 from . import diagnostics as diagnostics
+from . import files as files
 from . import jit as jit
+from . import linalg as linalg
 from . import plots as plots
 from . import regressors as regressors
 from . import reports as reports

@@ -22,6 +22,7 @@ from tsplug import (
     Prediction,
     Summary,
     checks,
+    linalg,
 )
 from tsplug_native.sampling import fraction_notes, student_intervals
 
@@ -87,7 +88,7 @@ class Tslm(BoxCoxOption, Forecaster):
             )
         if max(table.max(), -table.min()) > LARGEST:
             raise InputError(f"The squares of values above {LARGEST:g} overflow. Rescale the series or regressor.")
-        return _least_squares(table, absent, counts, first_season)
+        return _within_seasons(table, absent, counts, first_season)
 
     def predict(self, state: Regression, history: History, future: Future) -> Prediction:
         return self._at(state, history, len(history) + np.arange(future.h), future.xreg, future.levels)
@@ -186,7 +187,7 @@ def _in_whole_cycles(variables: list[Array], first_season: int, period: int) -> 
     return table, absent
 
 
-def _least_squares(table: Array, absent: NDArray[np.intp], counts: NDArray[np.intp], first_season: int) -> Regression:
+def _within_seasons(table: Array, absent: NDArray[np.intp], counts: NDArray[np.intp], first_season: int) -> Regression:
     """Regress the last variable on the others, overwriting `table`. Like R, drop each that those before it explain."""
     by_cycle, means, rows = (
         table.reshape(len(table), -1, len(counts)),
@@ -198,17 +199,9 @@ def _least_squares(table: Array, absent: NDArray[np.intp], counts: NDArray[np.in
         by_cycle -= remaining[:, None]
         table[:, absent] = 0
         means += remaining
-    kept, triangle = np.arange(len(table) - 1), _triangle(table.T)
     overall = means @ counts / rows
-    spread = np.sqrt((triangle**2).sum(axis=0) + (means - overall[:, None]) ** 2 @ counts)
+    spread = np.sqrt(np.einsum("ij,ij->i", table, table) + (means - overall[:, None]) ** 2 @ counts)
     noise = COLLINEAR * spread + ROUNDING * math.sqrt(rows) * np.abs(overall)
-    while (explained := np.abs(triangle.diagonal()[:-1]) <= noise[kept]).any():
-        first = explained.argmax()
-        kept, triangle = np.delete(kept, first), _triangle(np.delete(triangle, first, axis=1))
-    root = np.asarray(np.linalg.inv(triangle[:-1, :-1]), float)
-    sigma2 = float(triangle[-1, -1] ** 2 / (rows - len(counts) - len(kept)))
-    return Regression(kept, root @ triangle[:-1, -1], root, counts, means[kept].T, means[-1], sigma2, first_season)
-
-
-def _triangle(columns: Array) -> Array:
-    return np.asarray(np.linalg.qr(columns, mode="r"))
+    slopes, residuals, kept, root = linalg.least_squares(table[:-1].T, table[-1], noise[:-1])
+    sigma2 = float(residuals @ residuals / (rows - len(counts) - len(kept)))
+    return Regression(kept, slopes[kept], root, counts, means[kept].T, means[-1], sigma2, first_season)

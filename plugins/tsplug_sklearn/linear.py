@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from tsplug import Array, InputError, LinearLearner, Samples, WindowedForecaster, checks
+from tsplug import Array, InputError, LinearLearner, Samples, WindowedForecaster, checks, linalg
 
 MAX_FEATURES = 10_000
-WELL_CONDITIONED = 1e8
 NEGLIGIBLE_SINGULAR_VALUE = 1e-11
 
 
@@ -39,23 +36,17 @@ class Linear(WindowedForecaster):
             )
         inputs, targets = training.inputs, training.targets.reshape(len(training), -1)
         if not self.fit_intercept:
-            return LinearLearner(least_squares(inputs, targets), None)
+            return LinearLearner(_weights(inputs, targets), None)
         mean_input, mean_target = inputs.mean(axis=0), targets.mean(axis=0)
         inputs -= mean_input
-        matrix = least_squares(inputs, targets - mean_target)
+        matrix = _weights(inputs, targets - mean_target)
         return LinearLearner(matrix, mean_target - mean_input @ matrix)
 
 
-def least_squares(inputs: Array, targets: Array) -> Array:
-    """The normal equations with one step of refinement (Björck 1996), or the SVD where they would lose digits."""
-    with np.errstate(over="ignore"):
-        gram = inputs.T @ inputs
-    if np.isfinite(gram).all():
-        values, vectors = np.linalg.eigh(gram)
-        if values[0] > values[-1] / WELL_CONDITIONED:
-            inverse = (vectors / values) @ vectors.T
-            solution = inverse @ (inputs.T @ targets)
-            return solution + inverse @ (inputs.T @ (targets - inputs @ solution))
+def _weights(inputs: Array, targets: Array) -> Array:
+    """Where the inputs are collinear, scikit-learn's: the smallest weights that fit."""
+    if len(inputs) >= inputs.shape[1] and (fit := linalg.least_squares(inputs, targets)).rank == inputs.shape[1]:
+        return fit.coef
     from sklearn.linear_model import LinearRegression
 
     return LinearRegression(fit_intercept=False, tol=NEGLIGIBLE_SINGULAR_VALUE).fit(inputs, targets).coef_.T

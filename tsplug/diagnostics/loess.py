@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tsplug.contract.history import Array
-from tsplug.diagnostics.regression import least_squares
+from tsplug.linalg import least_squares
 from tsplug.regressors import fourier_terms
 
 MSTL_WINDOW = 11

@@ -10,8 +10,9 @@ from tsplug import checks
 from tsplug.contract.history import Array, History
 from tsplug.diagnostics.inputs import ROUNDING, centred, is_constant, one_series
 from tsplug.diagnostics.loess import MSTL_WINDOW, default_smoothers, filled, seasonal_trend_loess
-from tsplug.diagnostics.regression import Regression, lag_matrix, least_squares
+from tsplug.diagnostics.regression import lag_matrix
 from tsplug.errors import InputError
+from tsplug.linalg import Regression, least_squares
 
 STRONG_SEASON = 0.64
 OCSB_MAX_LAGS = 3

@@ -10,9 +10,10 @@ import numpy as np
 from tsplug import checks
 from tsplug.contract.history import Array
 from tsplug.diagnostics.inputs import ROUNDING, centred, is_constant, sums
-from tsplug.diagnostics.regression import lag_matrix, least_squares
+from tsplug.diagnostics.regression import lag_matrix
 from tsplug.diagnostics.results import TestResult
 from tsplug.errors import InputError
+from tsplug.linalg import least_squares
 
 TYPES = ("level", "trend")
 MAX_ADF_LAGS = 1_000

@@ -7,6 +7,7 @@ import numpy as np
 from tsplug import boxcox, checks
 from tsplug.contract.history import Array, History
 from tsplug.errors import InputError
+from tsplug.linalg import least_squares
 from tsplug.transforms.base import Transform
 
 MAX_DEGREE = 10
@@ -36,7 +37,7 @@ class Detrend(Transform):
                     "Give more data or choose a lower degree."
                 )
             rows = known if count < len(y) else slice(None)
-            learned[1:, column] = np.linalg.lstsq(basis[rows], y[rows], rcond=None)[0]
+            learned[1:, column] = least_squares(basis[rows], y[rows]).coef
         return learned
 
     def forward(self, learned: Array, history: History) -> History:
