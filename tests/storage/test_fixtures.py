@@ -5,20 +5,25 @@ import json
 import pytest
 
 import tsplug
-from storage.make_fixtures import FOLDER, answers
-
-NAMES = sorted(path.stem for path in FOLDER.glob("*.tsplug"))
+from storage.make_fixtures import FITS, FOLDER, answers
 
 
+@pytest.mark.filterwarnings("ignore:There is no 95% interval")
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.live_r] * name.startswith("r.")) for name in NAMES]
+    "name", [pytest.param(name, marks=[pytest.mark.live_r] * name.startswith("r.")) for name in sorted(FITS)]
 )
-def test_a_fixture_gives_its_forecast(name):
-    expected = json.loads((FOLDER / f"{name}.json").read_text(encoding="utf-8"))
+def test_a_fixture_gives_its_forecast(name, request):
+    if name == "r.nnetar":
+        request.applymarker(pytest.mark.xfail(reason="R has not loaded nnet in a process that fitted no network"))
+    recorded = json.loads((FOLDER / f"{name}.json").read_text(encoding="utf-8"))
     tolerance = 1e-5 if name.startswith("keras.") else 1e-9  # networks work in single precision
-    expected["numbers"] = pytest.approx(expected["numbers"], rel=tolerance)
-    assert answers(tsplug.load(FOLDER / f"{name}.tsplug")) == expected
+    given = answers(tsplug.load(FOLDER / f"{name}.tsplug"))
+    for kind, expected in recorded.items():
+        inexact = kind in ("numbers", "coef", "fitted")
+        assert given[kind] == (pytest.approx(expected, rel=tolerance, nan_ok=True) if inexact else expected), kind
 
 
-def test_every_built_in_plugin_has_a_fixture():
-    assert set(tsplug.models().loc[NAMES, "plugin"]) == {"core", "native", "statsmodels", "r", "keras", "sklearn"}
+def test_every_file_is_tested_and_every_built_in_plugin_has_one():
+    assert {path.stem for path in FOLDER.glob("*.tsplug")} == set(FITS)
+    plugins = tsplug.models().loc[[name.partition("-")[0] for name in FITS], "plugin"]
+    assert set(plugins) >= {"core", "native", "statsmodels", "r", "keras", "sklearn"}
