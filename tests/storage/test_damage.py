@@ -80,8 +80,8 @@ def test_a_flipped_bit_is_refused_or_changes_nothing(saved):
 
 
 def test_a_newer_format_says_to_upgrade(saved):
-    with pytest.raises(InputError, match=r"format version 2.*Upgrade tsplug"):
-        tsplug.load(saved.with_members({"fit.json": '{"format_version": 2}'}))
+    with pytest.raises(InputError, match=r"format version 3.*Upgrade tsplug"):
+        tsplug.load(saved.with_members({"fit.json": '{"format_version": 3}'}))
 
 
 MODEL = ("fit", "trained", "trained", "model")

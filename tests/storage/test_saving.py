@@ -129,6 +129,18 @@ def test_plain_data_and_annotated_classes_come_back_as_they_were(plain, path):
     assert repr(reloaded(fit, path).state) == repr(fit.state)
 
 
+def test_a_departure_from_r_keeps_its_figures(path):
+    note = reloaded(registered(Hoarder(tsplug.Departure("Unlike R.", "se"))).fit([1, 2]), path).state.plain["it"]
+    assert (note, note.figures) == ("Unlike R.", ("se",))
+
+
+def test_the_seasons_and_the_dates_survive(path):
+    y = pd.Series(np.arange(400.0), pd.date_range("2020", periods=400, freq="h"))
+    for frequency, periods in [(None, (24, 168, 8766)), ((12, 48), (12, 48)), (1, ())]:
+        loaded = reloaded(tsplug.model("naive").fit(y, frequency=frequency), path)
+        assert loaded.periods == periods and loaded.history.times.equals(y.index)
+
+
 def test_equal_arrays_in_a_state_stay_apart(path):
     first, second = reloaded(registered(Hoarder([np.zeros(2), np.zeros(2)])).fit([1, 2]), path).state.plain["it"]
     first += 1
@@ -152,7 +164,7 @@ def test_the_file_is_json_and_arrays_and_equal_fits_give_equal_files(path, tmp_p
         AIRLINE.fit(AIR).save(each)
     assert path.read_bytes() == (tmp_path / "again").read_bytes()
     with zipfile.ZipFile(path) as archive:
-        assert json.loads(archive.read("fit.json"))["format_version"] == 1
+        assert json.loads(archive.read("fit.json"))["format_version"] == 2
         assert {name.rpartition(".")[2] for name in archive.namelist()} == {"json", "npy"}
 
 

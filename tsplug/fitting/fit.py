@@ -13,7 +13,7 @@ import pandas as pd
 
 from tsplug import checks
 from tsplug.contract.history import Array, Future, History
-from tsplug.data.series import checked, labelled
+from tsplug.data.series import Frequency, checked, labelled
 from tsplug.data.time.timeline import Timeline, spell
 from tsplug.data.xreg import future_regressors, past_regressors, steps_covered
 from tsplug.errors import InputError
@@ -38,7 +38,7 @@ class Fit:
         self._source = source  # the fit on the training data, if this one came from `apply`
 
     @classmethod
-    def of(cls, model: Forecaster, y: Any, xreg: Any, frequency: float | None, h: int | None) -> Fit:
+    def of(cls, model: Forecaster, y: Any, xreg: Any, frequency: Frequency | None, h: int | None) -> Fit:
         history, timeline = checked(y, xreg, frequency, h)
         return cls(model.train(history), history, timeline)
 
@@ -108,6 +108,11 @@ class Fit:
     @property
     def frequency(self) -> float:
         return self.history.frequency
+
+    @property
+    def periods(self) -> tuple[float, ...]:
+        """The lengths of all the seasons, increasing."""
+        return self.history.periods
 
     @property
     def y(self) -> Any:

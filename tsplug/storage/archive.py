@@ -12,7 +12,8 @@ import tsplug
 from tsplug.errors import InputError
 from tsplug.storage.atomic import FileError, replacing
 
-FORMAT_VERSION = 1
+# Version 2 added kinds, and fields with defaults, so a file of version 1 is read as it is.
+FORMAT_VERSION = 2
 DOCUMENT = "fit.json"
 # Larger contents are stored as they are, so no honest file expands by more than this.
 MOST_COMPRESSED_BYTES = 16 * 2**20

@@ -14,7 +14,7 @@ import pandas as pd
 
 from tsplug import checks
 from tsplug.contract.forecaster import Forecaster
-from tsplug.contract.summary import Summary
+from tsplug.contract.summary import Departure, Summary
 from tsplug.errors import InputError, PluginError
 from tsplug.fitting.trained import Trained
 from tsplug.plugin_system import registry
@@ -31,6 +31,7 @@ class Decoder:
             "bytes": members.__getitem__,
             "tuple": lambda items: tuple(self.decode(each) for each in items),
             "dict": lambda pairs: {self.decode(key): self.decode(each) for key, each in pairs},
+            "departure": lambda content: Departure(expect(content[0], str), content[1]),
             "array": self._array,
             "index": self._index,
             "zone": _zone,

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from tsplug.contract.forecaster import Forecaster
+from tsplug.contract.summary import Departure
 from tsplug.data.time.grids import instants
 from tsplug.errors import PluginError
 from tsplug.fitting.trained import Trained
@@ -29,6 +30,8 @@ class Encoder:
         match value:
             case np.generic() if value.dtype.kind in "biufmMUS":  # first, as some are Python's floats too
                 return self._scalar(value)
+            case Departure():
+                return {"departure": [str(value), list(value.figures)]}
             case None | bool() | int() | str():
                 return value
             case float():

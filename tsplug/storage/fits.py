@@ -8,6 +8,8 @@ import numpy as np
 
 from tsplug import checks
 from tsplug.contract.history import History
+from tsplug.data.series import checked_seasons
+from tsplug.data.time.grids import Grid
 from tsplug.data.time.timeline import Timeline
 from tsplug.errors import PluginError
 from tsplug.fitting.conformal import Calibration
@@ -53,6 +55,10 @@ def _checked(history: History) -> History:
         raise ValueError("it holds no series")
     history.start, history.offset = checks.number("start", history.start), checked_offset(history.offset)
     history.horizon = None if history.horizon is None else checks.horizon(history.horizon)
+    history.first_step = checked_offset(history.first_step)
+    expect(history.calendar, Grid | None)
+    if history.given_periods is not None:
+        history.given_periods = checked_seasons(history.given_periods or 1)[1]
     return history
 
 
