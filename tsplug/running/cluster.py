@@ -1,17 +1,16 @@
-"""joblib's Dask backend, mended where it would hang or bypass the cluster."""
+"""Runs batches of work on a Dask cluster."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
-from functools import partial
+from itertools import islice
 from pickle import PicklingError, loads
 from typing import Any
 
 from joblib import parallel_config
-from joblib._dask import DaskDistributedBackend
-from joblib.externals.loky.process_executor import BrokenProcessPool, TerminatedWorkerError
+from joblib.externals.loky.process_executor import TerminatedWorkerError
 
 from tsplug.errors import InputError, PluginError
 from tsplug.plugin_system import registry
@@ -20,8 +19,8 @@ WAIT_FOR_WORKERS_SECONDS = 60
 
 
 @contextmanager
-def dask_backend(cluster: Any) -> Iterator[DaskDistributedBackend]:
-    """The backend for a client, a cluster or a scheduler's address. A client that is made here is closed here."""
+def dask_client(cluster: Any) -> Iterator[Any]:
+    """The client for a client, a cluster or a scheduler's address. A client that is made here is closed here."""
     if reason := registry.missing_modules(("distributed",), "dask"):
         raise PluginError(f"A cluster needs Dask. {reason}")
     from distributed import Client
@@ -38,43 +37,58 @@ def dask_backend(cluster: Any) -> Iterator[DaskDistributedBackend]:
             stack.callback(client.close)
         if client.status != "running":
             raise InputError(f"The Dask client is {client.status}. Pass a running client, or the scheduler's address.")
-        yield _Backend(client=client, wait_for_workers_timeout=WAIT_FOR_WORKERS_SECONDS)
+        yield client
 
 
-class _Backend(DaskDistributedBackend):
-    def sealed(self, work: Callable[[], Any]) -> Callable[[], Any]:
-        """`work`, pickled here, because joblib would lose a failure to pickle it and wait for ever."""
-        import cloudpickle
+def worker_threads(client: Any) -> int:
+    """The threads of all the workers, once there is one."""
+    probe = client.submit(int, pure=False)  # a task makes an adaptive cluster start a worker
+    try:
+        probe.result(WAIT_FOR_WORKERS_SECONDS)
+    except TimeoutError as error:
+        raise PluginError(
+            f"The Dask cluster has had no worker for {WAIT_FOR_WORKERS_SECONDS} s. Start one: `dask worker`."
+        ) from error
+    finally:
+        probe.release()
+    return max(1, sum(client.nthreads().values()))
 
-        try:
-            return partial(_unsealed, cloudpickle.dumps(work))
-        except Exception as error:
-            raise PicklingError(f"{error}.") from error
 
-    def effective_n_jobs(self, n_jobs: int) -> int:
-        try:
-            return max(2, super().effective_n_jobs(n_jobs))  # given one job, joblib would run it all in this process
-        except TimeoutError as error:
-            raise PluginError(
-                f"The Dask cluster has had no worker for {self.wait_for_workers_timeout} s. Start one: `dask worker`."
-            ) from error
+def on_cluster(client: Any, workers: int, works: Iterator[Callable[[], Any]]) -> Iterator[Any]:
+    """The results as they come, with two batches out for each worker. A worker's death is raised as joblib's is."""
+    from distributed import KilledWorker, as_completed
 
-    def abort_everything(self, ensure_ready: bool = True) -> None:
-        # joblib only stops listening, so the tasks would go on, and one that kills workers would go on killing.
-        super().abort_everything(ensure_ready)
-        if self.client.status == "running":
-            self.client.cancel(list(self._results))
+    running, finished = set(), as_completed(loop=client.loop)
 
-    def submit(self, func: Any, callback: Any = None) -> Future[Any]:
-        # joblib does not call back for a task that Dask itself gave up on, and would wait for ever.
-        future = super().submit(func, callback)
-        future.add_done_callback(lambda done: done.exception() and callback(_as_loky_says(done.exception())))
-        return future
+    def send(count: int) -> None:
+        for work in islice(works, count):
+            running.add(future := client.submit(_unsealed, _sealed(work), pure=False))
+            finished.add(future)
 
-    def retrieve_result_callback(self, out: Any) -> Any:
-        if isinstance(out, CancelledError):
-            raise PluginError("The Dask cluster dropped the work. Check its scheduler, then run again.") from out
-        return super().retrieve_result_callback(out)
+    try:
+        send(2 * workers)
+        for future in finished:
+            result = future.result()
+            running.remove(future)
+            send(1)
+            yield result
+    except KilledWorker as error:
+        raise TerminatedWorkerError(str(error)) from error
+    except CancelledError as error:
+        raise PluginError("The Dask cluster dropped the work. Check its scheduler, then run again.") from error
+    finally:
+        if running and client.status == "running":  # or a batch that kills workers would go on killing
+            client.cancel(list(running))
+
+
+def _sealed(work: Callable[[], Any]) -> bytes:
+    """Pickled here, so that a model that cannot travel fails as a task, and not in the scheduler."""
+    import cloudpickle
+
+    try:
+        return cloudpickle.dumps(work)
+    except Exception as error:
+        raise PicklingError(f"{error}.") from error
 
 
 def _unsealed(pickled: bytes) -> Any:
@@ -85,10 +99,3 @@ def _unsealed(pickled: bytes) -> Any:
     # joblib would send a model's own parallel loops back to the cluster, whose workers may all be waiting for them.
     with parallel_config(backend="sequential"):
         return work()
-
-
-def _as_loky_says(error: BaseException) -> Exception:
-    from distributed import KilledWorker
-
-    kind = TerminatedWorkerError if isinstance(error, KilledWorker) else BrokenProcessPool
-    return kind(f"{type(error).__name__}: {error}.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
@@ -17,6 +17,7 @@ from tsplug.errors import FitError, InputError, PluginError, TsplugError
 from tsplug.running.progress import progress_bar
 
 Result = TypeVar("Result")
+Backend = Callable[[int, Iterator[Callable[[], Any]]], Iterator[Any]]  # runs works on that many workers, in any order
 
 BATCH_SECONDS = 0.1  # short enough for Ctrl-C and the progress bar
 MOST_BATCH_ITEMS = 2_000
@@ -49,10 +50,10 @@ class Workers:
         with progress_bar(title, job.count, self.progress) as advance:
             run = _Run(job, advance)
             if (cluster := self.cluster or _configured_cluster()) is not None:
-                from tsplug.running.cluster import dask_backend
+                from tsplug.running.cluster import dask_client, on_cluster, worker_threads
 
-                with dask_backend(cluster) as backend:
-                    run.spread(backend, backend.effective_n_jobs(-1))
+                with dask_client(cluster) as client:
+                    run.spread(partial(on_cluster, client), worker_threads(client))
             else:
                 self._on_this_machine(run)
         return [result for _, result in sorted(run.results.items())]
@@ -63,7 +64,7 @@ class Workers:
         backend = "loky" if insists else run.here(None if self.n_jobs == 1 else choose)
         if backend and (cores := _cores(self.n_jobs)) > 1:
             try:
-                run.spread(backend, cores)
+                run.spread(partial(_on_cores, backend), cores)
             except PluginError:
                 if insists:
                     raise
@@ -130,8 +131,8 @@ class _Run(Generic[Result]):
                 return backend
         return None
 
-    def spread(self, backend: Any, workers: int) -> None:
-        """Run the rest on joblib's `backend`, in batches that shrink at the end so that workers finish together."""
+    def spread(self, backend: Backend, workers: int) -> None:
+        """Run the rest on `backend`, in batches that shrink at the end so that workers finish together."""
         largest = min(self.batch_items, self.job.count // (8 * workers))
         while self.next < self.job.count:
             size = max(1, min(largest, (self.job.count - self.next) // (2 * workers)))
@@ -141,7 +142,7 @@ class _Run(Generic[Result]):
             for suspect in self.unfinished()[: 2 * workers]:
                 self._isolate(backend, workers, suspect)
 
-    def _isolate(self, backend: Any, workers: int, span: range) -> None:
+    def _isolate(self, backend: Backend, workers: int, span: range) -> None:
         """Run a batch alone and, if it kills its worker again, find the item at fault by halving."""
         if self._survives(backend, workers, [span]):
             return
@@ -156,18 +157,14 @@ class _Run(Generic[Result]):
         if self.crashes == HOPELESS_CRASHES == len(self.results):
             raise FitError("Every worker process crashes. Run with n_jobs=1 and no cluster to see why.")
 
-    def _survives(self, backend: Any, workers: int, spans: list[range]) -> bool:
-        import joblib
+    def _survives(self, backend: Backend, workers: int, spans: list[range]) -> bool:
         from joblib.externals.loky.process_executor import BrokenProcessPool, TerminatedWorkerError
 
-        # The data travel inside the function: joblib scatters arguments to one Dask worker, and loses them with it.
         works = (
             partial(_labelled, span, self.job.batch(span.start, span.stop), self.job.thread_safe) for span in spans
         )
-        calls = (joblib.delayed(work if isinstance(backend, str) else backend.sealed(work))() for work in works)
-        parallel = joblib.Parallel(workers, backend, batch_size=1, return_as="generator_unordered", max_nbytes=None)
         try:
-            for span, result in parallel(calls):
+            for span, result in backend(workers, works):
                 self.record(span, result)
         except TerminatedWorkerError:
             return False
@@ -177,6 +174,13 @@ class _Run(Generic[Result]):
                 "Install its plugin for every worker, or run with n_jobs=1 and no cluster."
             ) from error
         return True
+
+
+def _on_cores(backend: str, workers: int, works: Iterator[Callable[[], Any]]) -> Iterator[Any]:
+    import joblib
+
+    parallel = joblib.Parallel(workers, backend, batch_size=1, return_as="generator_unordered", max_nbytes=None)
+    return parallel(joblib.delayed(work)() for work in works)
 
 
 def _labelled(span: range, work: Callable[[], Result], thread_safe: bool) -> tuple[range, Result]:
