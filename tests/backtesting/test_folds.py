@@ -171,6 +171,13 @@ def test_when_every_fold_fails_the_cause_is_raised():
         tsplug.backtest(Spy([], range(20)), RAMP)
 
 
+def test_steps_that_no_origin_reaches_are_not_forecast():
+    far, near = (tsplug.backtest("drift", RAMP**2, h=h, initial=15) for h in (10**6, 5))
+    pd.testing.assert_frame_equal(far.errors, near.errors)
+    assert far.notes == ["The data end 5 steps after the first origin, so h is 5, not 1,000,000."] and not near.notes
+    assert tsplug.backtest_many("drift", {"a": RAMP, "b": RAMP[:17]}, h=10**6, initial=15).h == 5
+
+
 def test_a_result_survives_pickle():
     result = tsplug.backtest(Ar1(), WALK, h=2, initial=110)
     pd.testing.assert_frame_equal(pickle.loads(pickle.dumps(result)).scores, result.scores)
@@ -192,7 +199,7 @@ def test_a_result_survives_pickle():
         ({"model": []}, "no model"),
         ({"model": ["naive", "naive"]}, "listed twice"),
         ({"model": 3}, "must be a description or a name"),
-        ({"y": np.ones(10_000), "initial": 1, "h": 1_000_000}, "pass the limit"),
+        ({"y": np.ones(20_000), "initial": 1, "h": 1_000_000}, "pass the limit"),
     ],
 )
 def test_bad_options_are_refused(options, message):

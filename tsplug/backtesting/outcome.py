@@ -34,6 +34,7 @@ class Outcome:
     def __init__(
         self, models: Mapping[Hashable, Forecaster], panel: Panel, plan: Plan, folds: Folds, workers: Workers
     ) -> None:
+        panel = replace(panel, rows=replace(panel.rows, horizon=plan.h))
         self.models, self.panel, self.plan, self.folds = list(models), panel, plan, folds
         self.targets = shared_targets(models, panel.rows.columns)
         # A baseline runs without the regressors. If no model takes them, passing them is a mistake, and is refused.

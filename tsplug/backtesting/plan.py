@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,7 @@ class Plan:
     window: int | str  # rows, "expanding" or "sliding"
     refit: int  # origins from one training to the next
     levels: tuple[float, ...]
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, h: Any, initial: Any, step: Any, folds: Any, window: Any, refit: Any, level: Any) -> Plan:
@@ -49,6 +50,15 @@ class Plan:
             checks.whole_number("refit", int(refit) if isinstance(refit, bool) else refit) or checks.MAX_ROWS,
             checks.levels(level),
         )
+
+    def within(self, lengths: Indices) -> Plan:
+        """The plan without the steps that lie past the end of the series from every origin."""
+        starts, counts = self._first_origins(lengths)
+        reach = int((lengths - starts).max(where=counts > 0, initial=0))
+        if not 0 < reach < self.h:
+            return self
+        note = f"The data end {reach:,} steps after the first origin, so h is {reach:,}, not {self.h:,}."
+        return replace(self, h=reach, notes=(note,))
 
     def folds_of(self, lengths: Indices) -> Folds:
         """The folds of series of these lengths. One that is too short has none."""

@@ -43,8 +43,9 @@ def backtest(
     """
     models, workers = named_models(model), Workers(n_jobs, cluster, progress)
     plan = Plan.of(h, initial, step, folds, window, refit, level)
-    history, timeline = checked(y, xreg, frequency, plan.h)
+    history, timeline = checked(y, xreg, frequency)
     panel = Panel.of(history)
+    plan = plan.within(panel.lengths)
     planned = plan.folds_of(panel.lengths)
     if not len(planned.origins):
         raise InputError(plan.too_short(len(history)))

@@ -27,6 +27,7 @@ def backtest_many(
     time: Any = None,
     value: Any = None,
     xreg: Any = None,
+    absent: str | None = None,
     frequency: float | None = None,
     step: int = 1,
     folds: int | None = None,
@@ -40,16 +41,17 @@ def backtest_many(
     """`backtest` on each series of a table, whose columns are named as for `forecast_many`."""
     models, workers = named_models(model), Workers(n_jobs, cluster, progress)
     plan = Plan.of(h, initial, step, folds, window, refit, level)
-    table = SeriesTable.read(frame, id, time, value, xreg, frequency, plan.h)
+    table = SeriesTable.read(frame, id, time, value, xreg, frequency, plan.h, absent)
     table.reserve("model", "origin", "horizon", "time", "target", "actual", "reason", *column_names(plan.levels))
     lengths = table.panel.lengths
+    plan = plan.within(lengths)
     planned = plan.folds_of(lengths)
     short = np.flatnonzero(np.bincount(planned.series, minlength=len(lengths)) == 0).tolist()
     refused = table.failures({series: plan.too_short(lengths.item(series)) for series in short})
     if not len(planned.series):
         raise InputError(f"No series has a fold. The first: {refused['reason'].iloc[0]}")
     gappy = np.count_nonzero(table.absent)
-    notes = (f"{gappy:,} series have times with no row, which are treated as missing.",) * bool(gappy)
+    notes = (f"{gappy:,} series have times with no row, which are treated as {table.absent_as}.",) * bool(gappy)
     subject = Subject(table.calendars.labels, table.ids, refused, notes)
     outcome = Outcome(models, table.panel, plan, planned, workers)
     return Backtest(outcome, subject, compared=not isinstance(model, Forecaster | str))

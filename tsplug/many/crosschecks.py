@@ -49,6 +49,7 @@ def crosscheck_many(
     time: Any = None,
     value: Any = None,
     xreg: Any = None,
+    absent: str | None = None,
     frequency: float | None = None,
     against: Forecaster | str | None = None,
     n_jobs: int | None = None,
@@ -59,7 +60,7 @@ def crosscheck_many(
     model, workers = usable_model(model), Workers(n_jobs, cluster, progress)
     reference = reference_for(model, against)
     table = SeriesTable.read(
-        frame, id, time, value, xreg, frequency, checks.horizon(DEFAULT_HORIZON if h is None else h)
+        frame, id, time, value, xreg, frequency, checks.horizon(DEFAULT_HORIZON if h is None else h), absent
     )
     table.reserve(*Verdict._fields)
     refuse_misuse(model, table.panel.rows.rows(0, 0))

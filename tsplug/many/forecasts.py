@@ -21,8 +21,9 @@ from tsplug.errors import InputError
 from tsplug.fitting.fit import Fit, default_horizon
 from tsplug.fitting.forecast import column_names, forecast_columns
 from tsplug.fitting.trained import refuse_misuse
-from tsplug.many.futures import FutureRegressors
+from tsplug.many.futures import regressors_ahead, steps_covered
 from tsplug.many.layout import Layout, as_frame
+from tsplug.many.regressors import Regressors
 from tsplug.many.rows import Rows
 from tsplug.many.table import SeriesTable
 from tsplug.running.folds import FoldRun, Folds, Forecasts
@@ -41,6 +42,7 @@ def forecast_many(
     value: Any = None,
     xreg: Any = None,
     future: Any = None,
+    absent: str | None = None,
     frequency: float | None = None,
     level: float | Iterable[float] | None = (80, 95),
     describe: bool = False,
@@ -52,26 +54,27 @@ def forecast_many(
 
     `id`, `time`, `value` and `xreg` name columns. The regressors' later values come from the table `future`, or from
     rows of `frame` that have no value. `h` is by default the steps that they cover, else as for one series.
-    `describe` keeps each fit's label, coefficients and notes.
+    `absent` says whether a time with no row is "zero" or "missing". `describe` keeps each fit's label and coefficients.
     """
     model, h, levels = usable_model(model), None if h is None else checks.horizon(h), checks.levels(level)
     workers, describe = Workers(n_jobs, cluster, progress), checks.flag("describe", describe)
     frame, future = as_frame(frame, "The table"), None if future is None else as_frame(future, "future")
     layout = Layout.of(frame, id, time, value, xreg, future)
     rows = Rows.of(frame, layout)
-    table = SeriesTable.of(rows, layout, frequency, h)
+    known = Regressors(rows, layout, future if layout.regressors else None)
+    table = SeriesTable.of(rows, layout, known, frequency, h, absent)
     table.reserve(
         table.time_name, "reason", *column_names(levels), *["target"] * (table.panel.rows.values.shape[1] > 1)
     )
-    known = FutureRegressors(table, rows, layout, future) if layout.regressors else None
-    h = table.panel.rows.horizon = h or (known and known.steps_covered()) or _usual_horizon(table.panel)
+    h = h or (steps_covered(table, known) if layout.regressors else 0) or _usual_horizon(table.panel)
+    table.panel.rows.horizon = h
     if len(rows.ids) * h > MAX_FORECASTS:
         raise InputError(f"{len(rows.ids):,} series of {h:,} steps pass the limit of {MAX_FORECASTS:,}. Lower h.")
     panel = table.panel
     lacking: dict[int, str] = {}
     refuse_misuse(model, panel.rows.rows(0, 0))
-    if known is not None:
-        ahead, lacking = known.regressors(h)
+    if layout.regressors:
+        ahead, lacking = regressors_ahead(table, known, h)
         panel = panel.followed_by(ahead)
     del rows, known
     series = np.setdiff1d(np.flatnonzero(table.panel.lengths), list(lacking), assume_unique=True)

@@ -68,8 +68,11 @@ class Rows:
         """The rows that have the series and time of the row before."""
         return np.append(False, (self.series[1:] == self.series[:-1]) & (self.when[1:] == self.when[:-1]))
 
-    def usable(self, layout: Layout) -> Rows:
-        """The sound series, each from its first value to its last."""
+    def usable(self, layout: Layout, to_common_end: bool) -> Rows:
+        """The sound series, each from its first value to its last, or to the last of any series.
+
+        An empty cell is how a wide table leaves out a row, so it is dropped.
+        """
         rows, known = replace(self, faults={}), np.logical_or.reduce(~np.isnan(self.values), axis=1)
         nameless = np.logical_or.reduce([pd.isna(self.ids[name].array) for name in self.ids])
         rows._blame(nameless[self.series], lambda _: "Some rows have no id. Give them one.")
@@ -89,9 +92,15 @@ class Rows:
                 rows.faults.setdefault(series, f"{name} is missing in every row. Check how the series was read.")
         if known.all() and not rows.faults:
             return rows
+        sound = ~np.isin(self.series, list(rows.faults))
+        if not layout.ids:
+            return rows.take(np.flatnonzero(known & sound))
         ends, seen = np.cumsum(counts := rows.count(known)), np.cumsum(known)
-        inside = (seen > (ends - counts)[self.series]) & (seen - known < ends[self.series])
-        return rows.take(np.flatnonzero(inside & ~np.isin(self.series, list(rows.faults))))
+        if to_common_end:
+            before_end = self.when <= self.when.max(where=known & sound, initial=-1)
+        else:
+            before_end = seen - known < ends[self.series]
+        return rows.take(np.flatnonzero((seen > (ends - counts)[self.series]) & before_end & sound))
 
     def _blame(self, marked: Mask, reason: Callable[[str], str]) -> None:
         """Refuse each series that has a marked row, for a reason that is given the time of the first."""

@@ -12,12 +12,19 @@ import pandas as pd
 
 from tsplug import checks
 from tsplug.contract.history import Array, History
-from tsplug.contract.panel import Indices, Panel, edges_of
+from tsplug.contract.panel import Indices, Panel, edges_of, positions_within
 from tsplug.data.time.timeline import MAX_FILLED_ROWS_PER_ROW, Timeline, spell
 from tsplug.errors import InputError, unknown_name
+from tsplug.many.absent import READINGS, refuse_counts_without_zeros
 from tsplug.many.calendars import Calendars, placed
+from tsplug.many.cuts import rows_through
 from tsplug.many.layout import Layout, as_frame
+from tsplug.many.regressors import Regressors
 from tsplug.many.rows import Rows
+
+ZERO_NEEDS_REGRESSORS = (
+    "That row is absent, and its zero needs the regressors too. Add it to the table or to future=, or leave out xreg."
+)
 
 
 @dataclass(eq=False)
@@ -30,16 +37,23 @@ class SeriesTable:
     calendars: Calendars
     refused: dict[int, str]
     absent: Indices  # the times of each series that have no row
+    absent_as: str  # "zero" or "missing"
 
     @classmethod
-    def read(cls, frame: Any, id: Any, time: Any, value: Any, xreg: Any, frequency: Any, h: int | None) -> SeriesTable:
+    def read(
+        cls, frame: Any, id: Any, time: Any, value: Any, xreg: Any, frequency: Any, h: int | None, absent: str | None
+    ) -> SeriesTable:
         frame = as_frame(frame, "The table")
         layout = Layout.of(frame, id, time, value, xreg, None)
-        return cls.of(Rows.of(frame, layout), layout, frequency, h)
+        rows = Rows.of(frame, layout)
+        return cls.of(rows, layout, Regressors(rows, layout, None), frequency, h, absent)
 
     @classmethod
-    def of(cls, rows: Rows, layout: Layout, frequency: Any, h: int | None) -> SeriesTable:
-        rows = rows.usable(layout)
+    def of(
+        cls, rows: Rows, layout: Layout, known: Regressors, frequency: Any, h: int | None, absent: str | None
+    ) -> SeriesTable:
+        zero = absent is not None and checks.choice("absent", absent, READINGS) == "zero"
+        rows = rows.usable(layout, to_common_end=zero)
         calendars, steps, faults = placed(rows)
         refused = rows.faults | faults
         if faults:
@@ -48,15 +62,23 @@ class SeriesTable:
         counts = rows.lengths
         lengths = np.zeros_like(counts)
         lengths[counts > 0] = steps[np.cumsum(counts)[counts > 0] - 1] + 1
-        edges = edges_of(lengths)
-        if edges[-1] > max(checks.MAX_ROWS, MAX_FILLED_ROWS_PER_ROW * len(steps)):
-            raise InputError(f"Too many gaps to fill: {len(steps):,} rows span {edges[-1]:,} steps. Use a longer step.")
-        values, xreg = (_with_gaps(each, edges, rows.series, steps) for each in (rows.values, rows.xreg))
+        if absent is None:
+            refuse_counts_without_zeros(rows, lengths)
+        if zero and len(steps):
+            lengths = rows_through(calendars, lengths, rows.times[rows.when.max()])
+        if (total := lengths.sum()) > max(checks.MAX_ROWS, MAX_FILLED_ROWS_PER_ROW * len(steps)):
+            raise InputError(f"Too many gaps to fill: {len(steps):,} rows span {total:,} steps. Use a longer step.")
+        values, xreg = rows.values, rows.xreg
+        if total > len(steps):
+            values, xreg, lacking = _with_absent_rows(rows, steps, lengths, calendars, known, zero)
+            refused |= lacking
+            lengths[list(lacking)] = 0
+        edges, values, xreg = edges_of(lengths), _read_only(values), _read_only(xreg)
         columns = tuple(layout.values) if layout.ids else ("y",)
         history = History(values, xreg, columns=columns, xreg_names=tuple(map(str, layout.regressors)), horizon=h)
         panel = calendars.panel(history, edges, frequency)
         time_name = "time" if layout.time is None else layout.time
-        return cls(rows.ids, time_name, panel, calendars, refused, lengths - counts)
+        return cls(rows.ids, time_name, panel, calendars, refused, np.maximum(0, lengths - counts), absent or "missing")
 
     def reserve(self, *names: Hashable) -> None:
         """Refuse an id column that a result's own columns would overwrite. Call it before the work is done."""
@@ -85,8 +107,8 @@ class SeriesTable:
         return f"{counted}; see .failures. The first, {', '.join(map(str, key))}: {reason}"
 
     def gap_notes(self) -> list[tuple[int, str]]:
-        gappy = np.flatnonzero(self.absent)
-        return [(k, f"Times with no row, which are treated as missing: {self.absent[k]:,}.") for k in gappy.tolist()]
+        gappy, text = np.flatnonzero(self.absent), f"Times with no row, which are treated as {self.absent_as}"
+        return [(series, f"{text}: {self.absent[series]:,}.") for series in gappy.tolist()]
 
     def find(self, series_id: Hashable) -> int:
         """The number of a usable series. With several id columns, its id is a tuple."""
@@ -108,10 +130,26 @@ class SeriesTable:
         return {series_id: series for series, series_id in enumerate(ids)}
 
 
-def _with_gaps(values: Array, edges: Indices, series: Indices, steps: Indices) -> Array:
-    if len(values) < edges[-1]:
-        given, values = values, np.full((edges[-1], values.shape[1]), np.nan)
-        values[edges[series] + steps] = given
+def _with_absent_rows(
+    rows: Rows, steps: Indices, lengths: Indices, calendars: Calendars, known: Regressors, zero: bool
+) -> tuple[Array, Array, dict[int, str]]:
+    """The values and the regressors at every step, without the series whose zeros lack a regressor, and why."""
+    edges = edges_of(lengths)
+    values = np.full((edges[-1], rows.values.shape[1]), 0.0 if zero else np.nan)
+    xreg, given = np.empty((edges[-1], rows.xreg.shape[1])), edges[rows.series] + steps
+    values[given], xreg[given] = rows.values, rows.xreg
+    if not xreg.size:
+        return values, xreg, {}
+    owners, absent = np.arange(len(lengths)).repeat(lengths), np.delete(np.arange(edges[-1]), given)
+    wanted = owners[absent], calendars.labels(owners[absent], positions_within(lengths)[absent])
+    xreg[absent] = found = known.implied(*wanted) if zero else known.at(*wanted)
+    # A model would skip a zero whose regressor is unknown, and so learn from the sales alone.
+    lacking = known.lacking(found, *wanted, ZERO_NEEDS_REGRESSORS) if zero else {}
+    sound = ~np.isin(owners, list(lacking))
+    return values[sound], xreg[sound], lacking
+
+
+def _read_only(values: Array) -> Array:
     values = np.ascontiguousarray(values)
     values.flags.writeable = False
     return values

@@ -1,0 +1,83 @@
+"""Looks up regressors by id and time, for the steps ahead and for absent rows."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from tsplug.contract.history import Array
+from tsplug.contract.panel import Indices
+from tsplug.data.time.timeline import spell
+from tsplug.errors import InputError
+from tsplug.many.layout import Layout
+from tsplug.many.rows import Rows
+
+
+class Regressors:
+    """The regressors come from `future` or, where it has no row, from the table's own rows."""
+
+    def __init__(self, rows: Rows, layout: Layout, future: pd.DataFrame | None) -> None:
+        self._rows, self._names = rows, layout.regressors
+        self._sources = [(rows, np.arange(len(rows.ids)))]
+        if future is not None:
+            self._sources.append(_rows_of_future(future, layout, rows.ids))
+        self.most_times = max(len(source.times) for source, _ in self._sources)
+
+    def at(self, series: Indices, times: pd.Index) -> Array:
+        """A row for each pair of a series and a time, with NaN where no row gives the regressor."""
+        found = np.full((len(series), len(self._names)), np.nan)
+        for rows, numbers in self._sources:
+            _fill(found, rows, numbers[series], times)
+        return found
+
+    def implied(self, series: Indices, times: pd.Index) -> Array:
+        """As `at`, and from other rows if a regressor depends on the time alone or on the series alone."""
+        rows, found = self._rows, self.at(series, times)
+        for column, given in zip(found.T, rows.xreg.T, strict=True):
+            for keys, wanted in ((rows.when, _places(rows.times, times)), (rows.series, series)):
+                known = (keys >= 0) & np.isfinite(given)
+                by_key = np.full(max(len(rows.times), len(rows.ids)) + 1, np.nan)  # the last is for no key
+                by_key[keys[known]] = given[known]
+                confirmed = np.count_nonzero(known) > np.count_nonzero(~np.isnan(by_key))  # some key has several rows
+                if confirmed and (by_key[keys[known]] == given[known]).all():
+                    np.copyto(column, by_key[wanted], where=np.isnan(column))
+        return found
+
+    def lacking(self, found: Array, series: Indices, times: pd.Index, remedy: str) -> dict[int, str]:
+        """The first regressor that was not found, for each series that lacks one."""
+        rows, columns = np.nonzero(~np.isfinite(found))
+        firsts = np.flatnonzero(np.diff(series[rows], prepend=-1))
+        return {
+            series.item(row): f"The regressor {self._names[column]!r} has no single number at {spell(time)}. {remedy}"
+            for row, column, time in zip(rows[firsts], columns[firsts], times.take(rows[firsts]), strict=True)
+        }
+
+
+def _rows_of_future(future: pd.DataFrame, layout: Layout, ids: pd.DataFrame) -> tuple[Rows, Indices]:
+    """The rows of `future`, and each series' number among them. The id columns that it lacks do not matter to it."""
+    for name in layout.regressors:
+        if name not in future.columns:
+            raise InputError(f"future lacks the regressor {name!r}. Give it a column for each one.")
+    if layout.time not in future.columns and layout.time is not None and isinstance(future.index, pd.RangeIndex):
+        raise InputError(f"future lacks the time column {layout.time!r}. Say which time each row is for.")
+    keys = [name for name in layout.ids if name in future.columns]
+    if not keys:
+        shared = Layout([], layout.time, layout.regressors[:1], layout.regressors)
+        return Rows.of(future, shared), np.zeros(len(ids), np.intp)
+    rows = Rows.of(future, Layout(keys, layout.time, [], layout.regressors))
+    return rows, pd.MultiIndex.from_frame(rows.ids).get_indexer(pd.MultiIndex.from_frame(ids[keys]))
+
+
+def _fill(found: Array, rows: Rows, series: Indices, times: pd.Index) -> None:
+    """Copy the regressors of the rows that have the given series and times. A time with several rows gives NaN."""
+    when, width = _places(rows.times, times), len(rows.times) + 1
+    keys, wanted = rows.series * width + rows.when, series * width + when
+    places = np.searchsorted(keys, wanted, side="right") - 1
+    present = (when >= 0) & (series >= 0) & (keys[places] == wanted)
+    found[present] = np.where(rows.repeats()[places[present], None], np.nan, rows.xreg[places[present]])
+
+
+def _places(known: pd.Index, times: pd.Index) -> Indices:
+    """Where each of `times` is among the `known`, or -1."""
+    decimal = times.dtype.kind == known.dtype.kind == "f"
+    return known.get_indexer(times, "nearest", tolerance=1e-6) if decimal else known.get_indexer(times)
