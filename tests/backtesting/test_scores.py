@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import norm
 
 import tsplug
 from toys import Average
@@ -30,6 +31,8 @@ def by_definition(rows):
         "sMAPE": (200 * errors.abs() / (actual + mean)).mean(),
         "coverage_80": 100 * (outside == 0).mean(),
         "winkler_80": (rows["upper_80"] - rows["lower_80"] + 10 * outside).mean(),
+        "pinball_0.9": np.maximum(0.9 * (actual - rows["upper_80"]), 0.1 * (rows["upper_80"] - actual)).mean(),
+        "pinball_0.025": np.maximum(0.025 * (actual - rows["lower_95"]), 0.975 * (rows["lower_95"] - actual)).mean(),
         "n": len(rows),
     }
 
@@ -41,6 +44,41 @@ def test_scores_follow_their_definitions_overall_and_by_horizon(result):
             assert scores.loc[key, list(expected)].to_dict() == pytest.approx(expected)
 
 
+def test_the_crps_of_a_normal_forecast_is_its_closed_form(result):
+    """Gneiting et al. (2005)."""
+    rows = result.forecasts.query("model == 'drift'")
+    sd = (rows["upper_95"] - rows["mean"]) / norm.ppf(0.975)
+    z = (rows["actual"] - rows["mean"]) / sd
+    exact = sd * (z * (2 * norm.cdf(z) - 1) + 2 * norm.pdf(z) - np.pi**-0.5)
+    assert result.scores.loc["drift", "CRPS"] == pytest.approx(exact.mean(), rel=1e-9)
+    assert result.scores_by_horizon["CRPS"]["drift"].tolist() == pytest.approx(
+        list(exact.groupby(rows["horizon"]).mean())
+    )
+
+
+def test_the_pinball_loss_is_the_mean_over_the_bounds(result):
+    by_bound = result.scores[["pinball_0.025", "pinball_0.1", "pinball_0.9", "pinball_0.975"]]
+    assert result.scores["pinball"].tolist() == pytest.approx(by_bound.mean(axis=1).tolist())
+
+
+@pytest.mark.parametrize(("level", "tolerance"), [((80, 95), 0.02), ((20, 40, 60, 80, 95, 99), 0.002)])
+def test_the_crps_of_a_lognormal_forecast_is_near_its_closed_form(level, tolerance):
+    """Baran and Lerch (2015)."""
+    y = np.exp(0.4 * np.random.default_rng(0).normal(size=300))
+    result = tsplug.backtest(tsplug.model("mean", box_cox=0), y, initial=200, level=level)
+    rows = result.forecasts
+    mu, sd = np.log(rows["mean"]), np.log(rows["upper_80"] / rows["mean"]) / norm.ppf(0.9)
+    z = (np.log(rows["actual"]) - mu) / sd
+    tails = norm.cdf(z - sd) + norm.cdf(sd / np.sqrt(2)) - 1
+    exact = rows["actual"] * (2 * norm.cdf(z) - 1) - 2 * np.exp(mu + sd**2 / 2) * tails
+    assert result.scores["CRPS"].item() == pytest.approx(exact.mean(), rel=tolerance)
+
+
+def test_the_crps_of_a_forecast_with_no_spread_is_its_absolute_error():
+    scores = tsplug.backtest("naive", [5.0] * 10 + [5, 8, 1], h=3, folds=1).scores
+    assert scores["CRPS"].item() == pytest.approx(7 / 3)
+
+
 def test_one_step_scores_are_the_accuracy_of_those_forecasts(result):
     rows = result.forecasts.query("model == 'mean' and horizon == 1")
     expected = tsplug.accuracy(rows["mean"], rows["actual"]).loc["Test set", ["RMSE", "MPE", "ACF1"]]
@@ -49,7 +87,14 @@ def test_one_step_scores_are_the_accuracy_of_those_forecasts(result):
 
 
 @pytest.mark.parametrize(
-    ("by", "loss"), [("RMSE", np.positive), ("ME", abs), ("R2", np.negative), ("coverage_80", lambda c: abs(c - 80))]
+    ("by", "loss"),
+    [
+        ("RMSE", np.positive),
+        ("CRPS", np.positive),
+        ("ME", abs),
+        ("R2", np.negative),
+        ("coverage_80", lambda c: abs(c - 80)),
+    ],
 )
 def test_the_leaderboard_puts_the_best_first(result, by, loss):
     board = result.leaderboard(by)

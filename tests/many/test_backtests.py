@@ -41,6 +41,17 @@ def test_a_series_of_zeros_does_not_swamp_the_percentage_errors():
     assert scores[0]["MAPE"].item() == pytest.approx(scores[1]["MAPE"].item())
 
 
+def test_a_score_says_how_many_series_it_counts_and_counts_the_same_for_every_model():
+    wide = pd.DataFrame({"a": [1.0, 2, 4, 7], "b": [3.0, 2, 4, 5], "stopped": [3.0, 1, 0, 0]})
+    result = tsplug.backtest_many(["naive", "mean"], wide, initial=2, level=None)
+    assert result.series_counted[["MAE", "MAPE"]].to_numpy().tolist() == [[3, 2]] * 2
+    assert "Of 3 series, they count 2 for MPE, MAPE" in result.notes[-1]
+    # Here only the mean's percentage errors are infinite: the naive forecast of the one zero is exact.
+    wide["stopped"] = [3.0, 0, 0, 9]
+    scores = [tsplug.backtest_many(["naive", "mean"], each, initial=2).scores for each in (wide, wide[["a", "b"]])]
+    assert scores[0]["MAPE"].tolist() == scores[1]["MAPE"].tolist()
+
+
 @pytest.mark.parametrize("name", ["model", "origin", "horizon", "time"])
 def test_an_id_is_never_overwritten_by_a_column_of_the_result(name):
     with pytest.raises(InputError, match=f"'{name}' has the name of a column of the result"):

@@ -15,6 +15,7 @@ from tsplug import checks
 from tsplug.backtesting import scoring
 from tsplug.backtesting.comparison import DieboldMariano, diebold_mariano
 from tsplug.backtesting.outcome import Outcome
+from tsplug.contract.history import Array
 from tsplug.contract.panel import Indices
 from tsplug.data.series import labelled
 from tsplug.errors import InputError, unknown_name
@@ -101,20 +102,30 @@ class Backtest:
     @cached_property
     def scores(self) -> pd.DataFrame:
         """A row for each model: the measures, the forecasts scored (`n`), and the folds that `failed`."""
-        table = self._scores(by_horizon=False, by_series=False, implied=[e for e in self._implied if e == "target"])
+        table = _table(scoring.over_series(self._measures), self._by_model)
         failed = np.bincount([each.model for each in self._outcome.failures], minlength=len(self.models))
         return table.assign(failed=failed.repeat(len(self.targets)))
 
     @cached_property
     def scores_by_horizon(self) -> pd.DataFrame:
-        return self._scores(by_horizon=True, by_series=False, implied=self._implied)
+        measures = scoring.over_series(scoring.measured(self._outcome, by_horizon=True))
+        return _table(measures, self._index(self._implied, horizon=range(1, self.h + 1)))
 
     @cached_property
     def scores_by_series(self) -> pd.DataFrame:
         """For `backtest_many`: the scores that `scores` is the mean of."""
         if self._subject.ids is None:
             raise InputError("This backtest has one series. Read .scores, or use backtest_many.")
-        return self._scores(by_horizon=False, by_series=True, implied=self._implied)
+        keys = self._index([], series=np.unique(self._folds.series)).to_frame(index=False)
+        ids = self._subject.ids.take(keys.pop("series").to_numpy()).reset_index(drop=True)
+        keys = pd.concat([keys.drop(columns=self._implied), ids], axis=1)
+        return _table(self._measures, keys.set_index(list(keys)).index)
+
+    @cached_property
+    def series_counted(self) -> pd.DataFrame:
+        """How many series each of `scores` is the mean of."""
+        counts = {name: scoring.counted(each).sum(axis=2) for name, each in self._measures.items() if name != "n"}
+        return _table(counts, self._by_model)
 
     @property
     def notes(self) -> list[str]:
@@ -125,7 +136,8 @@ class Backtest:
             for note in by_level.values()
         ]
         unaided = [f"{name} takes no regressors, and ran without them." for name in self._outcome.without_regressors]
-        return [*self._subject.notes, *unaided, *self._failure_notes, *shortfalls]
+        given = [*self._subject.notes, *self._outcome.plan.notes, *unaided]
+        return [*given, *self._failure_notes, *shortfalls, *self._count_notes]
 
     def leaderboard(self, by: str = "RMSE") -> pd.DataFrame:
         """`scores` with the best model first, for each target."""
@@ -152,16 +164,20 @@ class Backtest:
         return getattr(plots, PLOTS[checks.choice("kind", kind, list(PLOTS))])(self, ax=ax, **options)
 
     def __repr__(self) -> str:
-        return "\n".join([self.title, self.leaderboard().to_string(line_width=120), *self.notes])
+        return "\n".join([self.title, self._brief.to_string(line_width=120), *self.notes])
 
     def _repr_html_(self) -> str:
         notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
-        return f"<p><strong>{self.title}</strong></p>{self.leaderboard().to_html()}{notes}"
+        return f"<p><strong>{self.title}</strong></p>{self._brief.to_html()}{notes}"
 
     @property
     def title(self) -> str:
         series = "" if self._subject.ids is None else f" in {len(np.unique(self._folds.series)):,} series"
         return f"Backtest with h = {self.h:,} from {len(self._folds.origins):,} origins{series}"
+
+    @property
+    def _brief(self) -> pd.DataFrame:
+        return self.leaderboard().filter(regex=r"^(?!pinball_)")
 
     @property
     def _failure_notes(self) -> list[str]:
@@ -175,6 +191,25 @@ class Backtest:
             notes.append(f"{len(refused):,} series have no fold; see .failures. The first: {refused['reason'].iloc[0]}")
         return notes
 
+    @property
+    def _count_notes(self) -> list[str]:
+        """The scores that leave out series. One that counts none is NaN, which says so itself."""
+        tested = len(np.unique(self._folds.series))
+        if tested == 1:
+            return []
+        fewest = self.series_counted.where(lambda counts: counts > 0).min().loc[lambda counts: counts < tested]
+        listed = [f"{count:,.0f} for {', '.join(each.index)}" for count, each in fewest.groupby(fewest)]
+        text = f"Scores leave out the series on which they are infinite or undefined. Of {tested:,} series, they count"
+        return [f"{text} {'; '.join(listed)}."] if listed else []
+
+    @cached_property
+    def _measures(self) -> dict[str, Array]:
+        return scoring.measured(self._outcome, by_horizon=False)
+
+    @property
+    def _by_model(self) -> pd.Index:
+        return self._index([level for level in self._implied if level == "target"])
+
     def _fold_keys(self, folds: Indices) -> dict[Any, Any]:
         series, ids = self._folds.series[folds], self._subject.ids
         keys = {} if ids is None else {name: ids[name].array.take(series) for name in ids}
@@ -185,16 +220,9 @@ class Backtest:
         index = pd.MultiIndex.from_product(list(levels.values()), names=list(levels))
         return index.droplevel(implied)
 
-    def _scores(self, by_horizon: bool, by_series: bool, implied: list[str]) -> pd.DataFrame:
-        measures = scoring.measured(self._outcome, self._outcome.bounds, self.levels, by_horizon, by_series)
-        if by_horizon:
-            return pd.DataFrame(measures, self._index(implied, horizon=range(1, self.h + 1)))
-        if not by_series or self._subject.ids is None:
-            return pd.DataFrame(measures, self._index(implied))
-        keys = self._index([], series=np.unique(self._folds.series)).to_frame(index=False)
-        ids = self._subject.ids.take(keys.pop("series").to_numpy()).reset_index(drop=True)
-        keys = pd.concat([keys.drop(columns=implied), ids], axis=1)
-        return pd.concat([keys, pd.DataFrame(measures)], axis=1).set_index(list(keys))
+
+def _table(measures: dict[str, Array], index: pd.Index) -> pd.DataFrame:
+    return pd.DataFrame({name: each.ravel() for name, each in measures.items()}, index)
 
 
 def _labels(names: Any) -> pd.Index:

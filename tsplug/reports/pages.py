@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 MOST_CHARTS = 8  # of the targets or the series
 EVIDENCE_DIGITS = 10
-MAIN_SCORES = r"^(model|target|horizon|RMSE|MAE|MAPE|MASE|coverage_.*|n|failed)$"
+MAIN_SCORES = r"^(model|target|horizon|RMSE|MAE|MAPE|MASE|CRPS|coverage_.*|n|failed)$"
 
 Content = dict[str, Any]
 

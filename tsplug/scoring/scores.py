@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from itertools import pairwise
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +13,8 @@ from numpy.typing import NDArray
 
 from tsplug.contract.history import Array
 from tsplug.contract.panel import Panel, positions_within
+
+FARTHEST_SCORE = 8.0  # the normal score past which no probability is left
 
 
 class Points(NamedTuple):
@@ -76,6 +80,61 @@ def interval_measures(actual: Array, lower: Array, upper: Array, level: float, g
         f"coverage_{level:g}": groups.mean(100 * (1 - np.sign(outside))),
         f"winkler_{level:g}": groups.mean(upper - lower + outside * 200 / (100 - level)),
     }
+
+
+@np.errstate(divide="ignore", invalid="ignore", over="ignore")
+def distribution_measures(
+    actual: Array, mean: Array, lower: Array, upper: Array, levels: tuple[float, ...], groups: Groups
+) -> dict[str, Array]:
+    """Each interval's measures, the CRPS, and the pinball loss (Koenker and Bassett 1978) of each bound and of all."""
+    if not levels:
+        return {}
+    measures: dict[str, Array] = {}
+    for level, low, high in zip(levels, lower, upper, strict=True):
+        measures |= interval_measures(actual, low, high, level, groups)
+    probabilities = [(100 - level) / 200 for level in levels[::-1]] + [(100 + level) / 200 for level in levels]
+    pinball = {
+        f"pinball_{probability:.10g}": groups.mean((actual - quantile) * (probability - (actual < quantile)))
+        for probability, quantile in zip(probabilities, [*lower[::-1], *upper], strict=True)
+    }
+    quantiles = [*lower[::-1], np.clip(mean, lower[0], upper[0]), *upper]
+    probabilities.insert(len(levels), 0.5)
+    overall = {"CRPS": groups.mean(crps(actual, quantiles, probabilities))}
+    return measures | overall | {"pinball": np.mean(list(pinball.values()), axis=0)} | pinball
+
+
+@np.errstate(divide="ignore", invalid="ignore", over="ignore")
+def crps(actual: Array, quantiles: list[Array], probabilities: list[float]) -> Array:
+    """The continuous ranked probability score (Matheson and Winkler 1976): the integral of (F(x) - [x > actual])^2.
+
+    F has the given quantiles. Between and beyond them it is linear in the normal score, as a normal forecast is.
+    """
+    knots = np.array([-FARTHEST_SCORE, *map(NormalDist().inv_cdf, probabilities), FARTHEST_SCORE])
+    widths = np.diff(knots)
+    rises = [above - below for below, above in pairwise(quantiles)]
+    rises = [rises[0] * widths[0] / widths[1], *rises, rises[-1] * widths[-1] / widths[-2]]
+    starts = [quantiles[0] - rises[0], *quantiles]
+    score = knots[0] + sum(
+        width * np.fmin(np.fmax((actual - start) / rise, 0), 1)
+        for width, start, rise in zip(widths, starts, rises, strict=True)
+    )
+    total = np.maximum(starts[0] - actual, 0) + np.maximum(actual - starts[-1] - rises[-1], 0)
+    (under, over), (unders, overs) = _squared_normal_tails(score), _squared_normal_tails(knots)
+    for k, (width, rise) in enumerate(zip(widths, rises, strict=True)):
+        area = (
+            np.clip(under, unders[k], unders[k + 1]) - unders[k] + np.clip(over, overs[k + 1], overs[k]) - overs[k + 1]
+        )
+        total += rise / width * area
+    return np.where(np.isinf(quantiles[-1] - quantiles[0]) & ~np.isnan(actual), np.inf, total)
+
+
+def _squared_normal_tails(score: Any) -> tuple[Array, Array]:
+    """For the normal distribution function P, the integral of P^2 up to `score`, and that of (1 - P)^2 from it."""
+    from scipy.special import ndtr
+
+    below, density = ndtr(score), np.exp(-(score**2) / 2) / np.sqrt(2 * np.pi)
+    under = below * (score * below + 2 * density) - ndtr(np.sqrt(2) * score) / np.sqrt(np.pi)
+    return under, score * (2 * below - 1) + 2 * density - 1 / np.sqrt(np.pi) - under
 
 
 @np.errstate(divide="ignore", invalid="ignore")
