@@ -88,3 +88,70 @@ def test_a_fit_shares_no_memory_with_the_users_data():
     y.iloc[:], past.iloc[:] = 0, 0
     np.testing.assert_array_equal(fit.history.xreg, PAST)
     np.testing.assert_array_equal(fit.y, Y)
+
+
+@pytest.mark.parametrize("y", [Y, Y.reset_index(drop=True), Y.to_numpy()], ids=["dated", "numbered", "plain"])
+def test_a_table_with_no_times_never_lends_its_past_to_the_future(y):
+    table = X.reset_index(drop=True)
+    fit = MODEL.fit(y, table[:30])
+    for whole in (table, table.to_numpy()):
+        assert_exact(fit, whole)
+        assert len(fit.forecast(xreg=whole)) == 6
+    for h, past in [(None, table[:30]), (30, table[:30]), (6, table[:6]), (36, table), (None, PAST.to_numpy())]:
+        with pytest.raises(InputError, match=r"no row for|repeats the regressors of the past"):
+            fit.forecast(h, past)
+
+
+def test_a_regressor_that_repeats_may_start_again():
+    cycle = pd.DataFrame({"x": [1.0, 2, 4] * 4})
+    fit = MODEL.fit(2 * cycle["x"], cycle)
+    for h in (3, 12):
+        np.testing.assert_allclose(fit.forecast(h, cycle[:h], level=None).mean, 2 * cycle["x"][:h])
+
+
+def test_more_fresh_rows_than_the_series_has_need_a_horizon():
+    fit = MODEL.fit(Y[:10].reset_index(drop=True), PAST[:10].to_dict("list"))
+    ahead = X[10:].reset_index(drop=True)
+    np.testing.assert_allclose(fit.forecast(26, ahead, level=None).mean, TRUTH[10:])
+    with pytest.raises(InputError, match="Pass h"):
+        fit.forecast(xreg=ahead)
+
+
+@pytest.mark.parametrize("freq", ["MS", "D", "W"])
+@pytest.mark.parametrize("zone", ["America/New_York", "Asia/Tokyo", "Europe/London", None])
+def test_dates_in_another_zone_are_the_same_dates(freq, zone):
+    x = X.set_axis(pd.date_range("2020-03-01", periods=36, freq=freq))
+    y = TRUTH.set_axis(x.index).tz_localize(zone)
+    converted = [x.tz_localize(zone).tz_convert("UTC")] if zone else []
+    for table in (x, x.tz_localize("UTC"), x.tz_localize("Pacific/Auckland"), *converted):
+        assert_exact(fit := MODEL.fit(y[:30], table), table)
+        actual = y.set_axis(table.index)
+        assert fit.forecast(6, table).accuracy(actual).loc["Test set", "RMSE"] < 1e-8
+
+
+def test_times_that_a_zone_could_shift_are_refused():
+    hours = X.set_axis(pd.date_range("2020", periods=36, freq="h", tz="Asia/Tokyo"))
+    y = TRUTH.set_axis(hours.index)[:30]
+    assert_exact(MODEL.fit(y, hours.tz_convert("UTC")), hours.tz_convert("America/Lima"))
+    midnights_in_utc = X.tz_localize("Asia/Tokyo").tz_convert("UTC")
+    for pair in [(y, hours.tz_convert(None)), (y.tz_localize(None), hours), (Y, midnights_in_utc)]:
+        with pytest.raises(InputError, match="Give both one zone"):
+            MODEL.fit(*pair)
+
+
+@pytest.mark.parametrize("y", [Y, Y.reset_index(drop=True), Y.to_numpy()], ids=["dated", "numbered", "plain"])
+def test_actual_values_with_no_times_are_one_for_each_step_or_the_whole_series(y):
+    forecast, values = MODEL.fit(y, PAST.to_numpy()).forecast(xreg=AHEAD.to_numpy()), TRUTH.to_numpy()
+    for actual in (values[30:], pd.Series(values[30:]), values, pd.Series(values)):
+        assert forecast.accuracy(actual).loc["Test set", "RMSE"] < 1e-8
+    for actual in (values[31:], values[20:], pd.Series(values[20:]), pd.Series(values[:6])):
+        with pytest.raises(InputError, match=r"no times to match|no value in the forecast's times"):
+            forecast.accuracy(actual)
+
+
+def test_actual_values_are_not_paired_by_chance():
+    with pytest.raises(InputError, match="several rows for 2022-07-01"):
+        MODEL.fit(Y, X).forecast(6, X).accuracy(TRUTH.iloc[[30, 30, 31]])
+    with pytest.raises(InputError, match="shape"):
+        tsplug.accuracy(pd.Series([1.0, 2]), pd.Series([5.0, 1, 2]))
+    assert tsplug.accuracy(TRUTH[30:], TRUTH.to_frame()[::-1])["RMSE"].item() == 0

@@ -76,7 +76,10 @@ def _checks(y: pd.Series, frequency: float | None, fit: Fit | None) -> Iterator[
     if frequency >= 2:
         strength = partial(diagnostics.seasonal_strength, values, frequency)
         yield "seasonal strength", lambda: Finding(strength(), meaning="from 0 for none to 1")
-        yield "nsdiffs", lambda: Finding(diagnostics.nsdiffs(values, frequency), meaning="seasonal differences to take")
+        yield (
+            "nsdiffs",
+            lambda: Finding(diagnostics.nsdiffs(values, frequency=frequency), meaning="seasonal differences to take"),
+        )
     reach = default_reach(len(values), frequency)
     yield "ACF at lag 1", lambda: _correlated(diagnostics.acf(values, reach)[1:], len(known))
     yield "PACF at lag 1", lambda: _correlated(diagnostics.pacf(values, reach), len(known))

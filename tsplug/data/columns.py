@@ -28,11 +28,10 @@ def as_columns(data: Any, role: str) -> Columns:
     if raw.ndim == 1:
         raw = raw[:, None]
     if raw.ndim != 2:
-        found = f"{raw.ndim} dimensions" if raw.ndim else f"the single {type(data).__name__} {data!r:.60}"
-        raise InputError(f"{role} must be a Series, DataFrame, array or list of numbers, not {found}.")
+        raise _not_a_table(data, raw.ndim, role)
     if len(raw) > checks.MAX_ROWS:
         raise InputError(f"{role} has {len(raw):,} rows; the limit is {checks.MAX_ROWS:,}. Pass the latest part.")
-    names = given or ((role,) if raw.shape[1] == 1 else tuple(f"{role}{k + 1}" for k in range(raw.shape[1])))
+    names = given or _default_names(role, raw.shape[1])
 
     def place(row: int, column: int) -> str:
         what = role if names[column] == role else f"{role} column {names[column]!r}"
@@ -44,6 +43,41 @@ def as_columns(data: Any, role: str) -> Columns:
         first = place(*np.argwhere(np.isinf(values))[0])
         raise InputError(f"The value of {first} is infinite. Correct it, or make it NaN for a gap.")
     return Columns(values, names, bool(given), index, bool(complete))
+
+
+def holds_only_numbers(data: Any) -> bool:
+    """Whether `data` is of a type that rules out text and categories."""
+    kinds = data.dtypes if isinstance(data, pd.DataFrame) else [getattr(data, "dtype", None)]
+    return all(getattr(kind, "kind", "O") in "fiub" for kind in kinds)
+
+
+def as_frame(data: Any, role: str, names: tuple[str, ...] | None = None) -> tuple[pd.DataFrame, bool]:
+    """`data` with each column in its own type, and whether the index is the user's. Unnamed columns take `names`."""
+    if isinstance(data, pd.DataFrame | Mapping):
+        return _frame_of(data, role) if isinstance(data, Mapping) else data, True
+    indexed = isinstance(data, pd.Series)
+    table = data if indexed or isinstance(data, pd.Categorical | pd.Index) else _array_of(data, role)
+    if table.ndim not in (1, 2):
+        raise _not_a_table(data, table.ndim, role)
+    frame = pd.DataFrame(pd.Series(table) if table.ndim == 1 else table)
+    if getattr(data, "name", None) is not None:
+        return frame, indexed
+    if names and len(names) != frame.shape[1]:
+        raise unnamed_columns(role, frame.shape[1], names)
+    return frame.set_axis(list(names or _default_names(role, frame.shape[1])), axis=1), indexed
+
+
+def unnamed_columns(role: str, count: int, names: tuple[str, ...]) -> InputError:
+    return InputError(f"{role} has {count} unnamed columns. Pass the regressors {', '.join(map(repr, names))}.")
+
+
+def _default_names(role: str, count: int) -> tuple[str, ...]:
+    return (role,) if count == 1 else tuple(f"{role}{k + 1}" for k in range(count))
+
+
+def _not_a_table(data: Any, dimensions: int, role: str) -> InputError:
+    found = f"{dimensions} dimensions" if dimensions else f"the single {type(data).__name__} {data!r:.60}"
+    return InputError(f"{role} must be a Series, DataFrame, array or list of numbers, not {found}.")
 
 
 def _taken_apart(data: Any, role: str) -> tuple[np.ndarray, tuple[Hashable, ...], pd.Index | None]:
@@ -74,16 +108,19 @@ def _array_of(data: Any, role: str) -> np.ndarray:
 
 
 def _frame_of(data: Mapping[Any, Any], role: str) -> pd.DataFrame:
-    lengths = {name: len(np.atleast_1d(column)) for name, column in data.items()}
+    data = {name: _column_of(each, role) for name, each in data.items()}
+    lengths = {name: len(column) for name, column in data.items()}
     shortest, longest = min(lengths, key=lengths.__getitem__, default=None), max(lengths.values(), default=0)
     if lengths and lengths[shortest] < longest:
         raise InputError(
             f"The {role} column {shortest!r} is short: it has {lengths[shortest]:,} values, and another has "
             f"{longest:,}. Give every column the same rows."
         )
-    return pd.DataFrame(
-        {name: each if isinstance(each, pd.Series) else np.atleast_1d(each) for name, each in data.items()}
-    )
+    return pd.DataFrame(data)
+
+
+def _column_of(data: Any, role: str) -> Any:
+    return data if isinstance(data, pd.Series | pd.Categorical | pd.Index) else np.atleast_1d(_array_of(data, role))
 
 
 def _numbers_of(raw: np.ndarray, place: Callable[..., str]) -> Array:
@@ -101,7 +138,7 @@ def _numbers_of(raw: np.ndarray, place: Callable[..., str]) -> Array:
         raise InputError(
             f"The value of {place(*at)} is {found}. "
             "Pass numbers only, with times in the index, as tsplug.read gives them. "
-            "For a regressor of categories, use pd.get_dummies(X, drop_first=True)."
+            "For a regressor whose numbers stand for categories, use astype('category')."
         )
     values = np.full(raw.shape, np.nan)
     values[present] = raw[present]

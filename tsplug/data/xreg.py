@@ -1,81 +1,133 @@
-"""Matches regressors to a series: columns by name, and rows by index where they have one."""
+"""Matches regressors to a series: columns by name, and rows by time where they have one."""
 
 from __future__ import annotations
 
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from tsplug.contract.history import Array
-from tsplug.data.columns import Columns, as_columns
-from tsplug.data.time.timeline import Timeline, as_times, spell
+from tsplug.contract.history import Array, History
+from tsplug.data import factors
+from tsplug.data.columns import Columns, as_columns, as_frame, holds_only_numbers, unnamed_columns
+from tsplug.data.factors import Design, Numbered, terms_of
+from tsplug.data.matching import counts_from_zero, restates, starts_with, steps_of, time_at
+from tsplug.data.time.grids import Steps
+from tsplug.data.time.timeline import Timeline
 from tsplug.errors import InputError
 
 
 def past_regressors(
     xreg: Any, timeline: Timeline, names: tuple[str, ...] | None = None
 ) -> tuple[Array, tuple[str, ...]]:
-    """The regressors at the series' own times, and their names. With `names`, exactly those, in that order."""
-    if xreg is None and not names:
+    """The coded regressors at the series' own times, and their names. With a fit's `names`, exactly those."""
+    if xreg is None and not terms_of(names or ()):
         return np.empty((timeline.length, 0)), ()
-    columns = _in_order(xreg, names)
-    rows = timeline.length if timeline.steps is None else len(timeline.steps)
-    if columns.index is not None and timeline.given is not None and columns.index.equals(timeline.given):
+    columns, terms = _in_order(xreg, names)
+    index, rows = columns.index, timeline.length if timeline.steps is None else len(timeline.steps)
+    unlabelled = len(columns.values) <= rows and counts_from_zero(index)
+    if index is not None and timeline.given is not None and index.equals(timeline.given):
         values = timeline.place(columns.values)
-    elif (steps := _steps_of(columns, timeline, rows)) is None:
+    elif unlabelled or (steps := steps_of(index, timeline, "xreg")) is None:
         values = timeline.place(_with_rows(columns, rows, "y has"))
     else:
-        values = _at_steps(columns, steps, timeline, 0, timeline.length)
-        values.flags.writeable = False
+        values = _at_steps(columns, steps, timeline, np.arange(timeline.length), timeline.steps)
     if (empty := np.isnan(values).all(axis=0)).any():
         raise InputError(
             f"Every value of the regressor {columns.names[int(empty.argmax())]!r} is missing. Leave it out."
         )
-    return values, names or tuple(map(str, columns.names))
+    names = factors.names_to_fit(Numbered(values, terms)) if names is None else names
+    return coded(Numbered(values, terms), names, timeline), names
 
 
-def future_regressors(xreg: Any, timeline: Timeline, names: tuple[str, ...], h: int) -> Array:
-    """The regressors for the `h` steps after the series, in the order of `names`."""
-    if xreg is None and not names:
+def regressors_ahead(xreg: Any, history: History, timeline: Timeline, h: int) -> Array:
+    """The coded regressors for the `h` steps after the series."""
+    if xreg is None and not history.xreg_names:
         return np.empty((h, 0))
-    columns = _in_order(xreg, names)
-    if (steps := _steps_of(columns, timeline, h)) is None:
-        values = _with_rows(columns, h, "the horizon is")
-    else:
-        values = _at_steps(columns, steps, timeline, timeline.length, timeline.length + h)
-    if np.isnan(values).any():
-        row, column = np.argwhere(np.isnan(values))[0]
-        time = spell(timeline.labels(timeline.length + row, timeline.length + row + 1)[0])
-        raise InputError(f"The regressor {names[column]!r} is missing at {time}. Give its value for every step ahead.")
-    return values
+    rows = np.arange(h)
+    ahead = regressors_at(xreg, history, timeline, timeline.length + rows, rows, rows, "the horizon is")
+    if np.isnan(ahead.values).any():
+        row, column = np.argwhere(np.isnan(ahead.values))[0]
+        raise InputError(
+            f"The regressor {list(ahead.terms)[column]!r} is missing at {time_at(timeline, timeline.length + row)}. "
+            "Give its value for every step ahead."
+        )
+    return coded(ahead, history.xreg_names, timeline, timeline.length).copy()
 
 
-def steps_covered(xreg: Any, timeline: Timeline) -> int | None:
+def regressors_at(
+    xreg: Any, history: History, timeline: Timeline, wanted: Steps, listed: Steps, needed: Steps, counted: str
+) -> Numbered:
+    """The regressors at the increasing steps `wanted`, with NaN where there is no row.
+
+    `listed` and `needed` are positions among those: of the rows, if they have no times, and of those that must exist.
+    """
+    columns, terms = _in_order(xreg, history.xreg_names)
+    if (steps := _later_steps(columns, terms, history, timeline, len(listed))) is None:
+        _with_rows(columns, len(listed), counted)
+        steps = wanted[listed].astype(float)
+    return Numbered(_at_steps(columns, steps, timeline, wanted, needed), terms)
+
+
+def horizon_of(xreg: Any, history: History, timeline: Timeline) -> int | None:
     """How far past the series the regressors ahead reach, and at least one step; None if there are none."""
     if xreg is None:
         return None
-    columns = as_columns(xreg, "xreg")
-    if (steps := _steps_of(columns, timeline, len(columns.values))) is None:
+    columns, terms = _in_order(xreg, history.xreg_names)
+    if (steps := _later_steps(columns, terms, history, timeline, None)) is None:
         return max(1, len(columns.values))
-    ahead = (steps >= timeline.length) & ~np.isnan(columns.values).all(axis=1)
+    if columns.index is None and steps.max() < timeline.length:
+        raise InputError("xreg repeats the regressors of the past. Pass their values ahead, or h if these are they.")
+    ahead = (steps >= timeline.length) & (steps % 1 == 0) & ~np.isnan(columns.values).all(axis=1)
     return max(1, int(ahead.sum()))
 
 
-def _in_order(xreg: Any, names: tuple[str, ...] | None) -> Columns:
+def future_regressors(xreg: Any, timeline: Timeline, names: tuple[str, ...], h: int) -> Array:
+    return regressors_ahead(
+        xreg, History(np.empty((0, 1)), np.full((1, len(names)), np.nan), xreg_names=names), timeline, h
+    )
+
+
+def steps_covered(xreg: Any, timeline: Timeline) -> int | None:
+    names = () if xreg is None else factors.names_of(_in_order(xreg, None)[1])
+    return horizon_of(xreg, History(np.empty((0, 1)), np.full((1, len(names)), np.nan), xreg_names=names), timeline)
+
+
+def coded(numbered: Numbered, names: tuple[str, ...], timeline: Timeline, first: int = 0) -> Array:
+    """The read-only columns `names`, of rows from the step `first` on. A level that `names` lack is refused."""
+    if unseen := numbered.unseen(names):
+        raise InputError(f"At {time_at(timeline, first + unseen[0])}: {unseen[1]}")
+    values = numbered.coded(names)
+    values.flags.writeable = False
+    return values
+
+
+def _in_order(xreg: Any, names: tuple[str, ...] | None) -> tuple[Columns, dict[str, factors.Levels | None]]:
+    """The regressors as numbers in the order of a fit's, and the levels that a factor's numbers stand for."""
+    wanted = None if names is None else tuple(terms_of(names))
     if xreg is None:
-        raise InputError(f"The model was fitted with the regressors {_listed(names)}. Pass their values as xreg.")
-    columns = as_columns(xreg, "xreg")
-    given = [str(name) for name in columns.names]
+        raise InputError(f"The model was fitted with the regressors {_listed(wanted)}. Pass their values as xreg.")
+    found: dict[str, factors.Levels | None] = {}
+    if isinstance(names, Design) or not holds_only_numbers(xreg):
+        frame, indexed = as_frame(xreg, "xreg", wanted)
+        frame, found = factors.with_level_numbers(frame, names)
+        columns = as_columns(frame, "xreg")
+        columns = columns if indexed else columns._replace(index=None)
+    else:
+        columns = as_columns(xreg, "xreg")
+    given = tuple(map(str, columns.names))
     if len(set(given)) < len(given):
         raise InputError(f"The regressors {_listed(given)} repeat a name. Give each its own.")
-    if names is None:
-        return columns
-    if not names and given:
+    if wanted is not None and wanted != given:
+        columns = _matched_by_name(columns, given, wanted)
+    return columns, {name: found.get(name) for name in wanted or given}
+
+
+def _matched_by_name(columns: Columns, given: tuple[str, ...], names: tuple[str, ...]) -> Columns:
+    if not names:
         raise InputError(f"The model was fitted without regressors, but xreg has {_listed(given)}. Leave out xreg.")
     if not columns.named:
         if len(given) != len(names):
-            raise InputError(f"xreg has {len(given)} unnamed columns. Pass the regressors {_listed(names)}.")
+            raise unnamed_columns("xreg", len(given), names)
         return columns._replace(names=names)
     missing, extra = [name for name in names if name not in given], [name for name in given if name not in names]
     if missing or extra:
@@ -86,28 +138,32 @@ def _in_order(xreg: Any, names: tuple[str, ...] | None) -> Columns:
     )
 
 
-def _steps_of(columns: Columns, timeline: Timeline, rows_wanted: int) -> Array | None:
-    """Each row's step on the timeline, or None if the rows carry no times to compare with the series'."""
-    index = columns.index
-    if index is None or timeline.given is None or len(index) == 0:
+def _later_steps(
+    columns: Columns, terms: dict[str, factors.Levels | None], history: History, timeline: Timeline, rows: int | None
+) -> Array | None:
+    """Each row's step, or None if they are the `rows` wanted, in order. `rows` is None if they set the horizon.
+
+    Rows with no times may still be the whole table, whose first rows are the past. Their values tell.
+    """
+    index, count = columns.index, len(columns.values)
+    unlabelled = index is None or counts_from_zero(index)
+    if not unlabelled and (steps := steps_of(index, timeline, "xreg")) is not None:
+        return steps
+    if index is None and count == rows:
         return None
-    if len(index) <= rows_wanted and index.equals(pd.RangeIndex(len(index))):
+    values, past = Numbered(columns.values, terms).coded(history.xreg_names), history.xreg
+    if restates(values, past) or (len(past) < count != rows and starts_with(values, past)):
+        return np.arange(count, dtype=float)
+    if not unlabelled or count == rows or (steps := steps_of(index, timeline, "xreg")) is None:
         return None
-    index = as_times(index)
-    if timeline.comparable(index):
-        steps = timeline.grid.locate(index)
-        row_numbers_beside_years = (
-            index.dtype.kind == "i"
-            and timeline.given.dtype.kind == "f"
-            and (timeline.grid.frequency > 1 or steps.max() < 0)
+    if rows is not None:
+        return steps if count > rows else None
+    if steps.min() <= 0 and steps.max() >= timeline.length:
+        raise InputError(
+            f"xreg has {count:,} rows numbered from 0, which may be the steps ahead, or the series' {len(past):,} "
+            "rows and then the steps ahead. Pass h."
         )
-        return None if row_numbers_beside_years else steps
-    if index.dtype.kind == "i" or isinstance(timeline.given, pd.RangeIndex):
-        return None
-    raise InputError(
-        f"y has times such as {spell(timeline.given[0])}, but xreg has times such as {spell(index[0])}. "
-        "Give both the same kind of index, or pass xreg's columns as arrays."
-    )
+    return None
 
 
 def _with_rows(columns: Columns, rows: int, reason: str) -> Array:
@@ -119,20 +175,19 @@ def _with_rows(columns: Columns, rows: int, reason: str) -> Array:
     return columns.values
 
 
-def _at_steps(columns: Columns, steps: Array, timeline: Timeline, first: int, stop: int) -> Array:
-    wanted = (steps == np.round(steps)) & (steps >= first) & (steps < stop)
-    rows = steps[wanted].astype(np.int64) - first
-    counts = np.bincount(rows, minlength=stop - first)
-    needed = np.arange(stop - first) if first or timeline.steps is None else np.sort(timeline.steps)
+def _at_steps(columns: Columns, steps: Array, timeline: Timeline, wanted: Steps, needed: Steps | None) -> Array:
+    places = np.searchsorted(wanted, steps).clip(max=len(wanted) - 1)
+    places[wanted[places] != steps] = -1
+    counts = np.bincount(places[places >= 0], minlength=len(wanted))
+    needed = np.arange(len(wanted)) if needed is None else np.sort(needed)
     for faulty, fault in ((np.flatnonzero(counts > 1), "several rows"), (needed[counts[needed] == 0], "no row")):
         if len(faulty):
-            time = spell(timeline.labels(first + faulty[0], first + faulty[0] + 1)[0])
             raise InputError(
-                f"xreg ({_listed(columns.names)}) has {fault} for {time}. "
+                f"xreg ({_listed(columns.names)}) has {fault} for {time_at(timeline, wanted[faulty[0]])}. "
                 "Give one row for each time, or pass its columns as arrays to match them by position."
             )
-    values = np.full((stop - first, len(columns.names)), np.nan)
-    values[rows] = columns.values[wanted]
+    values = np.full((len(wanted), len(columns.names)), np.nan)
+    values[places[places >= 0]] = columns.values[places >= 0]
     return values
 
 

@@ -15,7 +15,8 @@ from tsplug import checks
 from tsplug.contract.history import Array, Future, History
 from tsplug.data.series import Frequency, checked, labelled
 from tsplug.data.time.timeline import Timeline, spell
-from tsplug.data.xreg import future_regressors, past_regressors, steps_covered
+from tsplug.data.updating import updated
+from tsplug.data.xreg import horizon_of, past_regressors, regressors_ahead
 from tsplug.errors import InputError
 from tsplug.fitting import printing
 from tsplug.fitting.conformal import Calibration
@@ -35,7 +36,7 @@ class Fit:
         self.trained = trained
         self.history = history
         self.timeline = timeline
-        self._source = source  # the fit on the training data, if this one came from `apply`
+        self._source = source  # the fit on the training data, if this one came from `apply` or `update`
 
     @classmethod
     def of(cls, model: Forecaster, y: Any, xreg: Any, frequency: Frequency | None, h: int | None) -> Fit:
@@ -48,9 +49,9 @@ class Fit:
         """Forecast `h` steps: by default the `h` given to `fit`, else those of `xreg`, else R's two cycles or ten."""
         history, levels = self.history, checks.levels(level)
         if h is None:
-            h = history.horizon or steps_covered(xreg, self.timeline) or default_horizon(history)
+            h = history.horizon or horizon_of(xreg, history, self.timeline) or default_horizon(history)
         h = checks.horizon(h)
-        future = Future(h, future_regressors(xreg, self.timeline, history.xreg_names, h), levels)
+        future = Future(h, regressors_ahead(xreg, history, self.timeline, h), levels)
         return Forecast(self, self.trained.predict(history, future), levels)
 
     def apply(self, y: Any, xreg: Any = None) -> Fit:
@@ -71,6 +72,18 @@ class Fit:
             start=known.start + shift / known.frequency,
             offset=known.offset + shift,
         )
+        self.trained.check(history)
+        return Fit(self.trained, history, timeline, self._source or self)
+
+    def update(self, new_rows: Any, xreg: Any = None, refit: bool = False) -> Fit:
+        """A new fit, on the history with these rows appended or revised. Only `refit` changes the estimates.
+
+        Rows with no times follow the last one. `xreg` must have the regressors of the times that are new.
+        """
+        history, timeline = updated(self.history, self.timeline, new_rows, xreg, checks.flag("refit", refit))
+        if refit:
+            history = replace(history, offset=0)
+            return Fit(self.model.train(history), history, timeline)
         self.trained.check(history)
         return Fit(self.trained, history, timeline, self._source or self)
 

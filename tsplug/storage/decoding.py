@@ -15,6 +15,7 @@ import pandas as pd
 from tsplug import checks
 from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.summary import Departure, Summary
+from tsplug.data.factors import Design
 from tsplug.errors import InputError, PluginError
 from tsplug.fitting.trained import Trained
 from tsplug.plugin_system import registry
@@ -32,6 +33,7 @@ class Decoder:
             "tuple": lambda items: tuple(self.decode(each) for each in items),
             "dict": lambda pairs: {self.decode(key): self.decode(each) for key, each in pairs},
             "departure": lambda content: Departure(expect(content[0], str), content[1]),
+            "design": _design,
             "array": self._array,
             "index": self._index,
             "zone": _zone,
@@ -125,6 +127,10 @@ def _checked_summary(summary: Summary) -> Summary:
 
 def checked_offset(steps: Any) -> int:
     return checks.whole_number("An offset", steps, -(2**53), 2**53)
+
+
+def _design(terms: list[Any]) -> Design:
+    return Design({name: None if levels is None else tuple(expect(levels, list)) for name, levels in terms})
 
 
 def _plain_type(name: str) -> np.dtype:

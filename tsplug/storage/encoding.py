@@ -14,6 +14,7 @@ import pandas as pd
 
 from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.summary import Departure
+from tsplug.data.factors import Design
 from tsplug.data.time.grids import instants
 from tsplug.errors import PluginError
 from tsplug.fitting.trained import Trained
@@ -40,6 +41,8 @@ class Encoder:
                 return {"bytes": self._member(value, "bin")}
             case list():
                 return [self.encode(each) for each in value]
+            case Design():
+                return {"design": [[name, levels and list(levels)] for name, levels in value.terms.items()]}
             case tuple() if type(value) is tuple:
                 return {"tuple": self.encode(list(value))}
             case Mapping():
