@@ -139,7 +139,7 @@ def learnable(history: History) -> tuple[str, ...]:
 
 
 def recoded(xreg: Array, names: tuple[str, ...], wanted: tuple[str, ...], strict: bool = False) -> Array:
-    """The columns `names` as the read-only columns `wanted`. A level that those lack is NaN, or an error if `strict`."""
+    """The columns `names` as the read-only columns `wanted`. A level that those lack is NaN, unless `strict`."""
     if terms_of(names) == terms_of(wanted):
         return xreg
     numbered = Numbered.of_coded(xreg, names)
