@@ -2,22 +2,35 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
-from tsplug import Abilities, Array, BoxCoxOption, FitError, Future, History, InputError, OneStep, Prediction, Summary
+from tsplug import (
+    Abilities,
+    Array,
+    BoxCoxOption,
+    Departure,
+    FitError,
+    Future,
+    History,
+    InputError,
+    OneStep,
+    Prediction,
+    Summary,
+)
 from tsplug.specs import EtsSpec, HoltSpec, HoltWintersSpec, PresetSpec, SesSpec, SmoothingSpec
 from tsplug_native.ets.candidates import not_positive
 from tsplug_native.ets.classical import classical_smoother
-from tsplug_native.ets.form import ADDITIVE, LETTERS, NONE
+from tsplug_native.ets.form import ADDITIVE, LETTERS, MULTIPLICATIVE, NONE
 from tsplug_native.ets.report import summarise
 from tsplug_native.ets.selection import best_smoother
 from tsplug_native.ets.state import Smoother
 
 MAX_PERIOD = 24
 SIMPLE_LABEL = "Simple exponential smoothing"
+GAPS_IN_VARIANCE = "Unlike R, which counts gaps as rows with no error, sigma2 and the intervals allow for the gaps."
 
 
 class ExponentialSmoothing(SmoothingSpec, BoxCoxOption):
@@ -40,11 +53,19 @@ class ExponentialSmoothing(SmoothingSpec, BoxCoxOption):
     ) -> Prediction:
         return state.forecast(history, origins, h, levels, self.npaths, self.seed)
 
+    def simulate(self, state: Smoother, history: History, future: Future, innovations: Array) -> Array:
+        return state.simulate(history, innovations)
+
     def one_step(self, state: Smoother, history: History) -> OneStep:
         return state.one_step(history)
 
     def describe(self, state: Smoother, history: History) -> Summary:
-        return summarise(state, history)
+        summary = summarise(state, history)
+        if not np.isnan(history.y).any():
+            return summary
+        mean_follows_variance = self.biasadj or state.form.season == MULTIPLICATIVE
+        note = Departure(GAPS_IN_VARIANCE, ("sigma2", "intervals", *["mean"] * mean_follows_variance))
+        return replace(summary, notes=(*summary.notes, note))
 
 
 @dataclass(frozen=True)
@@ -72,6 +93,7 @@ class Ets(ExponentialSmoothing, EtsSpec):
             smoother = self._classical(history, count, season)
             notes += (f"As in R, {count} values are too few for a likelihood, so a classical method was fitted.",)
         smoother.notes += notes
+        smoother.allow_for_gaps()
         return smoother
 
     def _season(self, history: History) -> tuple[str, tuple[str, ...]]:
@@ -108,6 +130,7 @@ class Preset(ExponentialSmoothing, PresetSpec):
         if self.initial == "simple" and not damped:
             trend, season = map(LETTERS.index, components[1:])
             smoother = classical_smoother(history, trend, season, self.given)
+            smoother.allow_for_gaps()
         else:
             smoother = _by_least_squares(components, damped, self.given).learn(history)
         smoother.label = label

@@ -107,6 +107,6 @@ def _smoother(spec: EtsSpec, y: Array, optimum: Optimum, unit: float, notes: tup
 
     coef = free | states | {f"s{lag}": value for lag, value in enumerate(seasons)} | fixed
     deviance = optimum.deviance + 2 * len(y) * math.log(unit)
-    # As in R, the gaps count as rows and the fixed parameters as estimated.
+    # As in R, the fixed parameters count as estimated.
     sigma2 = optimum.sum_of_squares * error_unit * error_unit / max(len(y) - len(coef), 1)
     return Smoother(form, problem.start._replace(**free), initial, y, coef, problem.size, deviance, sigma2, "", notes)

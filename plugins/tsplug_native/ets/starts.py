@@ -42,5 +42,5 @@ def _line_beside_one_harmonic(y: Array, period: int) -> Array:
     t = np.arange(1.0, len(y) + 1)
     angle = 2 * np.pi * t / period
     design = np.column_stack([t**0, t, np.cos(angle), np.sin(angle)][: 3 + (period > 2)])
-    intercept, slope = np.linalg.lstsq(design, y, rcond=None)[0][:2]
+    intercept, slope = tsplug.linalg.least_squares(design, y).coef[:2]
     return intercept + slope * t

@@ -8,7 +8,9 @@ import numpy as np
 
 from tsplug import Array, History, InputError, OneStep, Prediction, checks
 from tsplug_native.ets.form import ADDITIVE, MULTIPLICATIVE, NONE, Form, Smoothing
-from tsplug_native.ets.simulation import normal_innovations, simulated_bounds
+from tsplug_native.ets.simulation import simulated_bounds
+
+LONGEST_TRACKED_SEASON = 400  # through gaps, as the covariance of its states grows with the square
 
 
 @dataclass
@@ -42,10 +44,14 @@ class Smoother:
         """The one-step forecasts, levels, growths and seasons along `y`."""
         from tsplug_native.ets.kernels.recursion import smooth
 
-        smoothing = self.smoothing
-        if self.classical:  # Holt's beta acts on the change of level. R's intervals read it as ETS's, unconverted.
-            smoothing = smoothing._replace(beta=smoothing.alpha * smoothing.beta)
-        return smooth(self.form, smoothing, np.array(initial, float), np.array(y, float))
+        return smooth(self.form, self._gains, np.array(initial, float), np.array(y, float))
+
+    def allow_for_gaps(self) -> None:
+        """Estimate `sigma2` from the observed rows alone, each error scaled for the gaps before it."""
+        if _has_gaps(self.y):
+            squares = self._squares(self.y, self.smooth(self.y, self.initial)[0])
+            freedom = np.count_nonzero(~np.isnan(squares)) - (0 if self.classical else len(self.coef))
+            self.sigma2 = float(np.nansum(squares)) / max(freedom, 1)
 
     def run(self, history: History) -> tuple[Array, ...]:
         return self.smooth(history.y, self._states_at(history.offset))
@@ -63,16 +69,66 @@ class Smoother:
     ) -> Prediction:
         from tsplug_native.ets.kernels.moments import forecast_moments
 
-        states, rows = self.run(history)[1:], np.array(origins, np.intp)
+        (fitted, *states), rows = self.run(history), np.array(origins, np.intp)
         if rows.min() < 0 or rows.max() > len(history):
             raise IndexError("The origins must lie within the history.")
-        known_variance = self.form.has_known_variance
-        mean, sd = forecast_moments(self.form, self.smoothing, self.sigma2, known_variance, states, rows, h)
-        if known_variance or not levels:
-            return Prediction(mean, sd if known_variance else None)
-        innovations = normal_innovations(self.sigma2, npaths, h, seed)
+        by_formula, variances = self.form.has_known_variance, self.variances(history, fitted, rows)
+        mean, sd = forecast_moments(self.form, self.smoothing, variances, by_formula, tuple(states), rows, h)
+        if not (by_formula or levels):
+            return Prediction(mean)
+        widening = self._widening(history, rows, h)
+        if by_formula:
+            return Prediction(mean, sd if widening is None else sd * widening)
         at_origins = (self._gathered(states, row) for row in rows)
-        return Prediction(mean, None, *simulated_bounds(self.form, self.smoothing, at_origins, innovations, levels))
+        bounds = simulated_bounds(self.form, self.smoothing, at_origins, variances, h, levels, npaths, seed)
+        return Prediction(mean, None, *(bounds if widening is None else mean + (bounds - mean) * widening))
+
+    def simulate(self, history: History, innovations: Array) -> Array:
+        """The future that each row of `innovations` leads to."""
+        from tsplug_native.ets.kernels.recursion import sample_paths
+
+        paths = np.array(innovations, float, order="C")
+        sample_paths(self.form, self.smoothing, self._gathered(self.run(history)[1:], len(history)), paths)
+        if not math.isnan(history.y[-1]):
+            return paths
+        mean = self.forecast(history, [len(history)], paths.shape[1], (), 0, 0).mean
+        return mean + (paths - mean) * self._widening(history, np.array([len(history)], np.intp), paths.shape[1])
+
+    def variances(self, history: History, fitted: Array, origins: np.ndarray) -> Array:
+        """`sigma2` at each origin. As in R, other data from the same start give it anew, if they are long enough."""
+        variances, y, trained = np.full(len(origins), self.sigma2), history.y, len(self.y)
+        same_start = y[:trained].tobytes() == self.y.tobytes()
+        if history.offset == 0 and not (same_start and origins[0] == origins[-1] == trained):
+            squares = np.append(np.nan, self._squares(y, fitted))
+            freedom = np.cumsum(~np.isnan(squares))[origins] - len(self.coef) - 1
+            anew = (freedom > 0) & ~(same_start & (origins == trained))
+            variances[anew] = np.nancumsum(squares)[origins[anew]] / freedom[anew]
+        return variances
+
+    @property
+    def _gains(self) -> Smoothing:
+        # Holt's beta acts on the change of level. R's intervals read it as ETS's, unconverted.
+        smoothing = self.smoothing
+        return smoothing._replace(beta=smoothing.alpha * smoothing.beta) if self.classical else smoothing
+
+    def _squares(self, y: Array, fitted: Array) -> Array:
+        """Of the innovations, each brought to the variance that it would have with no gap."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            squares = self.innovations(y, fitted) ** 2
+            return squares / self._inflation(y, np.empty(0, np.intp), 0)[0] if _has_gaps(y) else squares
+
+    def _widening(self, history: History, origins: np.ndarray, h: int) -> Array | None:
+        """The factor that gaps, those of the training data before the history too, put on each forecast's spread."""
+        y = np.append(self.y[: history.offset], history.y) if history.offset > 0 else history.y
+        return np.sqrt(self._inflation(y, origins + len(y) - len(history), h)[1]) if _has_gaps(y) else None
+
+    def _inflation(self, y: Array, origins: np.ndarray, h: int) -> tuple[Array, Array]:
+        from tsplug_native.ets.kernels.gaps import variance_inflation
+
+        gains, period = self._gains, self.form.period
+        if period > LONGEST_TRACKED_SEASON:
+            gains, period = gains._replace(gamma=0.0), 1
+        return variance_inflation(gains, period, np.array(y, float), origins, h)
 
     def _gathered(self, states: Sequence[Array], row: int) -> Array:
         levels, growths, seasons = states
@@ -92,3 +148,7 @@ class Smoother:
             elif self.form.trend == MULTIPLICATIVE:
                 level, growth = level * growth**span, growth**damping
         return np.concatenate([[level, growth], np.roll(states[2:], -unseen)])
+
+
+def _has_gaps(y: Array) -> bool:
+    return bool(np.count_nonzero(np.isnan(y)))

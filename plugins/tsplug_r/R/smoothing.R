@@ -15,7 +15,8 @@ update_ets <- function(fit, y, offset) {
   if (is.null(fit[["loglik"]]) && "beta" %in% names(smoothing)) fit$par["beta"] <- prod(smoothing[c("alpha", "beta")])
   moved <- forecast::ets(y, model = fit, use.initial.values = TRUE, biasadj = isTRUE(attr(fit$lambda, "biasadj")))
   moved$par <- smoothing
-  moved$sigma2 <- fit$sigma2
+  # R estimates the variance again. That stands for a history from the same start that leaves it a degree of freedom.
+  if (offset != 0 || length(y) <= length(smoothing) + 1) moved$sigma2 <- fit$sigma2
   moved
 }
 

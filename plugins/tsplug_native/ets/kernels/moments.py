@@ -12,16 +12,18 @@ from tsplug_native.ets.kernels.recursion import projected, scaled
 
 @kernel
 def forecast_moments(
-    form: Form, smoothing: Smoothing, sigma2: float, by_formula: bool, states: tuple, origins: np.ndarray, h: int
+    form: Form, smoothing: Smoothing, variances: Array, by_formula: bool, states: tuple, origins: np.ndarray, h: int
 ) -> tuple[Array, Array]:
     """Means and standard deviations as (origins, h), from the levels, growths and seasons that `smooth` returns.
 
-    The standard deviations are set only `by_formula`, which needs a form with a known variance.
+    `variances` holds sigma2 for each origin. The standard deviations are set only `by_formula`, which needs a form
+    with a known variance.
     """
     levels, growths, seasons = states
     means, spreads, work = np.empty((len(origins), h)), np.empty((len(origins), h)), np.empty((form.period, 3))
     for row, origin in enumerate(origins):
         level, growth, mean, spread = levels[origin], growths[origin], means[row], spreads[row]
+        sigma2 = variances[row]
         if by_formula and form.season == MULTIPLICATIVE:
             for ahead in range(min(h, form.period)):
                 season = seasons[origin + ahead]
