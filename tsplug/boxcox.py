@@ -5,8 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from tsplug import checks
-from tsplug.contract.history import Array
+from tsplug.contract.history import Array, History
+from tsplug.contract.summary import Departure
 from tsplug.errors import InputError
+
+SQUARE_ROOT = 0.5
+LARGEST_STRETCH = 5  # of a fall, against what the transformation's slope makes of it
+NEAR_ZERO = Departure(
+    "Unlike R, whose Box-Cox power turns a value at or near zero into a huge outlier, this takes the square root.",
+    Departure.FIGURES,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +23,10 @@ class BoxCoxOption:
 
     box_cox: float | str | None = None
     biasadj: bool = False
+
+    def choose_power(self, history: History) -> float:
+        """The power that `box_cox="auto"` stands for."""
+        return automatic_power(history.y, history.frequency)
 
 
 def checked_power(box_cox: float | str | None) -> float | str | None:
@@ -48,6 +60,26 @@ def inverse_box_cox(z: Array, power: float, variance: Array | float | None = Non
         if variance is None:
             return median
         return median * (1 + 0.5 * variance * (1 - power) / np.abs(median) ** (2 * power))
+
+
+def automatic_power(y: Array, frequency: float = 1) -> float:
+    """Guerrero's power, or the square root where the series falls so near to zero that his method breaks down.
+
+    The method judges a power by its slope at each cycle's mean, and so misses how far a low power flings such a value.
+    """
+    power, observed = guerrero(y, frequency), y[~np.isnan(y)]
+    if power >= 1 / LARGEST_STRETCH:
+        return power
+    if observed.min() <= 0:
+        return SQUARE_ROOT
+    steepest_fall = np.exp(-np.abs(np.diff(np.log(observed))).max(keepdims=True))
+    return SQUARE_ROOT if -box_cox(steepest_fall, power)[0] > LARGEST_STRETCH else power
+
+
+def departures(option: float | str | None, power: float | None) -> tuple[Departure, ...]:
+    """The notes of a fit whose parameter `box_cox` was `option` and which used `power`."""
+    # Guerrero's search ends between its trial points, and never on the square root exactly.
+    return (NEAR_ZERO,) if option == "auto" and power == SQUARE_ROOT else ()
 
 
 def guerrero(y: Array, frequency: float = 1, lower: float = -0.9, upper: float = 2) -> float:

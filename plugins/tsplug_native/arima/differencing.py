@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tsplug import Array, InputError, diagnostics
+from tsplug import Array, InputError, diagnostics, linalg
 from tsplug.specs import AutoArimaSpec
 
 ALL_EQUAL = 1.5e-8  # R's tolerance
@@ -23,7 +23,7 @@ def choose_differences(spec: AutoArimaSpec, y: Array, xreg: Array, period: int) 
         D = 0
     elif D is None:
         options = _options("seasonal_test_args", spec.seasonal_test_args, diagnostics.nsdiffs)
-        D = diagnostics.nsdiffs(y, period, test=spec.seasonal_test, max_D=spec.max_D, **options)
+        D = diagnostics.nsdiffs(y, frequency=period, test=spec.seasonal_test, max_D=spec.max_D, **options)
         D = _within_reason(D, y, xreg, period)
     y, xreg = _differences(y, D, period), _differences(xreg, D, period)
     if np.isnan(y).all():
@@ -61,9 +61,8 @@ def _differences(values: Array, count: int, lag: int) -> Array:
 def _residuals(y: Array, xreg: Array) -> Array:
     complete = ~np.isnan(y + xreg.sum(axis=1))
     centred, centred_y = xreg[complete] - xreg[complete].mean(axis=0), y[complete] - y[complete].mean()
-    centred /= np.maximum(np.abs(centred).max(axis=0), np.finfo(float).tiny)
     residuals = y.copy()  # R tests the series' own value where a regressor is missing
-    residuals[complete] = centred_y - centred @ np.linalg.lstsq(centred, centred_y, rcond=None)[0]
+    residuals[complete] = linalg.least_squares(centred, centred_y).residuals
     return residuals
 
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from tsplug import Abilities, BoxCoxOption, Forecaster, Future, History, OneStep, Prediction, Summary
 from tsplug.specs import ArimaSpec, AutoArimaSpec
 from tsplug_native.arima.state import ArimaState
@@ -64,3 +66,7 @@ class AutoArima(AutoArimaSpec, _NativeArima):
         import tsplug_native.arima.selection as selection
 
         return selection.select(self, history)
+
+    def choose_power(self, history: History) -> float:
+        """As in R, the gaps before the first value are left out first."""
+        return super().choose_power(history.rows(int(np.isnan(history.y).argmin()), len(history)))

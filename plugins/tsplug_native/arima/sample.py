@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tsplug import Array
+from tsplug import Array, linalg
 from tsplug.specs import ArimaOrders
 from tsplug_native.arima.preparation import difference, least_squares
 
@@ -97,11 +97,6 @@ def independent_columns(design: Array, orders: ArimaOrders, y: Array) -> list[in
         rows = design[~np.isnan(table[:, 0])]
     rounding = ROUNDING * np.sqrt(np.nansum(design * design, axis=0))
     floors = np.maximum(1e-9 * np.sqrt((rows * rows).sum(axis=0)), rounding)
-    kept = list(range(design.shape[1]))
-    while kept:
-        own_parts = np.abs(np.diagonal(np.linalg.qr(rows[:, kept], mode="r")))
-        dependent = np.flatnonzero(own_parts <= floors[kept][: len(own_parts)])
-        if len(dependent) == 0:
-            break
-        del kept[dependent[0]]
-    return kept
+    if len(rows) < design.shape[1]:  # too short a series, which is refused for that
+        return list(range(design.shape[1]))
+    return linalg.least_squares(rows, np.zeros(len(rows)), floors).kept.tolist()
