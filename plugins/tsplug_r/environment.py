@@ -15,6 +15,10 @@ from tsplug import PluginError
 
 SPECS = ("r-base=4.5", "r-forecast=9.0.2", "r-astsa", "rpy2=3.6", "python")
 WINDOWS = sys.platform == "win32"
+NOT_ON_WINDOWS = (
+    "R cannot be installed on Windows, because conda-forge has no rpy2 for R 4.5 there. Run tsplug under WSL, or use "
+    "your own R with the forecast package: pip install rpy2, and set TSPLUG_R=own."
+)
 # Settings of another R or Python, which would make the reference R load foreign packages.
 FOREIGN_SETTINGS = ("R_", "PYTHON", "RPY2_", "LD_LIBRARY_PATH", "DYLD_")
 
@@ -46,7 +50,9 @@ def unavailable() -> str | None:
     if os.environ.get("TSPLUG_R", "") not in ("", "own", "reference"):
         return f"TSPLUG_R is {os.environ['TSPLUG_R']!r}. Set it to 'reference' or 'own', or unset it."
     if not uses_own_r():
-        return None if completion_mark().exists() else "R is not installed. Run: tsplug r install"
+        if os.path.exists(completion_mark()):  # Path.exists raises where the home folder is closed to this user
+            return None
+        return NOT_ON_WINDOWS if WINDOWS else "R is not installed. Run: tsplug r install"
     if _own_rscript() is None:
         return "TSPLUG_R is 'own', but Rscript was not found. Set R_HOME or PATH, or unset TSPLUG_R."
     if util.find_spec("rpy2") is None:
@@ -65,7 +71,6 @@ def launch() -> Launch:
 def reference_launch() -> Launch:
     root = prefix()
     home = root / "lib" / "R"
-    folders = [root, root / "Library" / "bin", root / "Scripts", home / "bin" / "x64"] if WINDOWS else [root / "bin"]
     variables = {name: value for name, value in os.environ.items() if not name.startswith(FOREIGN_SETTINGS)}
     variables |= {
         "R_HOME": str(home),
@@ -73,12 +78,11 @@ def reference_launch() -> Launch:
         "R_ENVIRON_USER": os.devnull,
         "R_PROFILE_USER": os.devnull,  # rpy2 starts an Rscript of its own, which would run a .Rprofile
         "OPENBLAS_NUM_THREADS": "1",  # sums in a fixed order, whatever the number of cores
-        "PATH": os.pathsep.join([*map(str, folders), os.environ.get("PATH", os.defpath)]),
+        "PATH": os.pathsep.join([str(root / "bin"), os.environ.get("PATH", os.defpath)]),
         "PYTHONNOUSERSITE": "1",
         "LANGUAGE": "en",
     }
-    python = root / "python.exe" if WINDOWS else root / "bin" / "python"
-    return Launch(str(python), str(home / "bin" / "Rscript"), variables)
+    return Launch(str(root / "bin" / "python"), str(home / "bin" / "Rscript"), variables)
 
 
 def _own_rscript() -> str | None:

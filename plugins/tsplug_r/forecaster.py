@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import sys
 from dataclasses import MISSING, dataclass, fields, replace
 from typing import Any, ClassVar
 
@@ -27,7 +28,7 @@ from tsplug_r.source import Code, literal, r_call
 from tsplug_r.values import Encoded, Matrix, Ts, decode, inert, members
 
 FIGURES = ("sigma2", "loglik", "aic", "aicc", "bic")
-COMMON_WORDS = ("fc_model", "ts", "mts", "matrix", "array")
+COMMON_WORDS = ("fc_model", "ts", "msts", "mts", "matrix", "array")
 R_NAMES = {"box_cox": "lambda"}
 
 
@@ -36,6 +37,7 @@ class RState:
     kept: Any  # the numbers of the fitted R object
     report: dict[str, Any]  # the fields of the summary
     training: str  # a digest of the data that it was fitted to
+    periods: tuple[float, ...] = ()  # as at training, since another history's length may imply others
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,10 @@ class RForecaster(Forecaster):
         }
         return given | {"xreg": Code("xreg") if history.xreg_names else None}
 
+    def periods(self, history: History) -> tuple[float, ...]:
+        """The seasons with which `y` reaches R as an `msts`, if there are several. By default it is a plain `ts`."""
+        return ()
+
     def fit_code(self, history: History) -> str:
         """R code that assigns `fit`."""
         asked = {"h": Code("h"), "level": Code("level") if self.can().intervals else None}
@@ -96,11 +102,12 @@ class RForecaster(Forecaster):
 
     def learn(self, history: History) -> RState:
         kept = self.keep if self.update else "NULL"
-        reply = self._run(history, None, self.fit_code(history), f"list(kept = {kept}, report = {self.report})")
+        blank = RState(None, {}, _digest(history), self.periods(history))
+        reply = self._run(blank, history, None, self.fit_code(history), f"list(kept = {kept}, report = {self.report})")
         parts = members(reply.value)
         report = _plain_report(decode(parts["report"]), self.name)
         report["notes"] = [f"R warned: {message}" for message in reply.warnings]
-        return RState(inert(parts["kept"], COMMON_WORDS + self.words), report, _digest(history))
+        return replace(blank, kept=inert(parts["kept"], COMMON_WORDS + self.words), report=report)
 
     def describe(self, state: RState, history: History) -> Summary:
         notes = tuple(state.report["notes"])
@@ -111,7 +118,7 @@ class RForecaster(Forecaster):
     def predict(self, state: RState, history: History, future: Future) -> Prediction:
         ready = self.returns_forecast and not self.update
         steps = self._fit_again(state, history), "fc <- fit" if ready else self.forecast_code(history)
-        found = decode(self._run(history, future, *steps, "forecast_parts(fc)", kept=state.kept).value)
+        found = decode(self._run(state, history, future, *steps, "forecast_parts(fc)").value)
         if found["lower"] is None or not future.levels:
             return Prediction(found["mean"], found["se"])
         lower, upper = (found[side].reshape(future.h, -1).T for side in ("lower", "upper"))
@@ -121,13 +128,14 @@ class RForecaster(Forecaster):
         )
 
     def one_step(self, state: RState, history: History) -> OneStep:
-        reply = self._run(history, None, self._fit_again(state, history), "one_step(fit, y)", kept=state.kept)
+        reply = self._run(state, history, None, self._fit_again(state, history), "one_step(fit, y)")
         return OneStep(**decode(reply.value))
 
     def r_code(self, history: History, future: Future) -> str | None:
         if isinstance(self, BoxCoxOption) and self.box_cox is not None:
             return None  # that step runs in Python
-        inputs = _inputs(history, future) | {"offset": 0 if "offset" in self.forecast_code(history) else None}
+        inputs = _inputs(history, future, self.periods(history))
+        inputs["offset"] = 0 if "offset" in self.forecast_code(history) else None
         data = [f"{name} <- {literal(value)}" for name, value in inputs.items() if value is not None]
         forecast = "fc <- fit" if self.returns_forecast else self.forecast_code(history)
         shown = "print(fit$model)" if self.returns_forecast else "print(fit)"
@@ -141,7 +149,8 @@ class RForecaster(Forecaster):
     def unpack(self, packed: Any) -> RState:
         state = super().unpack(packed)
         try:
-            return replace(state, kept=inert(state.kept, COMMON_WORDS + self.words))
+            periods = tuple(map(float, state.periods))
+            return replace(state, kept=inert(state.kept, COMMON_WORDS + self.words), periods=periods)
         except (KeyError, TypeError, ValueError, AttributeError):
             raise InputError(f"The saved state of {self.name} is damaged. Fit and save the model again.") from None
 
@@ -151,10 +160,11 @@ class RForecaster(Forecaster):
         restored = self.restore_code(history)
         return restored if _digest(history) == state.training else f"{restored}\n{self.update_code(history)}"
 
-    def _run(self, history: History, future: Future | None, *steps: str, kept: Any = None) -> session.Reply:
-        inputs = _inputs(history, future or history.future_from(len(history), 1))
-        variables = inputs | {"offset": history.offset, "kept": Encoded(kept)}
-        return session.evaluate("\n".join([r_call("attach_packages", self.packages), *steps]), variables)
+    def _run(self, state: RState, history: History, future: Future | None, *steps: str) -> session.Reply:
+        inputs = _inputs(history, future or history.future_from(len(history), 1), state.periods)
+        variables = inputs | {"offset": history.offset, "kept": Encoded(state.kept)}
+        # Standard output is for results, which may be JSON, and R prints remarks of its own as it fits.
+        return session.evaluate("\n".join([r_call("attach_packages", self.packages), *steps]), variables, sys.stderr)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -170,14 +180,17 @@ class BoxCoxInR(RForecaster):
         self.set_checked(box_cox=boxcox.checked_power(self.box_cox), biasadj=checks.flag("biasadj", self.biasadj))
 
 
-def _inputs(history: History, future: Future) -> dict[str, Any]:
+def _inputs(history: History, future: Future, periods: tuple[float, ...]) -> dict[str, Any]:
     def regressors(values: Array) -> Matrix | None:
         return Matrix(values, history.xreg_names) if history.xreg_names else None
 
     several = len(history.columns) > 1
     values = Matrix(history.values, list(map(str, history.columns))) if several else history.y
+    y = Ts(values, history.frequency, history.start, periods)
+    if len(periods) > 1 and (longest := int(max(periods))) != history.frequency:
+        y = Ts(values, longest, 1 + history.offset / longest, periods)
     return {
-        "y": Ts(values, history.frequency, history.start),
+        "y": y,
         "xreg": regressors(history.xreg),
         "newxreg": regressors(future.xreg),
         "h": future.h,

@@ -15,14 +15,17 @@ from tsplug_r import environment, session
 from tsplug_r.values import encode, members
 
 STARTED_MARK = "tsplug-started"
+DOWNLOADS = "tsplug-downloads"
 SHELL_SYNTAX = re.compile(r"""[\s"'`$&;|<>()\\:]""")
 
 
 def install(force: bool = False, say: Callable[[str], None] = print) -> bool:
     """Install the reference R unless it is there; return whether anything was done. A second caller waits its turn."""
+    if environment.WINDOWS:
+        raise PluginError(environment.NOT_ON_WINDOWS)
     prefix = environment.prefix()
     # R starts through shell scripts that hold this path without quotes.
-    if not environment.WINDOWS and (found := SHELL_SYNTAX.search(str(prefix))):
+    if found := SHELL_SYNTAX.search(str(prefix)):
         raise PluginError(
             f"R cannot run in {prefix}, which has {found[0]!r} in it. Set TSPLUG_R_PREFIX to another folder."
         )
@@ -51,29 +54,32 @@ def install(force: bool = False, say: Callable[[str], None] = print) -> bool:
 
 
 def _start_afresh(prefix: Path) -> None:
-    """An interrupted install may have left half-written packages. Its downloads are kept, in rattler's cache."""
+    """An interrupted install may have left half-written packages. Its downloads are kept."""
     if prefix.exists() and any(prefix.iterdir()) and not (prefix / STARTED_MARK).exists():
         raise PluginError(f"{prefix} holds files that tsplug did not install. Set TSPLUG_R_PREFIX to a new folder.")
     prefix.mkdir(exist_ok=True)
     (prefix / STARTED_MARK).touch()
     environment.completion_mark().unlink(missing_ok=True)
-    for path in prefix.iterdir():
+    for path in set(prefix.iterdir()) - {prefix / STARTED_MARK, prefix / DOWNLOADS}:
         if path.is_dir() and not path.is_symlink():
             shutil.rmtree(path)
-        elif path.name != STARTED_MARK:
+        else:
             path.unlink()
 
 
 def _download_and_link(prefix: Path, say: Callable[[str], None]) -> None:
     import rattler
 
+    cache = prefix / DOWNLOADS  # not rattler's own, in the home folder, which may not be writable
+
     async def solve_and_install() -> None:
         say("Choosing packages from conda-forge...")
         system = rattler.VirtualPackage.detect()
-        records = await rattler.solve(["conda-forge"], environment.SPECS, virtual_packages=system)
+        gateway = rattler.Gateway(cache / "repodata")
+        records = await rattler.solve(["conda-forge"], environment.SPECS, gateway, virtual_packages=system)
         size = sum(record.size or 0 for record in records) / 1e6
         say(f"Installing {len(records)} packages (up to {size:.0f} MB to download) in {prefix}...")
-        await rattler.install(records, prefix, execute_link_scripts=False, show_progress=True)
+        await rattler.install(records, prefix, cache / "packages", execute_link_scripts=False, show_progress=True)
 
     try:
         asyncio.run(solve_and_install())

@@ -53,6 +53,7 @@ class RNnetar(RForecaster):
 
     abilities = Abilities(regressors=True)
     function = "nnetar"
+    packages = ("forecast", "nnet")  # forecast loads nnet to fit, and not to predict
     r_defaults = True
     update = "forecast::nnetar(y, model = fit, xreg = xreg)"
     words = ("nnetar", "nnetarmodels", "nnet")

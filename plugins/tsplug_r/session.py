@@ -15,7 +15,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import IO, Any, NamedTuple, NoReturn, cast
+from typing import IO, Any, NamedTuple, NoReturn, TextIO, cast
 
 from tsplug import FitError, InputError, PluginError
 from tsplug_r import environment
@@ -132,10 +132,10 @@ def current() -> Session:
 atexit.register(lambda: current().stop())
 
 
-def evaluate(code: str, variables: Mapping[str, Any]) -> Reply:
+def evaluate(code: str, variables: Mapping[str, Any], output: TextIO | None = None) -> Reply:
     """Run R code among the variables. Its errors and warnings become Python's, and what it prints is printed."""
     result, printed = current().ask((code, encode(variables)))
-    print(printed, end="")
+    print(printed, end="", file=output)
     parts = members(result)
     if "error" in parts:
         message = " ".join(decode(parts["error"])[0].split())

@@ -37,6 +37,8 @@ def literal(value: Any) -> str:
         return _number(float(value))
     if isinstance(value, str):
         return _quoted(value)
+    if isinstance(value, Ts) and len(value.periods) > 1:
+        return r_call("msts", value.values, value.periods, ts_frequency=value.frequency, start=value.start)
     if isinstance(value, Ts):
         return r_call("ts", value.values, start=value.start, frequency=value.frequency)
     if isinstance(value, Matrix):

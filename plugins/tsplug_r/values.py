@@ -17,11 +17,12 @@ LABELS = ("names", "dimnames")
 
 
 class Ts(NamedTuple):
-    """Values that arrive in R as a `ts`."""
+    """Values that arrive in R as a `ts`, or with several `periods` as an `msts`."""
 
     values: Any
     frequency: float = 1
     start: float = 1
+    periods: tuple[float, ...] = ()
 
 
 class Matrix(NamedTuple):
@@ -46,6 +47,8 @@ def encode(data: Any) -> Any:
         kind, values, attributes = encode(data.values if isinstance(data.values, Matrix) else _doubles(data.values))
         rows = len(data.values.values if isinstance(data.values, Matrix) else data.values)
         classes = ["mts", "ts", "matrix", "array"] if "dim" in attributes else ["ts"]
+        if len(data.periods) > 1:
+            attributes, classes = {**attributes, "msts": encode(data.periods)}, ["msts", *classes]
         times = [data.start, data.start + (rows - 1) / data.frequency, data.frequency]
         return kind, values, {**attributes, "tsp": encode(times), "class": encode(classes)}
     if isinstance(data, Matrix):

@@ -1,5 +1,6 @@
 """`tsplug r install | status | run`, and life without R. The download is replaced, so no test uses the network."""
 
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -28,7 +29,7 @@ def downloads(prefix, monkeypatch):
     async def solve(*_, **__):
         return []
 
-    async def link(records, target, **_):
+    async def link(records, target, *_, **__):
         (target / "lib").mkdir()  # fails if an earlier attempt was not cleared away
         if steps:
             steps.pop(0)()
@@ -100,7 +101,24 @@ def test_a_folder_of_other_files_is_left_alone(prefix, downloads):
     assert [each.name for each in prefix.iterdir()] == ["thesis.tex"]
 
 
-@pytest.mark.skipif(environment.WINDOWS, reason="R has no shell scripts there")
+def test_windows_is_told_the_way_round_before_any_download(prefix, downloads, monkeypatch):
+    monkeypatch.setattr(environment, "WINDOWS", True)
+    for needs_r in (install.install, lambda: tsplug.crosscheck("naive", tsplug.dataset("Nile"))):
+        with pytest.raises(tsplug.PluginError, match=r"no rpy2.*WSL.*TSPLUG_R=own"):
+            needs_r()
+    assert not prefix.exists()
+
+
+@pytest.mark.live_r
+def test_r_runs_with_no_writable_home(monkeypatch):
+    monkeypatch.setenv("TSPLUG_R_PREFIX", str(environment.prefix()))
+    monkeypatch.setenv("HOME", os.devnull)
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    monkeypatch.setattr(session, "_sessions", {})
+    assert tsplug.crosscheck("naive", tsplug.dataset("Nile")).verdict == "agree"
+    session.current().stop()
+
+
 @pytest.mark.parametrize("folder", ["my cache", "R&D", "o'neil"])
 def test_a_folder_that_r_cannot_run_in_is_refused_before_the_download(prefix, downloads, monkeypatch, folder):
     monkeypatch.setenv("TSPLUG_R_PREFIX", str(prefix / folder))
