@@ -66,3 +66,24 @@ def test_a_workspace_of_several_objects_needs_a_name():
 def test_what_is_no_series_is_refused(name, message):
     with pytest.raises(tsplug.InputError, match=message):
         read(name)
+
+
+def test_an_xts_keeps_its_zone_or_its_dates():
+    assert (
+        read("xts_berlin.rds").index.tolist()
+        == pd.date_range("2020", periods=24, freq="MS", tz="Europe/Berlin").tolist()
+    )
+    assert read("xts_days.rds").index.tolist() == DAYS
+
+
+def test_integer64_and_tsibble():
+    assert read("integer64.rds").tolist() == list(range(5_000_000_001, 5_000_000_025))
+    assert read("yearquarter.rds").index.tolist() == pd.date_range("2015", periods=24, freq="QS").tolist()
+
+
+def test_an_msts_keeps_its_seasons():
+    assert tsplug.model("naive").fit(read("msts.rds")).history.periods == (7, 28)
+
+
+def test_a_factor_of_numbers_stays_a_factor():
+    assert read("factor.rds", xreg="size")["size"].cat.categories.tolist() == ["1", "2"]

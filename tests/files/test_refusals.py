@@ -88,7 +88,7 @@ def test_a_row_of_totals_is_left_out_with_a_note():
 
 
 def test_a_column_without_values_is_left_out_with_a_note():
-    with pytest.warns(ReadNote, match="'sales' has no values"):
+    with pytest.warns(ReadNote, match="no numbers: 'sales'"):
         assert tsplug.read(io.StringIO("year,sales,price\n2001,,3\n2002,,4\n")).name == "price"
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta, timezone
 from typing import Any, NamedTuple
@@ -15,32 +14,24 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tsplug.contract.history import Array
-from tsplug.files.table import matches
+from tsplug.files.table import filled, matches, only
 
 # The first letters of each month in English, German, French, Spanish, Italian, Portuguese and Dutch.
 MONTHS = (
-    "jan|jän|ene|gen",
-    "feb|fév|fev",
-    "mar|mär|mrz|maa|mrt",
-    "apr|avr|abr",
-    "may|mai|mag|mei",
-    "jun|juin|giu",
-    "jul|juil|lug",
-    "aug|aoû|ago",
-    "sep|set",
-    "oct|okt|ott|out",
-    "nov",
-    "dec|dez|déc|dic",
+    "(jan|jän|ene|gen)|(feb|fév|fev)|(mar|mär|mrz|maa|mrt)|(apr|avr|abr)|(may|mai|mag|mei)|(jun|juin|giu)|"
+    "(jul|juil|lug)|(aug|aoû|ago)|(sep|set)|(oct|okt|ott|out)|(nov)|(dec|dez|déc|dic)"
 )
-MONTH_NAME = rf"(?:{'|'.join(MONTHS)})[a-zà-ÿ]{{0,6}}\.?"
+MONTH_NAME = rf"(?:{MONTHS.replace('(', '(?:')})[a-zà-ÿ]{{0,6}}\.?"
+QUARTER_NAME = r"q(?:tr)? ?[1-4]"
 WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? "
 YEAR, SHORT, NAMED, BY = r"(?P<year>\d{4})", r"(?P<year>\d{4}|\d\d)", f"(?P<month>{MONTH_NAME})", r"[-/.,_ ]+"
 MONTH, DAY = r"(?P<month>\d\d?)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-# A form that says True or False has the day first or the month first. Of the others, the first that fits is right.
-FORMS: tuple[tuple[str, bool | None], ...] = (
+# Some forms name the part that they take to be first. Of the others, the first that fits is right.
+FORMS: tuple[tuple[str, str | None], ...] = (
     (rf"{YEAR}(?:{BY}|年){MONTH}(?:{BY}|月){DAY}日?", None),
-    (rf"{DAY}{BY}{MONTH}{BY}{SHORT}", True),
-    (rf"{MONTH}{BY}{DAY}{BY}{SHORT}", False),
+    (rf"{DAY}{BY}{MONTH}{BY}{SHORT}", "day"),
+    (rf"{MONTH}{BY}{DAY}{BY}{SHORT}", "month"),
+    (r"(?P<year>\d\d)[-/.](?P<month>\d\d)[-/.](?P<day>\d\d)", "year"),
     (rf"{YEAR}(?:[-/_ :]|[- ]?m|年){MONTH}月?", None),
     (rf"{MONTH}[-/.]{YEAR}", None),
     (rf"{YEAR}[-/ :]?(?:q|qtr|t) ?(?P<quarter>[1-4])", None),
@@ -53,10 +44,8 @@ FORMS: tuple[tuple[str, bool | None], ...] = (
     (rf"{NAMED}[-/.,' ]*{SHORT}", None),
     (rf"{YEAR}[-/., ]*{NAMED}(?:{BY}{DAY})?", None),
     (rf"{YEAR}(?P<month>\d\d)(?P<day>\d\d)", None),
-    (rf"(?P<year>\d\d)[-/]{MONTH}[-/]{DAY}", None),
     (rf"(?P<year>\d\d)-{NAMED}", None),
     (rf"{MONTH}/(?P<year>\d\d)", None),
-    (r"(?P<year>\d\d)-(?P<month>\d\d)", None),
 )
 CLOCK = (
     r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)? ?"
@@ -69,17 +58,14 @@ YEARS_AHEAD = 15  # a two-digit year is in the past, unless that is 85 years or 
 
 class Reading(NamedTuple):
     times: pd.Index  # NaT where a cell does not fit
-    day_first: bool | None = None
+    first: str | None = None  # "day", "month" or "year", where it matters which
 
 
 def fiscal_years(cells: pa.Array) -> pd.Index | None:
     """The years in which 2023/24 and FY2023 start, or None if the cells are other times."""
-    if (
-        not matches(cells[:1], FISCAL_YEAR).all()
-        or (found := pc.extract_regex(cells, f"(?i)^{FISCAL_YEAR}$")).null_count
-    ):
+    if not (matches(cells[:1], FISCAL_YEAR).all() and matches(cells, FISCAL_YEAR).all()):
         return None
-    year, following = (_figures(text) for _, text in _fields(found, ["year", "next"]))
+    year, following = map(_figures, _fields(cells, FISCAL_YEAR).values())
     follows = np.isnan(following) | (following % 100 == (year + 1) % 100)
     return pd.Index(year.astype(np.int64)) if follows.all() and np.ptp(year) else None
 
@@ -110,7 +96,7 @@ def date_readings(cells: pa.Array) -> list[Reading]:
     encoded = cells.dictionary_encode()
     distinct = pc.replace_substring_regex(encoded.dictionary, f"(?i)^{WEEKDAY}", "")
     positions = encoded.indices.to_numpy()
-    return [Reading(with_clock(days[positions], clocks), day_first) for days, day_first in _day_readings(distinct)]
+    return [Reading(with_clock(days[positions], clocks), first) for days, first in _day_readings(distinct)]
 
 
 def _days_and_clocks(cells: pa.Array) -> tuple[pa.Array, pa.Array | None]:
@@ -126,29 +112,27 @@ def _days_and_clocks(cells: pa.Array) -> tuple[pa.Array, pa.Array | None]:
     return pc.struct_field(halves, "date").fill_null(""), pc.struct_field(halves, "clock").fill_null("")
 
 
-def _day_readings(cells: pa.Array) -> list[tuple[NDArray[np.datetime64], bool | None]]:
+def _day_readings(cells: pa.Array) -> list[tuple[NDArray[np.datetime64], str | None]]:
     """A column may mix forms, as a spreadsheet does when it takes only some cells for dates."""
-    readings = {order: np.full(len(cells), "NaT", "M8[D]") for order in (True, False)}
-    for form, day_first in FORMS:
-        if any(not np.isnat(days).any() for days in readings.values()) and day_first is None:
+    readings = {order: np.full(len(cells), "NaT", "M8[D]") for order in ("day", "month", "year")}
+    for form, first in FORMS:
+        if any(not np.isnat(days).any() for days in readings.values()) and first is None:
             break
         parsed = _days(cells, form)
-        for order, days in readings.items():
-            if day_first in (None, order):
-                np.copyto(days, parsed, where=np.isnat(days))
-    if np.array_equal(readings[True], readings[False], equal_nan=True):
-        return [(readings[True], None)]
+        for order in [first] if first else readings:
+            np.copyto(readings[order], parsed, where=np.isnat(readings[order]))
+    if all(np.array_equal(readings["day"], days, equal_nan=True) for days in readings.values()):
+        return [(readings["day"], None)]
     faults = {order: np.isnat(days).sum() for order, days in readings.items()}
     return [(days, order) for order, days in readings.items() if faults[order] == min(faults.values())]
 
 
 def _days(cells: pa.Array, form: str) -> NDArray[np.datetime64]:
-    found = pc.extract_regex(cells, f"(?i)^{form}$")
-    if found.null_count == len(cells):
+    fields = _fields(cells, form)
+    if fields["year"].null_count == len(cells):
         return np.full(len(cells), "NaT", "M8[D]")
-    names = [field.name for field in found.type]
-    parts = {name: ordinals(text) if name == "month" else _figures(text) for name, text in _fields(found, names)}
-    short = pc.equal(pc.utf8_length(pc.struct_field(found, "year")), 2).fill_null(False).to_numpy(zero_copy_only=False)
+    parts = {name: ordinals(text) if name == "month" else _figures(text) for name, text in fields.items()}
+    short = matches(fields["year"], "..")
     parts["year"] = np.where(short, full_years(np.where(short, parts["year"], np.nan)), parts["year"])
     if "day" in parts:
         parts["day"] = np.nan_to_num(parts["day"], nan=1)
@@ -159,12 +143,13 @@ def _days(cells: pa.Array, form: str) -> NDArray[np.datetime64]:
     return compose(**parts)
 
 
-def _fields(found: pa.Array, names: list[str]) -> Iterator[tuple[str, pa.Array]]:
-    return ((name, pc.struct_field(found, name)) for name in names)
+def _fields(cells: pa.Array, form: str) -> dict[str, pa.Array]:
+    found = pc.extract_regex(cells, f"(?i)^{form}$")
+    return {field.name: pc.struct_field(found, field.name) for field in found.type}
 
 
 def _figures(text: pa.Array) -> Array:
-    return pc.if_else(pc.equal(text, ""), None, text).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return only(text, filled(text)).cast(pa.float64()).to_numpy(zero_copy_only=False)
 
 
 def ordinals(cells: pa.Array) -> Array:
@@ -177,15 +162,13 @@ def ordinals(cells: pa.Array) -> Array:
 def _ordinal(name: str) -> float:
     if found := re.fullmatch(r"(?:m|q|qtr|k?w)? ?([0-9]{1,2})(\.0*)?", name):
         return float(found[1])
-    return next((number for number, start in enumerate(MONTHS, 1) if re.match(start, name)), np.nan)
+    return float(month.lastindex or 0) if (month := re.match(MONTHS, name)) else np.nan
 
 
 def full_years(years: Array) -> Array:
     """Centuries for two-digit years, such that the years run on unbroken and end as near today as they can."""
     distinct = np.unique(years[~np.isnan(years)])
-    if not len(distinct):
-        return years
-    last = distinct[np.diff(distinct, append=distinct[0] + 100).argmax()]
+    last = distinct[np.diff(distinct, append=distinct[0] + 100).argmax()] if len(distinct) else 0
     limit = date.today().year + YEARS_AHEAD
     return limit - (limit - last) % 100 - (last - years) % 100
 
@@ -210,11 +193,10 @@ def compose(
 
 def clock_times(cells: pa.Array) -> tuple[NDArray[np.timedelta64], Array]:
     """The time since midnight, NaT where a cell is not a clock time; and the offset from UTC in seconds, or NaN."""
-    encoded = pc.if_else(pc.equal(cells, ""), "0:00", cells).fill_null("0:00").dictionary_encode()
-    found = pc.extract_regex(pc.utf8_lower(encoded.dictionary), f"^{CLOCK}$")
-    figures = ["hour", "minute", "second", "hours", "minutes"]
-    hour, minute, second, hours, minutes = (_figures(text) for _, text in _fields(found, figures))
-    half, utc, sign = (np.array(text.fill_null("").to_pylist()) for _, text in _fields(found, ["half", "utc", "sign"]))
+    encoded = only(cells, filled(cells)).fill_null("0:00").dictionary_encode()
+    fields = _fields(pc.utf8_lower(encoded.dictionary), CLOCK)
+    half, utc, sign = (np.array(fields.pop(name).fill_null("").to_pylist()) for name in ("half", "utc", "sign"))
+    hour, minute, second, hours, minutes = map(_figures, fields.values())
     second = np.nan_to_num(second)
     valid = (hour <= np.where(half == "", 24, 12)) & (minute < 60) & (second < 61)
     hour = np.where(half == "", hour, hour % 12 + 12 * (half == "pm"))

@@ -13,9 +13,11 @@ from pyarrow import csv as arrow_csv
 
 from tsplug.errors import InputError
 from tsplug.files.layout import FIGURE
-from tsplug.files.table import MAX_COLUMNS, SAMPLE_ROWS, Table, matches
+from tsplug.files.table import MAX_COLUMNS, SAMPLE_ROWS, Table, folded, matches
+from tsplug.files.time_columns import TIME_NAMES
 
 SEPARATORS = "\t;|,"  # the comma is last because numbers hold commas too
+LEADING_COMMENTS = re.compile(r"((?:\s*#(?![0-9]|N/A|NV\b)[^\r\n]*(?:\r\n?|\n))*)")
 SAMPLE_CHARACTERS = 1 << 22
 ENOUGH_CHARACTERS, LEAST_LONG_LINES = 50_000, 4  # a few rows of a wide table show as much as many
 
@@ -23,6 +25,8 @@ ENOUGH_CHARACTERS, LEAST_LONG_LINES = 50_000, 4  # a few rows of a wide table sh
 def split_text(text: str, separator: str | None) -> Table:
     """Every row of the text, titles and notes too. A row that is short has nulls for the cells that it lacks."""
     text = text.removeprefix("\ufeff").replace("\0", "").replace("\x1a", "")
+    _, preamble, text = LEADING_COMMENTS.split(text, maxsplit=1)
+    comments = preamble.splitlines()
     if not text or text.isspace():
         raise InputError("The file is empty. Check that it was saved or exported in full.")
     if text.lstrip().startswith(("{", "[{", "[\n", "<")):
@@ -30,12 +34,16 @@ def split_text(text: str, separator: str | None) -> Table:
     if separator is not None and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n'):
         raise InputError(f"The separator must be one character, such as ';', not {separator!r}.")
     separator = separator or _separator_of(_first_lines(text))
+    width = _usual_width(_split(_first_lines(text), separator))
+    header = comments[-1].lstrip("# ") if comments else ""
+    names = _split([header.strip(" ")], separator)[0]
+    is_header = len(names) == width > 1 and (separator != " " or not TIME_NAMES.isdisjoint(map(folded, names)))
+    text = "\n" * (len(comments) - is_header) + f"{header}\n" * is_header + text
     if separator == " ":
-        text, separator = re.sub(r"[ \t]+", "\t", re.sub(r"(?m)^[ \t]+", "", text)), "\t"
-    lines = _first_lines(text)
-    if any(f'{separator} "' in line for line in lines):
+        text = re.sub(r"[ \t]+", " ", re.sub(r"(?m)^[ \t]+|[ \t]+(?=\r?$)", "", text))
+    if any(f'{separator} "' in line for line in _first_lines(text)):
         text = text.replace(f'{separator} "', f'{separator}"')
-    columns = _parse(text, separator, _usual_width(_split(lines, separator)))
+    columns = _parse(text, separator, width)
     return Table([""] * len(columns), columns, np.arange(1, len(columns[0]) + 1), separator)
 
 
@@ -83,7 +91,8 @@ def _is_one_column_with_decimal_commas(lines: list[str]) -> bool:
 
 
 def _parse(text: str, separator: str, width: int) -> list[pa.Array]:
-    _refuse_wide(width)
+    if width > MAX_COLUMNS:
+        raise InputError(f"The file has {width:,} columns; the limit is {MAX_COLUMNS:,}. Save it as a long table.")
     uneven: dict[int, str] = {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -110,8 +119,7 @@ def _with_uneven_rows(columns: list[pa.Array], uneven: dict[int, str], separator
             raise InputError(f"Row {position + 1} opens a quotation mark that is never closed. Close or remove it.")
     rows = [next(csv.reader([text], delimiter=separator), []) for text in uneven.values()]
     even, width = len(columns[0]), max(len(columns), *map(len, rows))
-    _refuse_wide(width)
-    if width * (even + len(rows)) > 20 * size + 1_000_000:
+    if width > MAX_COLUMNS or width * (even + len(rows)) > 20 * size + 1_000_000:
         widest = list(uneven)[int(np.argmax([len(row) for row in rows]))]
         raise InputError(f"Row {widest + 1} has {width:,} cells, far more than the others. Correct or remove it.")
     is_uneven = np.zeros(even + len(rows), bool)
@@ -120,8 +128,3 @@ def _with_uneven_rows(columns: list[pa.Array], uneven: dict[int, str], separator
     columns = columns + [pa.nulls(even, pa.string())] * (width - len(columns))
     extras = (pa.array([row[at] if at < len(row) else None for row in rows], pa.string()) for at in range(width))
     return [pa.concat_arrays(pair).take(source) for pair in zip(columns, extras, strict=True)]
-
-
-def _refuse_wide(width: int) -> None:
-    if width > MAX_COLUMNS:
-        raise InputError(f"The file has {width:,} columns; the limit is {MAX_COLUMNS:,}. Save it as a long table.")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -10,53 +11,46 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tsplug.errors import InputError
-from tsplug.files.crosswise import header_of_times, months_upright, times_upright
+from tsplug.files.crosswise import header_of_times, seasons_upright, times_upright
 from tsplug.files.dates import DATE
 from tsplug.files.numbers import MISSING, NUMBER
-from tsplug.files.table import SAMPLE_ROWS, Table, filled, folded, matches, note
+from tsplug.files.table import SAMPLE_ROWS, STARTS_WITH_A_NUMBER, Table, filled, folded, matches, note
 from tsplug.files.time_columns import TIME_NAMES
 
 FIGURE = f"{NUMBER}|{DATE}"
+MARKED_FIGURE = rf"(?:{FIGURE})(?: ?[*†(\[].*)?"  # as in 2024* or 12.5 (provisional)
 PADDING = " \t\xa0\u3000\u200b\ufeff"
 TOTALS = r"(grand )?(totals?|sum|summe|gesamt|average|mean)\b.*"
 
-Mask = Any  # of bools; numpy's stubs cannot tell that a reduction along one axis is still an array
-
 
 def find_table(cells: Table) -> Table:
-    cells = replace(cells, columns=[pc.utf8_trim(column, PADDING) for column in cells.columns])
-    table = _without_empty_rows(cells)
+    table = replace(cells, columns=[pc.utf8_trim(column, PADDING) for column in cells.columns])
+    if not filled(table.columns[0]).all():
+        table = table.keep(np.flatnonzero(reduce(np.logical_or, map(filled, table.columns))))
     across = header_of_times(table)
     header, first = _header_and_first_row(table) if across is None else (across, across + 1)
-    body = table.keep(slice(first, _end_of_data(table)))
-    if header is not None and first > header + 1:
-        note(f"Row {table.rows[header + 1]}, below the header, holds no numbers and was left out.")
+    places = np.arange(len(table))
+    unwanted = (places < first) | (places >= _end_of_data(table)) | matches(table.columns[0], r"(?s)#+( .*)?")
+    table.keep(np.flatnonzero(unwanted & (places != header))).note_left_out()
+    body = table.keep(np.flatnonzero(~unwanted) if unwanted[first:].any() else slice(first, None))
     if header is not None:
+        if first > header + 1:
+            note(f"Row {table.rows[header + 1]}, below the header, holds no data and was left out.")
         body = _named(body, [column[header].as_py() for column in table.columns], table.rows[header])
     used = [at for at, column in enumerate(body.columns) if body.names[at] or filled(column).any()]
     body = replace(body, names=[body.names[at] for at in used], columns=[body.columns[at] for at in used])
-    if len(used) == 1 and len(skipped := np.flatnonzero(np.diff(body.rows) > 1)):
+    if len(used) == 1 and len(skipped := np.flatnonzero(np.diff(table.rows[first:][: len(body)]) > 1)):
         raise InputError(
-            f"Row {body.rows[skipped[0]] + 1} is empty, and with no times it could be a gap or nothing. "
+            f"Row {table.rows[first + skipped[0]] + 1} is empty, and with no times it could be a gap or nothing. "
             "Write NA for a gap, or remove the row."
         )
-    return months_upright(body) if across is None else times_upright(body)
+    return seasons_upright(body) if across is None else times_upright(body)
 
 
-def _without_empty_rows(cells: Table) -> Table:
-    has_content = np.zeros(len(cells), bool)
-    for column in cells.columns:
-        has_content |= filled(column)
-        if has_content.all():
-            return cells
-    return cells.keep(np.flatnonzero(has_content))
-
-
-def _kinds(table: Table) -> tuple[Mask, Mask, Mask]:
+def _kinds(table: Table) -> tuple[Any, Any, Any]:
     """Which cells are figures (numbers or dates), which are words, and which columns are mostly figures."""
-    cells, shape = pa.concat_arrays(table.columns or [pa.array([], pa.string())]), (len(table.columns), len(table))
-    figures = matches(cells, FIGURE).reshape(shape).T
-    words = (filled(cells) & ~matches(cells, MISSING)).reshape(shape).T & ~figures
+    figures = table.matching(MARKED_FIGURE)
+    words = table.matching("(?s).+") & ~table.matching(MISSING) & ~figures
     rich = figures.sum(axis=1) * 2 >= figures.sum(axis=1).max(initial=0)
     return figures, words, figures[rich].sum(axis=0) > words[rich].sum(axis=0)
 
@@ -70,35 +64,32 @@ def _header_and_first_row(table: Table) -> tuple[int | None, int]:
     is_data = has_figures & ~words[:, counted].any(axis=1)
     runs = np.flatnonzero(is_data[:-1] & is_data[1:])
     start = int(runs[0] if len(runs) else is_data.argmax() if is_data.any() else has_figures.argmax())
+    in_use = (figures | words)[start:].any(axis=0)
 
     def promise(row: int) -> tuple[int, bool, int, int]:
-        cells = [column[row].as_py() or "" for column in top.columns]
+        cells = np.array([column[row].as_py() or "" for column in top.columns], object)
         names_a_time = any(folded(cell) in TIME_NAMES for cell in cells)
-        distinct = {cell for cell, counts in zip(cells, words[row] | figures[row], strict=True) if counts}
-        return len(distinct) + names_a_time, names_a_time, int(words[row].sum()), row
+        return len(set(cells[(words[row] | figures[row]) & in_use])) + names_a_time, names_a_time, words[row].sum(), row
 
-    header = max((row for row in range(start) if not is_data[row]), key=promise, default=None)
+    header = max(map(int, np.flatnonzero(~(is_data | figures[:, 0] & counted[0])[:start])), key=promise, default=None)
     if header is None and len(top) > 2 and not figures[0, 0] and matches(top.columns[0][1:], DATE).all():
         header = 0  # series that are named by numbers, beside a time column with no name
     below = 0 if header is None else header + 1
-    return header, below + int(has_figures[below:].argmax()) if len(table.columns) > 1 else below
+    is_metadata = counted[0] & words[:, 0] & matches(top.columns[0], r"\D*")  # as in "Release date,18-02-2026"
+    may_be_data = top.matching(STARTS_WITH_A_NUMBER)[:, counted].any(axis=1) | has_figures
+    return header, below + int((may_be_data & ~is_metadata)[below:].argmax()) if len(table.columns) > 1 else below
 
 
 def _end_of_data(table: Table) -> int:
     """Notes are the last rows that have words and no figures; totals are the last rows that say so."""
     bottom = table.keep(slice(-SAMPLE_ROWS, None))
     figures, words, counted = _kinds(bottom)
-    is_note = words.any(axis=1) & ~figures.any(axis=1)
-    if counted[0]:  # a sentence that its commas split, as in "Source: census, 2021, table 4"
-        has_date = matches(pa.concat_arrays(bottom.columns), DATE).reshape(-1, len(bottom)).any(axis=0)
-        is_note |= matches(bottom.columns[0], r"(?s).*[a-z]{4}.*") & ~has_date & (words.sum(axis=1) > 1)
+    numbered = bottom.matching(r".*\d.*")[:, counted].sum(axis=1)
+    is_note = words.any(axis=1) & ~figures.any(axis=1) & (numbered < 2)
+    # A sentence that its commas split, as in "Source: census, 2021, table 4".
+    is_note |= counted[0] & matches(bottom.columns[0], r"\D{4,}") & (words.sum(axis=1) > 1) & words[:, 0]
     is_total = matches(bottom.columns[0], TOTALS) & (figures[:, counted].sum(axis=1) < max(2, counted.sum()))
-    last = len(bottom)
-    while last and (is_note[last - 1] or (is_total[last - 1] and is_total.sum() < 3)):
-        last -= 1
-        if is_total[last] or len(table.columns) == 1:
-            note(f"Row {bottom.rows[last]} ({bottom.columns[0][last].as_py():.40}) was left out.")
-    return len(table) - len(bottom) + last
+    return len(table) - int((is_note | (is_total & (is_total.sum() < 3)))[::-1].argmin())
 
 
 def _named(body: Table, header: list[str | None], header_row: int) -> Table:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tsplug.contract.history import Array
-from tsplug.files.table import Table, filled, is_text, matches, note, spread
+from tsplug.files.table import Table, filled, is_text, matches, note, only, spread
 
 MISSING = r"n/?a|n\.a\.|#n/a|#nv|nan|null|none|nil|missing|<na>|[-\x{2013}\x{2014}?:]|--|\.{1,3}"
 SIGN = r"[-+\x{2212}\x{2013}]"
@@ -25,9 +25,9 @@ NUMBER = (
 SIBLINGS = 50  # columns to consult about the decimal mark
 TRUE, FALSE = "true|yes|t|y", "false|no|f|n"
 EITHER = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"  # thousands, or three decimals
+DECIMAL_MARKS = {",": ".", " ": ".", ";": ","}  # that go with each separator
 GLANCE = 16  # cells
 USUAL_MISSING = ("", "NA", "N/A", "NaN", "null", "-")
-IS_USUAL_MISSING = pc.SetLookupOptions(pa.array(USUAL_MISSING))
 DOTTED_MONTH = r"(0?[1-9]|1[0-2])\.(19|20)\d\d"
 PLAIN = re.compile(rf"(?!{DOTTED_MONTH}$)-?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]+)?")
 SHOWS_ITS_MARK = re.compile(rf"(?!{EITHER}$)-?[0-9]+([.,])[0-9]+")
@@ -43,8 +43,9 @@ def holds_numbers(column: pa.Array) -> bool:
     return False
 
 
-def is_blank(column: pa.Array) -> bool:
-    return is_text(column) and not _present(spread(column)).any() and not _present(column).any()
+def holds_flags(column: pa.Array) -> bool:
+    """Whether every value that a column of text has is a yes or a no."""
+    return all((matches(cells, f"{TRUE}|{FALSE}") == _present(cells)).all() for cells in (column[:GLANCE], column))
 
 
 def _present(cells: pa.Array) -> NDArray[np.bool_]:
@@ -69,14 +70,11 @@ def numbers(table: Table, at: int, decimal: str | None) -> Array:
     if (plain := _without_ornament(cells, decimal)) is not None:
         return plain
     present = _present(cells)
-    if not holds_numbers(cells) and (matches(cells, f"{TRUE}|{FALSE}") == present).all():
+    if holds_flags(cells):
         return np.where(present, matches(cells, TRUE), np.nan)
-    cells = pc.if_else(present, cells, None)
+    cells = only(cells, present)
     if (faulty := present & ~matches(cells, NUMBER)).any():
-        remedy = "Correct it, or leave the cell empty for a gap."
-        if (faulty == present).all():
-            remedy = "Name a column of numbers; for categories, make a column of 0 and 1 for each but the first."
-        raise table.fault(at, faulty.argmax(), f"which is not a number. {remedy}")
+        raise table.fault(at, faulty.argmax(), "which is not a number. Correct it, or leave the cell empty for a gap.")
     if (percent := matches(cells, ".*%.*")).any() and (faulty := present & ~percent).any():
         raise table.fault(at, faulty.argmax(), "among percentages. Write all of them with % or all without.")
     cells = _bare(cells)
@@ -101,8 +99,7 @@ def _without_ornament(cells: pa.Array, decimal: str | None) -> Array | None:
     if mark == ",":
         cells = pc.replace_substring(cells, ",", ".")
     with suppress(pa.ArrowInvalid):
-        missing = pc.is_in(cells, options=IS_USUAL_MISSING)
-        return _floats(pc.if_else(missing, None, cells) if missing.true_count else cells)
+        return _floats(only(cells, ~pc.is_in(cells, pa.array(USUAL_MISSING)).to_numpy(zero_copy_only=False)))
     return None
 
 
@@ -132,16 +129,18 @@ def _mark_by_convention(table: Table, at: int, cells: pa.Array) -> str:
     unclear = matches(cells, EITHER)
     if not unclear.any():
         return "."
-    others = [spread(column) for column in table.columns[:SIBLINGS] if is_text(column)]
-    if mark := _mark_shown_by(_bare(pa.concat_arrays(others))):
+    others = pa.concat_arrays([spread(column) for column in table.columns[:SIBLINGS] if is_text(column)])
+    if mark := _mark_shown_by(_bare(only(others, ~matches(others, DOTTED_MONTH)))):
         return mark
-    has_comma = "," in cells[int(unclear.argmax())].as_py()
-    all_alike = unclear.sum() == len(cells) - cells.null_count  # 987 beside 1.234 speaks for thousands
-    if not has_comma and (table.separator == "," or (table.separator != ";" and all_alike)):
-        return "."
-    if has_comma and (table.separator == "," or (table.separator == ";" and all_alike)):
-        mark, meaning = (".", "thousands") if table.separator == "," else (",", "decimals")
-        note(f"The comma in numbers like 1,234 was taken to mark {meaning}. If it does not, pass decimal= (--decimal).")
-        return mark
+    written = "," if "," in cells[int(unclear.argmax())].as_py() else "."
+    # Money has no third decimal, and what writes 987 without decimals would not write 1.200 with its zeros.
+    is_money = matches(table.columns[at], f".*(?:{CURRENCY}).*").any()
+    is_padded = unclear.sum() < len(cells) - cells.null_count and matches(cells, r".*(,...|\...0)").any()
+    is_decimal = written == DECIMAL_MARKS.get(table.separator or "") and not is_money and not is_padded
+    if is_decimal or written == "," == table.separator:
+        if written == ",":
+            meaning = "decimals" if is_decimal else "thousands"
+            note(f"The comma in numbers like 1,234 was taken to mark {meaning}. If not, pass decimal= (--decimal).")
+        return written if is_decimal else "."
     problem = "which has thousands or three decimals. Name the decimal mark with decimal= (--decimal): '.' or ','."
     raise table.fault(at, unclear.argmax(), problem)

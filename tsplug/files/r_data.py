@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,13 +17,6 @@ from tsplug.errors import InputError, unknown_name
 from tsplug.files.table import Table, refuse_long
 
 Attributes = Mapping[str, Any]
-
-
-class Timed(NamedTuple):
-    """A ts, zoo or xts object."""
-
-    values: pd.DataFrame
-    times: pd.Index
 
 
 def _sequence(kind: bytes, state: Any) -> Any:
@@ -37,13 +31,14 @@ COMPACT_FORMS: dict[bytes, Any] = {**rdata.parser.DEFAULT_ALTREP_MAP, **SEQUENCE
 
 def r_table(content: bytes, name: str | None) -> Table:
     """The object in an .rds file; in an .rda file or a list, the one called `name` or the only one that is data."""
-    classes: dict[Any, Any] = {"ts": _ts, "zoo": _zoo, "xts": _xts, "Date": _dates, "POSIXct": _instants}
-    classes["yearmonth"] = _dates
+    classes: dict[Any, Any] = {"ts": _ts, "zoo": _zoo, "POSIXct": _instants, "integer64": _integers}
+    classes |= dict.fromkeys(("Date", "yearweek", "yearmonth", "yearquarter"), _dates)
     is_workspace = content.startswith(b"RD")
     with warnings.catch_warnings(action="ignore"):  # of each class, such as tbl_df, that is read as its parent
         try:
             extension = ".rda" if is_workspace else ".rds"
             parsed = rdata.parser.parse_data(content, altrep_constructor_dict=COMPACT_FORMS, extension=extension)
+            _date_xts_indexes(parsed.object)
             found = rdata.conversion.convert(parsed, {**rdata.conversion.DEFAULT_CLASS_MAP, **classes})
         except (AssertionError, NotImplementedError):
             raise InputError(
@@ -51,7 +46,7 @@ def r_table(content: bytes, name: str | None) -> Table:
                 "Save the series alone with saveRDS()."
             ) from None
     objects = {str(key): each for key, each in found.items()} if isinstance(found, dict) else {"x": found}
-    usable = {key: each for key, each in objects.items() if isinstance(each, Timed | pd.DataFrame) or _is_numbers(each)}
+    usable = {key: each for key, each in objects.items() if isinstance(each, Table | pd.DataFrame) or _is_numbers(each)}
     if not usable:
         raise InputError("The R file holds no ts, zoo, data frame, matrix or vector of numbers. Save one of those.")
     if name is None and len(usable) > 1:
@@ -62,12 +57,24 @@ def r_table(content: bytes, name: str | None) -> Table:
     return _table(usable[name], name)
 
 
+def _date_xts_indexes(node: Any) -> None:
+    """An xts index is seconds with a zone but no class, so the conversion would drop the zone."""
+    kinds = rdata.parser.RObjectType
+    if node.attributes is not None and node.info.type in (kinds.REAL, kinds.INT) and not node.info.object:
+        attributes = rdata.conversion.convert(node.attributes)
+        if "tclass" in attributes and "tzone" in attributes:
+            times = _instants(node.value, attributes)
+            node.value = times if "POSIXt" in attributes["tclass"] else times.tz_localize(None)
+    for child in [node.attributes, *(node.value if node.info.type in (kinds.LIST, kinds.VEC) else ())]:
+        if child is not None:
+            _date_xts_indexes(child)
+
+
 def _table(data: Any, name: str) -> Table:
     if isinstance(data, pd.DataFrame):
-        has_row_names = data.index.dtype.kind != "i"
-        return Table.of_frame(data.reset_index(names="") if has_row_names else data)
-    values, index = data if isinstance(data, Timed) else (_frame(data), None)
-    return Table.of_frame(values.set_axis([name], axis=1) if values.columns[0] == "" else values, index)
+        return Table.of_frame(data if data.index.dtype.kind == "i" else data.reset_index(names=""))
+    table = data if isinstance(data, Table) else Table.of_frame(_frame(data))
+    return replace(table, names=[name]) if table.names == [""] else table
 
 
 def _is_numbers(data: Any) -> bool:
@@ -86,17 +93,20 @@ def _frame(data: Any) -> pd.DataFrame:
     return pd.DataFrame(values, columns=[""] if width == 1 else [f"Series {each + 1}" for each in range(width)])
 
 
-def _ts(data: Any, attributes: Attributes) -> Timed:
+def _ts(data: Any, attributes: Attributes) -> Table:
     start, _, frequency = map(float, attributes["tsp"])
-    return Timed(_frame(data), ts(np.zeros(len(data)), start, frequency).index)
+    table = Table.of_frame(_frame(data), ts(np.zeros(len(data)), start, frequency).index)
+    return replace(table, periods=tuple(sorted(map(float, attributes.get("msts", ())))))
 
 
-def _zoo(data: Any, attributes: Attributes) -> Timed:
-    return Timed(_frame(data), pd.Index(attributes["index"]))
+def _zoo(data: Any, attributes: Attributes) -> Table:
+    return Table.of_frame(_frame(data), pd.Index(attributes["index"]))
 
 
-def _xts(data: Any, attributes: Attributes) -> Timed:
-    return Timed(_frame(data), pd.Index(_instants(attributes["index"], {})))
+def _integers(doubles: Any, attributes: Attributes) -> Any:
+    """bit64 keeps each integer in the bits of a double, and the least one for NA."""
+    whole = np.ma.getdata(doubles).view(np.int64)
+    return pd.arrays.IntegerArray(whole, whole == np.iinfo(np.int64).min)
 
 
 def _dates(days: Any, attributes: Attributes) -> Any:

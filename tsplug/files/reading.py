@@ -18,13 +18,11 @@ from tsplug.contract.history import Array
 from tsplug.data.time.grids import instants
 from tsplug.data.time.timeline import Timeline, spell
 from tsplug.errors import InputError
-from tsplug.files.numbers import holds_numbers, is_blank, is_plain, numbers
+from tsplug.files.numbers import holds_flags, holds_numbers, numbers
 from tsplug.files.sources import Source, open_table
-from tsplug.files.table import Table, filled, folded, is_text, note
+from tsplug.files.table import Table, filled, folded, is_text, matches, note, only
 from tsplug.files.time_columns import Roles, holds_dates, is_row_counter, time_columns
-from tsplug.files.times import in_zone, read_times, without_untimed_ends
-
-IN_ORDER = "To take the rows in order without times, pass time=False (--no-time)."
+from tsplug.files.times import IN_ORDER, in_zone, read_times, refuse_fiscal_years, without_untimed_ends
 
 Names = str | Sequence[str] | None
 
@@ -49,8 +47,7 @@ def read(
     column of numbers is a value. With `id`, the result is a long table: the id, the time, the values, the regressors.
     `time=False` takes the rows in order. What was done about the file is reported as `ReadNote` warnings.
     """
-    table = open_table(source, sheet, separator, encoding)
-    return assemble(table, time, value, id, xreg, dayfirst, timezone, decimal)
+    return assemble(open_table(source, sheet, separator, encoding), time, value, id, xreg, dayfirst, timezone, decimal)
 
 
 def assemble(
@@ -75,26 +72,40 @@ def assemble(
         table = without_untimed_ends(table, roles)
     times = None if time is False else read_times(table, roles, dayfirst) if roles else table.index
     values = values or _value_columns(table, taken | set(roles.values()), may_be_none=bool(regressors))
-    columns = {name: numbers(table, at, decimal) for name, at in (values | regressors).items()}
+    columns = {name: numbers(table, at, decimal) for name, at in values.items()}
+    columns |= {name: regressor(table, at, decimal) for name, at in regressors.items()}
     labels = {name: _labels(table, at) for name, at in ids.items()}
-    series = _series_numbers(labels, len(table))
+    series = np.zeros(len(table), np.int64)
+    for each in labels.values():
+        series = pd.factorize(series * len(each.categories) + each.codes, sort=True)[0]
     if times is None:
         if time is not False:
             _refuse_unknown_times(table, set(values.values()) | taken)
-            note(
-                "The file has no times, so its rows were taken in order. Give any season with frequency= (--frequency)."
-            )
+            note("The file has no times, so its rows were taken in order. Give a season with frequency= (--frequency).")
         times = pd.Index(pd.Series(series).groupby(series).cumcount().to_numpy() + 1, name="time")
     elif isinstance(time, str):
         times = times.rename(time)
     if timezone is not None:
         times = in_zone(times, timezone, series)
+    if isinstance(times, pd.DatetimeIndex) and not times.is_monotonic_increasing and (labels or times.is_unique):
+        refuse_fiscal_years(table, times, series)
     if labels:
         return _long_table(labels, series, times, columns)
-    _refuse_repeated_times(table, times, taken | set(roles.values()))
+    if not times.is_unique:
+        raise _repeated_time(table, times, taken | set(roles.values()))
     frame = _on_grid(times, columns)
+    frame.attrs = {"periods": table.periods} if table.periods else {}
     wants_one = len(columns) == 1 and not regressors and (value is None or isinstance(value, str))
     return frame.iloc[:, 0] if wants_one else frame
+
+
+def regressor(table: Table, at: int, decimal: str | None) -> Any:
+    """A column as floats or, if it holds text, as a factor. As in R, an empty cell is a level of its own."""
+    cells = table.columns[at]
+    if at not in table.factors and (not is_text(cells) or holds_numbers(cells) or holds_flags(cells)):
+        return numbers(table, at, decimal)
+    cells = cells.cast(pa.string())
+    return pd.Categorical(only(cells, ~matches(cells, "#?n/a|(?-i:NA)|nan|null")).to_pandas())
 
 
 def _columns_named(table: Table, names: Names) -> dict[str, int]:
@@ -116,23 +127,19 @@ def _time_roles(table: Table, time: Names | Literal[False], taken: set[int]) -> 
 
 def _value_columns(table: Table, taken: set[int], may_be_none: bool) -> dict[str, int]:
     free = [at for at in range(len(table.columns)) if at not in taken]
-    found = [at for at in free if _holds_values(table.columns[at])]
+    found = [at for at in free if holds_numbers(table.columns[at]) and not holds_dates(table.columns[at])]
+    others = sorted(set(free) - set(found))
     if found and len(table.columns) > 1 and is_row_counter(table, found[0]):
         del found[0]
     if not found and not may_be_none:
-        others = f"{table.listed(free)} {'holds' if len(free) == 1 else 'hold'} none" if free else "it has only times"
-        raise InputError(f"The file has no column of numbers to read: {others}. Check it, or pass value= (--value).")
-    if empty := [at for at in sorted(set(free) - set(found)) if table.names[at] and is_blank(table.columns[at])]:
-        verbs = "has no values and was" if len(empty) == 1 else "have no values and were"
-        note(f"{table.listed(empty)} {verbs} left out.")
+        cause = f"{table.listed(free)} {'holds' if len(free) == 1 else 'hold'} none" if free else "it has only times"
+        raise InputError(f"The file has no column of numbers to read: {cause}. Check it, or pass value= (--value).")
+    if others:
+        note(f"Left out for holding no numbers: {table.listed(others)}. Text can be a factor, with xreg= (--xreg).")
     labels = [table.label(at) for at in found]
     if len(set(labels)) < len(labels):
         table.find(max(labels, key=labels.count))  # which names the repeated name
     return {"y": found[0]} if len(found) == 1 and not table.names[found[0]] else dict(zip(labels, found, strict=True))
-
-
-def _holds_values(column: pa.Array) -> bool:
-    return is_plain(column) or (holds_numbers(column) and not holds_dates(column))
 
 
 def _labels(table: Table, at: int) -> pd.Categorical:
@@ -143,31 +150,17 @@ def _labels(table: Table, at: int) -> pd.Categorical:
     encoded = cells.dictionary_encode()
     spellings = pc.utf8_normalize(encoded.dictionary, "NFC").to_pylist()
     names = sorted(set(spellings), key=lambda name: (re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name), name))
-    positions = {name: position for position, name in enumerate(names)}
-    codes = np.array([positions[name] for name in spellings])[encoded.indices.to_numpy()]
-    return pd.Categorical.from_codes(codes, pd.Index(names))
-
-
-def _series_numbers(labels: dict[str, pd.Categorical], rows: int) -> NDArray[np.int64]:
-    series = np.zeros(rows, np.int64)
-    for each in labels.values():
-        series = pd.factorize(series * len(each.categories) + each.codes, sort=True)[0]
-    return series
+    return pd.Categorical(spellings, names).take(encoded.indices.to_numpy())
 
 
 def _refuse_unknown_times(table: Table, used: set[int]) -> None:
-    for at, column in enumerate(table.columns[:2]):
-        if at not in used and is_text(column) and not holds_numbers(column) and _all_have_digits(column):
+    for at, cells in enumerate(column[:50] for column in table.columns[:2]):
+        is_spare_text = at not in used and is_text(cells) and not holds_numbers(cells)
+        if is_spare_text and matches(cells, r".*\d.*").all() and len(cells.unique()) > 1:
             raise table.fault(at, 0, f"which is no time that tsplug knows. Write times as 2024-01-31. {IN_ORDER}")
 
 
-def _all_have_digits(column: pa.Array) -> bool:
-    return pc.all(pc.match_substring_regex(column[:50], r"\d")).as_py() and len(column[:50].unique()) > 1
-
-
-def _refuse_repeated_times(table: Table, times: pd.Index, taken: set[int]) -> None:
-    if times.is_unique:
-        return
+def _repeated_time(table: Table, times: pd.Index, taken: set[int]) -> InputError:
     repeated = times.duplicated()
     second = int(repeated.argmax())
     first = int(np.argmax(times == times[second]))
@@ -175,12 +168,11 @@ def _refuse_repeated_times(table: Table, times: pd.Index, taken: set[int]) -> No
     is_night_hour = isinstance(times, pd.DatetimeIndex) and times.tz is None and times.hour.nunique() > 6
     if is_night_hour and (times[repeated].hour <= 3).all():  # type: ignore[attr-defined]
         remedy = "If the clocks went back, name the zone with timezone= (--timezone); else keep one row for each time"
-    free = [at for at in range(len(table.columns)) if at not in taken]
-    differing = [at for at in free if table.columns[at][first] != table.columns[at][second]]
+    differing = (at for at, cells in enumerate(table.columns) if at not in taken and cells[first] != cells[second])
     names = [at for at in differing if is_text(table.columns[at]) and not holds_numbers(table.columns[at])]
     if not isinstance(times, pd.DatetimeIndex) and not names:
         remedy += ", or name all the columns that hold the time with time= (--time)"
-    raise InputError(
+    return InputError(
         f"The time {spell(times[second])} repeats: rows {table.rows[first]} and {table.rows[second]} are duplicates. "
         f"{remedy}. If the file holds several series, name the column that tells them apart with id= (--id)"
         + (f", such as {table.label(names[0])!r}." if names else ".")
@@ -188,12 +180,9 @@ def _refuse_repeated_times(table: Table, times: pd.Index, taken: set[int]) -> No
 
 
 def _on_grid(times: pd.Index, columns: dict[str, Array]) -> pd.DataFrame:
-    values = np.array(list(columns.values())).T
-    if not times.is_monotonic_increasing:
-        order = times.argsort()
-        times, values = times[order], values[order]
+    frame = pd.DataFrame(columns, times).sort_index()
     try:
-        timeline = Timeline.of(times)
+        timeline = Timeline.of(frame.index)
     except InputError as error:
         zoned = " If these are local times saved in UTC, name their zone with timezone= (--timezone)."
         raise InputError(f"{error}{zoned * (str(getattr(times, 'tz', None)) == 'UTC')} {IN_ORDER}") from None
@@ -204,8 +193,7 @@ def _on_grid(times: pd.Index, columns: dict[str, Array]) -> pd.DataFrame:
         )
     for each in timeline.notes:
         note(each)
-    values = values if timeline.steps is None else timeline.place(values).copy()
-    return pd.DataFrame(values, timeline.index, list(columns), copy=False)
+    return frame.set_axis(timeline.index) if timeline.steps is None else frame.reindex(timeline.index)
 
 
 def _long_table(

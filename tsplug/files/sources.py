@@ -19,7 +19,7 @@ from tsplug import checks
 from tsplug.errors import InputError, TsplugError
 from tsplug.files.delimited import split_text
 from tsplug.files.layout import find_table
-from tsplug.files.table import MAX_FILE_BYTES, Table, refuse_long
+from tsplug.files.table import MAX_FILE_BYTES, ReadNote, Table, refuse_long
 
 Source = str | PathLike[str] | IO[bytes] | IO[str]
 
@@ -35,7 +35,7 @@ def open_table(source: Source, sheet: str | None, separator: str | None, encodin
     name = str(source if isinstance(source, str | PathLike) else getattr(source, "name", "the file"))
     try:
         table = _table_of(_content(source), sheet, separator, encoding)
-    except TsplugError:
+    except (TsplugError, ReadNote):
         raise
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror or error}. Check the path and the file.") from None

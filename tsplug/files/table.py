@@ -5,7 +5,6 @@ from __future__ import annotations
 import unicodedata
 import warnings
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,6 +19,7 @@ from tsplug.errors import InputError, unknown_name
 MAX_FILE_BYTES = 2_000_000_000
 MAX_COLUMNS = 100_000
 SAMPLE_ROWS = 200
+STARTS_WITH_A_NUMBER = r"(?s)\W*\d.*"
 
 
 class ReadNote(UserWarning):
@@ -37,11 +37,14 @@ class Table:
     rows: NDArray[np.int64]  # each row's number in the file
     separator: str | None = None
     index: pd.Index | None = None  # the times, where the format keeps them apart from the columns
+    factors: tuple[int, ...] = ()  # the columns that the format marks as categories
+    periods: tuple[float, ...] = ()  # the seasons of R's msts
 
     @classmethod
     def of_frame(cls, frame: pd.DataFrame, index: pd.Index | None = None) -> Table:
         columns = [_typed(column) for _, column in frame.items()]
-        return cls([str(name) for name in frame.columns], columns, np.arange(1, len(frame) + 1), index=index)
+        factors = tuple(np.flatnonzero(frame.dtypes == "category"))
+        return cls([str(name) for name in frame.columns], columns, np.arange(1, len(frame) + 1), None, index, factors)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -50,6 +53,18 @@ class Table:
         """The rows in a slice, or at the given positions."""
         columns = [column[wanted] if isinstance(wanted, slice) else column.take(wanted) for column in self.columns]
         return replace(self, columns=columns, rows=self.rows[wanted])
+
+    def note_left_out(self) -> None:
+        """Name the rows that have a cell which starts with a number."""
+        if len(held := np.flatnonzero(self.matching(STARTS_WITH_A_NUMBER).any(axis=1))):
+            first = f"Row {self.rows[held[0]]} ({self.columns[0][held[0]].as_py() or ''!s:.40})"
+            others = "was" if len(held) == 1 else f"and {len(held) - 1} more, up to row {self.rows[held[-1]]}, were"
+            note(f"{first} {others} left out, as no part of the data.")
+
+    def matching(self, pattern: str) -> Any:
+        """Which cells are wholly `pattern`, by row and column."""
+        cells = pa.concat_arrays([column.cast(pa.string()) for column in self.columns])
+        return matches(cells, pattern).reshape(len(self.columns), len(self)).T
 
     def label(self, column: int) -> str:
         return self.names[column] or f"column {column + 1}"
@@ -103,14 +118,14 @@ def filled(cells: pa.Array) -> NDArray[np.bool_]:
     return pc.binary_length(cells).fill_null(0).to_numpy() > 0
 
 
+def only(cells: pa.Array, wanted: NDArray[np.bool_]) -> pa.Array:
+    """Nulls in place of the other cells. Before pyarrow 26, if_else corrupts sliced text."""
+    return cells if wanted.all() else cells.take(pa.array(np.arange(len(cells)), mask=~wanted))
+
+
 def spread(column: pa.Array, size: int = SAMPLE_ROWS) -> pa.Array:
     """A sample from the whole length of a column."""
-    return column if len(column) <= size else column.take(_evenly(len(column), size))
-
-
-@lru_cache(maxsize=8)
-def _evenly(length: int, size: int) -> pa.Array:
-    return pa.array(np.arange(size) * (length - 1) // (size - 1))
+    return column if len(column) <= size else column.take(np.arange(size) * (len(column) - 1) // (size - 1))
 
 
 def _typed(column: pd.Series) -> pa.Array:

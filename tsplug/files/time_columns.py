@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from itertools import chain
+from itertools import chain, takewhile
 
 import numpy as np
 import pyarrow as pa
 
 from tsplug.errors import InputError
-from tsplug.files.dates import CLOCK, DATE, MONTH_NAME, coded_times, ordinals
+from tsplug.files.dates import CLOCK, DATE, MONTH_NAME, QUARTER_NAME, coded_times, ordinals
 from tsplug.files.numbers import DOTTED_MONTH, NUMBER, is_plain
 from tsplug.files.table import SAMPLE_ROWS, Table, filled, folded, is_text, matches, spread
 
@@ -23,24 +23,10 @@ PARTS = {
     "minute": ("minute", "min"),
     "second": ("second", "sec"),
 }
-WHOLE_NAMES = (
-    "date",
-    "time",
-    "datetime",
-    "timestamp",
-    "ds",
-    "period",
-    "t",
-    "ts",
-    "datum",
-    "zeit",
-    "fecha",
-    "yearmonth",
-)
+WHOLE_NAMES = ("date", "time", "datetime", "timestamp", "ds", "period", "t", "ts", "datum", "zeit", "fecha")
 TIME_NAMES = {*WHOLE_NAMES, *(name for part in PARTS if part not in ("minute", "second") for name in PARTS[part])}
 PART_NAMED = {name: part for part, names in PARTS.items() for name in names}
-INITIALS = {"year": "y", "quarter": "q", "month": "m", "day": "d", "hour": "h"}
-RANGES = {"year": (1000, 2200), "quarter": (1, 4), "month": (1, 12), "week": (1, 53), "day": (1, 31), "hour": (0, 24)}
+SECONDS = {"hour": 3600, "minute": 60, "second": 1}
 COUNTER_NAMES = r"|x|no\.?|nr\.?|#|id|row|rownames|index|obs|instant|unnamed:\d+|\.\.\.1"
 CLOCK_ONLY = re.sub(r"\?P<\w+>", "?:", CLOCK)
 DOTTED_CLOCK = r"[0-2]\d\.[0-5]\d\.[0-5]\d"
@@ -54,7 +40,10 @@ def time_columns(table: Table, named: list[int], taken: set[int]) -> Roles:
     if len(named) == 1:
         return {"time": named[0]}
     free = named or [at for at in range(len(table.columns)) if at not in taken]
-    parts = _named_parts(table, free)
+    parts = {part: at for at in reversed(free) if (part := PART_NAMED.get(folded(table.names[at])))}
+    if not any(table.names) and len(free) > 2 and free[:2] == [0, 1]:
+        years, months = (set(sample_figures(column[:12])) for column in table.columns[:2])
+        parts = {"year": 0, "month": 1} if months == {*range(1, 13)} and min(years, default=0) > 1000 else {}
     written = [at for at in free if not is_plain(table.columns[at])]
     clocks = [at for at in written if _holds_clocks(table.columns[at])]
     others = [at for at in free if at not in clocks]
@@ -67,12 +56,13 @@ def time_columns(table: Table, named: list[int], taken: set[int]) -> Roles:
             return {"time": clocks[0]} if clocks else {}
         roles = {"time": whole}
     spare = [at for at in free if at not in roles.values() and (named or folded(table.names[at]) in ("time", "zeit"))]
-    unplaced = [part for part in ("hour", "minute", "second") if part not in parts]
+    unplaced = [part for part in SECONDS if part not in parts]
     parts |= dict(zip(unplaced, (at for at in spare if at not in parts.values()), strict=False))
     if clocks:
         roles["clock"] = clocks[0]
     elif named or ("hour" in parts and len(table.columns[min(roles.values())].unique()) < len(table)):
-        roles |= _leading(parts, ("hour", "minute", "second"), roles)
+        present = takewhile(lambda part: part in parts and parts[part] not in roles.values(), SECONDS)
+        roles |= {part: parts[part] for part in present}  # a column "min" beside no hour is a minimum
     if unused := [at for at in named if at not in roles.values()]:
         raise InputError(
             f"It is not clear which part of the time {table.listed(unused)} holds. "
@@ -88,10 +78,9 @@ def is_row_counter(table: Table, at: int) -> bool:
     figures = sample_figures(table.columns[at])
     if not len(figures) or (figures % 1).any() or len(np.unique(figures)) < len(figures):
         return False
-    unnamed_among_named = not table.names[at] and any(table.names)
     if not any(table.names):
         return len(table) > 1 and figures.min() <= 1 and np.ptp(figures) == len(table) - 1
-    return unnamed_among_named or (figures.min() <= 1 and np.ptp(figures) < 2 * len(table))
+    return not table.names[at] or (figures.min() <= 1 and np.ptp(figures) < 2 * len(table))
 
 
 def sample_figures(column: pa.Array) -> np.ndarray:
@@ -128,27 +117,13 @@ def _holds_clocks(column: pa.Array) -> bool:
     return _mostly(column, CLOCK_ONLY)
 
 
-def _named_parts(table: Table, free: list[int]) -> Roles:
-    """By the whole name or, if the values suit the part, by its initial or its last word, as in "sale_year"."""
-    parts = {part: at for at in reversed(free) if (part := PART_NAMED.get(folded(table.names[at])))}
-    for at in free[:MOST_CANDIDATES]:
-        words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", table.names[at]) or [""]
-        for part, (low, high) in RANGES.items():
-            if words[-1].lower() == part or folded(table.names[at]) == INITIALS.get(part):
-                figures = sample_figures(table.columns[at])
-                if len(figures) and low <= figures.min() <= figures.max() <= high and not (figures % 1).any():
-                    parts.setdefault(part, at)
-    return parts
-
-
 def _parts_in_order(table: Table, named: list[int]) -> Roles:
-    """Columns that the user named as the time, and whose names say nothing: the year, then the smaller parts."""
+    """Columns whose names say nothing, and that the user named as the time: the year, then the smaller parts."""
     if len(named) < 2 or not (years := sample_figures(table.columns[named[0]])).size or years.max() > 2200:
         return {}
-    if len(named) > 2:
-        return dict(zip(("year", "month", "day"), named, strict=False))
     most = np.nanmax(ordinals(table.columns[named[1]].cast(pa.string())), initial=0)
-    return {"year": named[0], next((part for part in RANGES if most <= RANGES[part][1] < 99), "day"): named[1]}
+    second = "month" if len(named) > 2 or 4 < most <= 12 else "quarter" if most <= 4 else "week"
+    return dict(zip(("year", second, "day"), named, strict=False))
 
 
 def _date_column(table: Table, free: list[int]) -> int | None:
@@ -164,7 +139,7 @@ def _date_column(table: Table, free: list[int]) -> int | None:
 def _calendar_parts(table: Table, parts: Roles, free: list[int]) -> Roles:
     if "year" not in parts:
         return {}
-    for part, labels in (("month", rf"{MONTH_NAME}|m\d\d"), ("quarter", r"q(tr)? ?[1-4]")):
+    for part, labels in (("month", rf"{MONTH_NAME}|m\d\d"), ("quarter", QUARTER_NAME)):
         if labelled := [at for at in free[:10] if _mostly(table.columns[at], labels)]:
             parts.setdefault(part, labelled[0])
     if "day" in parts and not len(sample_figures(table.columns[parts["day"]])):
@@ -181,12 +156,7 @@ def _numeric_time(table: Table, free: list[int], parts: Roles) -> int | None:
     if len(table.columns) == 1:
         return None
     by_name = [at for at in numeric if folded(table.names[at]) in WHOLE_NAMES]
-    by_name += [
-        parts[part]
-        for part, names in PARTS.items()
-        if parts.get(part) in numeric and part not in ("minute", "second")
-        if part == "year" or folded(table.names[parts[part]]) in names
-    ]
+    by_name += [parts[part] for part in PARTS if parts.get(part) in numeric and part not in ("minute", "second")]
     by_content = (at for at in numeric[:3] if _looks_like_times(sample_figures(table.columns[at][:SAMPLE_ROWS])))
     return next(chain(by_name, (at for at in by_content if len(numeric) > 1 or len(free) < len(table.columns))), None)
 
@@ -201,9 +171,3 @@ def _looks_like_times(figures: np.ndarray) -> bool:
     in_order = 4 * abs(changes.sum()) >= 2 * np.count_nonzero(changes)
     are_years = 1000 <= distinct[0] <= distinct[-1] <= 2200 and (steps.min() < 1.01 or steps.min() in (5, 10))
     return bool(in_order and ((even and are_years) or (distinct[0] > 1e5 and coded_times(distinct) is not None)))
-
-
-def _leading(parts: Roles, order: tuple[str, ...], roles: Roles) -> Roles:
-    """The parts in `order` up to the first that is absent: a column "min" beside no hour is a minimum."""
-    count = next((at for at, part in enumerate(order) if part not in parts or parts[part] in roles.values()), 3)
-    return {part: parts[part] for part in order[:count]}

@@ -16,14 +16,16 @@ from tsplug.data.time.grids import wall_clock
 from tsplug.data.time.timeline import Timeline, spell
 from tsplug.errors import InputError
 from tsplug.files import dates
-from tsplug.files.dates import DATE, MONTH_NAME, Reading
+from tsplug.files.dates import MONTH_NAME, Reading
 from tsplug.files.layout import FIGURE
 from tsplug.files.numbers import holds_numbers, numbers
-from tsplug.files.table import Table, filled, folded, is_text, matches, note, spread
-from tsplug.files.time_columns import CLOCK_ONLY, DOTTED_CLOCK, Roles, holds_dates
+from tsplug.files.table import Table, folded, is_text, matches, note, spread
+from tsplug.files.time_columns import CLOCK_ONLY, SECONDS, Roles, holds_dates
 
-SECONDS = {"hour": 3600, "minute": 60, "second": 1}
+IN_ORDER = "To take the rows in order without times, pass time=False (--no-time)."
 MOST_NOTES = 20  # rows
+# Under such a name, 2024-03 is the third week or quarter, and not March.
+NUMBERED_PARTS = (("week|wk|woche|kw|sema[in]", "W", r"(\d\d?)"), ("quart|qtr|trimestre", "Q", "0?([1-4])"))
 SPREADSHEET_EPOCH = np.datetime64("1899-12-30", "us")
 UNIX_EPOCH = np.datetime64("1970-01-01", "us")
 
@@ -31,34 +33,28 @@ UNIX_EPOCH = np.datetime64("1970-01-01", "us")
 def without_untimed_ends(table: Table, roles: Roles) -> Table:
     """Leave out the last few rows if they have no time: they are totals and notes. A mistyped time stays."""
     at = roles["time"] if "time" in roles else list(roles.values())[1]  # a year may be written once for all its months
-    cells, end = table.columns[at], len(table)
+    cells = table.columns[at]
     if not is_text(cells) or matches(cells[-1:], FIGURE)[0]:
         return table
     if "time" in roles and 2 * matches(spread(cells), FIGURE).sum() <= len(spread(cells)):
         return table
     last = table.keep(slice(-MOST_NOTES, None))
-    alone = sum(filled(column) for column in last.columns if is_text(column)) <= 1
-    annotated = matches(last.columns[at], rf"(?s)(?:{DATE}|\d{{4}})\W.*")  # as in "2024 (provisional)"
-    wordy = matches(last.columns[at], r"(?s)\D*|.*[a-z]{4}.*") & ~annotated
-    wordy |= alone & all(map(is_text, last.columns))
-    untimed = wordy & ~matches(last.columns[at], f"{FIGURE}|{MONTH_NAME}[-/., \\d]*")
-    while end > len(table) - len(last) + 1 and untimed[end - len(table) - 1]:
-        end -= 1
-    if end < len(table):
-        which = f"Row {table.rows[end]} has" if end == len(table) - 1 else f"The rows from {table.rows[end]} have"
-        note(f"{which} no time and {'was' if end == len(table) - 1 else 'were'} left out.")
+    untimed = ~matches(last.columns[at], rf"(?s).*\d.*|{MONTH_NAME}")
+    untimed |= (last.matching("(?s).+").sum(axis=1) == 1) & ~matches(last.columns[at], FIGURE)
+    end = len(table) - int(untimed[::-1].argmin())
+    table.keep(slice(end, None)).note_left_out()
     return table.keep(slice(end))
 
 
 def read_times(table: Table, roles: Roles, dayfirst: bool | None) -> pd.Index:
     main = roles.get("time", roles.get("year", 0))
     readings = _readings(table, main) if "time" in roles else [Reading(_from_parts(table, roles))]
-    if dayfirst is not None and not any(each.day_first in (None, dayfirst) for each in readings):
+    first = None if dayfirst is None else "day" if dayfirst else "month"
+    if not (readings := [each for each in readings if first is None or each.first in (None, first)]):
         raise InputError(
-            f"The dates under {table.label(main)!r} do not have the {'day' if dayfirst else 'month'} first. "
+            f"The dates under {table.label(main)!r} do not have the {first} first. "
             "Leave out dayfirst= (--dayfirst, --monthfirst)."
         )
-    readings = [each for each in readings if dayfirst is None or each.day_first in (None, dayfirst)]
     if (faulty := readings[0].times.isna()).any():
         among = "which is not a time like the others" if len(roles) == 1 else "and its columns give no time"
         raise table.fault(main, faulty.argmax(), f"{among}. Correct the row, or name the time with time= (--time).")
@@ -66,6 +62,18 @@ def read_times(table: Table, roles: Roles, dayfirst: bool | None) -> pd.Index:
     if len(roles) > 1 and isinstance(times, pd.DatetimeIndex) and times.is_normalized:
         times = _at_time_of_day(times, table, roles)
     return times.rename(table.names[main] or "time" if "time" in roles else "time")
+
+
+def refuse_fiscal_years(table: Table, times: pd.Index, series: NDArray[np.int64]) -> None:
+    """Rows that are in order but for a step back of nearly a year, as from December 2020 to January 2020."""
+    order = np.argsort(series, kind="stable")
+    days = np.diff(times.values[order]) / np.timedelta64(1, "D") * (np.diff(series[order]) == 0)
+    days *= np.sign(np.sign(days).sum())
+    if (back := days < 0).any() and (np.abs(days[back] + 318) < 47).all():
+        raise InputError(
+            f"Row {table.rows[order[back.argmax() + 1]]} is nearly a year out of order, as if the years were fiscal. "
+            f"Write calendar years or, if they are such, sort the rows by time. {IN_ORDER}"
+        )
 
 
 def in_zone(times: pd.Index, timezone: str, series: NDArray[np.int64]) -> pd.Index:
@@ -97,6 +105,10 @@ def _readings(table: Table, at: int) -> list[Reading]:
         return [Reading(pd.DatetimeIndex(cells.to_pandas()))]
     if is_text(cells) and matches(spread(cells), CLOCK_ONLY).mean() > 0.5:
         return [Reading(pd.TimedeltaIndex(dates.clock_times(cells)[0]))]
+    for name, letter, number in NUMBERED_PARTS:
+        form = rf"((?:19|20)\d\d)[-/_ ]?{number}|{number}[-/. ](\d{{4}})"
+        if re.search(name, table.names[at].lower()) and matches(text := cells.cast(pa.string()), form).all():
+            return dates.date_readings(pc.replace_substring_regex(text, f"^(?:{form})$", rf"\1\4{letter}\2\3"))
     if holds_numbers(cells) and not holds_dates(cells):
         return _number_readings(_time_figures(table, at), folded(table.names[at]))
     return dates.date_readings(cells) if (years := dates.fiscal_years(cells)) is None else [Reading(years)]
@@ -120,10 +132,8 @@ def _number_readings(figures: Array, name: str) -> list[Reading]:
     if (compact := dates.coded_times(figures)) is not None:
         coded = [compact]
     elif not whole and 1000 <= low <= high <= 2200 and np.ptp(year) > 0:
-        coded = [
-            dates.compose(year, np.round(100 * fraction, 4)),
-            dates.compose(year, quarter=np.round(10 * fraction, 4)),
-        ]
+        month, quarter = np.round(100 * fraction, 4), np.round(10 * fraction, 4)
+        coded = [dates.compose(year, month), dates.compose(year, quarter=quarter)]
     elif 10_000 <= low <= high <= 80_000 and name != "t":
         note("The times were read as a spreadsheet's day numbers, counted from 1900.")
         coded = [SPREADSHEET_EPOCH + dates.elapsed(np.round(86_400 * figures))]
@@ -151,7 +161,8 @@ def _part(table: Table, part: str, at: int) -> Array:
 
 def _at_time_of_day(days: pd.DatetimeIndex, table: Table, roles: Roles) -> pd.Index:
     if "clock" in roles:
-        at, times = roles["clock"], dates.with_clock(wall_clock(days), _clocks(table.columns[roles["clock"]]))
+        clocks = pc.replace_substring_regex(table.columns[roles["clock"]], r"^(\d\d)\.(\d\d)\.", r"\1:\2:")
+        at, times = roles["clock"], dates.with_clock(wall_clock(days), clocks)
     elif "hour" in roles:
         parts = {part: _part(table, part, roles[part]) for part in SECONDS if part in roles}
         if len(parts) == 1 and np.nanmax(hours := parts["hour"], initial=0) >= 100:  # 1830 is half past six
@@ -165,22 +176,20 @@ def _at_time_of_day(days: pd.DatetimeIndex, table: Table, roles: Roles) -> pd.In
     return times
 
 
-def _clocks(cells: pa.Array) -> pa.Array:
-    return pc.replace_substring(cells, ".", ":") if re.fullmatch(DOTTED_CLOCK, cells[0].as_py() or "") else cells
-
-
 def _most_regular(readings: list[Reading], table: Table, at: int) -> pd.Index:
     if len(readings) == 1:
         return readings[0].times
-    steps = [_steps_spanned(each.times) for each in readings]
-    best = int(np.argmin(steps))
-    rows = len(readings[best].times.unique())
-    # A reading wins only if it is regular where the other is not, or has far fewer gaps.
-    if steps[1 - best] - rows > 2 * (steps[best] - rows):
+    gaps = [_steps_spanned(each.times) - each.times.nunique() for each in readings]
+    best, *others = np.argsort(gaps, kind="stable")
+    rivals = [other for other in others if not readings[other].times.equals(readings[best].times)]
+    # A reading wins only if it is regular where the others are not, or has far fewer gaps.
+    if not rivals or gaps[rivals[0]] > 2 * gaps[best]:
         return readings[best].times
-    row = int(np.argmax(readings[0].times != readings[1].times))
-    problem = f"which is {' or '.join(spell(each.times[row]) for each in readings)}."
-    raise table.fault(at, row, f"{problem} Pass dayfirst=True (--dayfirst) or dayfirst=False (--monthfirst).")
+    one, other = readings[best], readings[rivals[0]]
+    row = int(np.argmax(one.times != other.times))
+    remedy = "Pass dayfirst=True (--dayfirst) or dayfirst=False (--monthfirst)"
+    remedy += "; if the year is first, write it in four digits." if "year" in (one.first, other.first) else "."
+    raise table.fault(at, row, f"which is {spell(one.times[row])} or {spell(other.times[row])}. {remedy}")
 
 
 def _steps_spanned(times: pd.Index) -> float:

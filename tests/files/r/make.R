@@ -24,3 +24,12 @@ write.csv(frame, "write_csv.csv")
 write.csv2(frame, "write_csv2.csv")
 write.table(frame, "write_table.txt")
 write.csv(data.frame(time = as.numeric(time(air)), passengers = as.numeric(air)), "decimal_years.csv")
+saveRDS(xts::xts(1:10, days), "xts_days.rds")
+saveRDS(data.frame(day = days, sales = 1:10, size = factor(rep(1:2, 5))), "factor.rds")
+
+# These need bit64 and tsibble too.
+months <- seq(as.Date("2020-01-01"), by = "month", length.out = 24)
+saveRDS(xts::xts(cbind(sales = 101:124), as.POSIXct(format(months), tz = "Europe/Berlin")), "xts_berlin.rds")
+saveRDS(data.frame(date = months, revenue = bit64::as.integer64(5e9) + 1:24), "integer64.rds")
+saveRDS(tsibble::tsibble(quarter = tsibble::yearquarter("2015 Q1") + 0:23, sales = 101:124, index = quarter), "yearquarter.rds")
+saveRDS(forecast::msts(1:400 + 0, c(7, 28)), "msts.rds")
