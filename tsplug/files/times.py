@@ -67,7 +67,7 @@ def read_times(table: Table, roles: Roles, dayfirst: bool | None) -> pd.Index:
 def refuse_fiscal_years(table: Table, times: pd.Index, series: NDArray[np.int64]) -> None:
     """Rows that are in order but for a step back of nearly a year, as from December 2020 to January 2020."""
     order = np.argsort(series, kind="stable")
-    days = np.diff(times.values[order]) / np.timedelta64(1, "D") * (np.diff(series[order]) == 0)
+    days = np.diff(times.to_numpy("M8[s]")[order]) / np.timedelta64(1, "D") * (np.diff(series[order]) == 0)
     days *= np.sign(np.sign(days).sum())
     if (back := days < 0).any() and (np.abs(days[back] + 318) < 47).all():
         raise InputError(
