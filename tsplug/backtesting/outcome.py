@@ -15,7 +15,7 @@ from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array
 from tsplug.contract.panel import Panel
 from tsplug.errors import FitError, TsplugError
-from tsplug.running.folds import FoldRun, Folds, Forecasts
+from tsplug.running.folds import FoldRun, Forecasts
 from tsplug.running.parallel import Workers
 from tsplug.scoring import scores
 
@@ -32,17 +32,23 @@ class Outcome:
     """Runs the models over the folds. Values past the end of a series are NaN."""
 
     def __init__(
-        self, models: Mapping[Hashable, Forecaster], panel: Panel, plan: Plan, folds: Folds, workers: Workers
+        self,
+        models: Mapping[Hashable, Forecaster],
+        panel: Panel,
+        plan: Plan,
+        levels: tuple[float, ...],
+        workers: Workers,
     ) -> None:
         panel = replace(panel, rows=replace(panel.rows, horizon=plan.h))
-        self.models, self.panel, self.plan, self.folds = list(models), panel, plan, folds
+        self.models, self.panel, self.plan, self.levels = list(models), panel, plan, levels
+        self.folds = folds = plan.folds
         self.targets = shared_targets(models, panel.rows.columns)
         # A baseline runs without the regressors. If no model takes them, passing them is a mistake, and is refused.
         unable = [name for name, each in models.items() if panel.rows.xreg_names and not each.can().regressors]
         self.without_regressors = unable if len(unable) < len(models) else []
         panels = [panel.without_regressors() if name in self.without_regressors else panel for name in models]
         self._runs = [
-            FoldRun(model, own, folds, plan.h, plan.levels, plan.refit == 1)
+            FoldRun(model, own, folds, plan.h, levels, plan.refit == 1)
             for model, own in zip(models.values(), panels, strict=True)
         ]
         self._made = [each.forecast(workers, f"Backtesting {name}") for name, each in self._named_runs()]

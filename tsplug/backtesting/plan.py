@@ -4,98 +4,138 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from tsplug import checks
+from tsplug.backtesting.dates import Date, rows_known, steps_in
 from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.panel import Indices, positions_within
+from tsplug.data.spans import Spans
 from tsplug.errors import InputError
 from tsplug.plugin_system import registry
 from tsplug.running.folds import Folds
 
 MOST_FOLDS_BY_DEFAULT = 100
 MAX_FORECASTS = 100_000_000  # origins times steps
+NO_CUTOFF_INSIDE = "No cut-off has some of the series' {:,} rows before it and some after."
 
 
-@dataclass(frozen=True)
+class Schedule(NamedTuple):
+    """The arguments of a backtest that say when it forecasts, as the user gave them."""
+
+    h: Any
+    initial: Any
+    step: Any
+    folds: Any
+    cutoffs: Any
+    window: Any
+    refit: Any
+
+
+@dataclass(frozen=True, eq=False)
 class Plan:
     h: int
-    initial: int | None
-    step: int
-    folds: int | None
-    window: int | str  # rows, "expanding" or "sliding"
+    folds: Folds  # of the series that have any
     refit: int  # origins from one training to the next
-    levels: tuple[float, ...]
-    notes: tuple[str, ...] = ()
+    too_short: str  # why a series has no fold, with a place for its length
+    notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, h: Any, initial: Any, step: Any, folds: Any, window: Any, refit: Any, level: Any) -> Plan:
-        if initial is not None and folds is not None:
-            raise InputError("initial and folds each say where the backtest starts. Give one of them.")
-        if window is None or isinstance(window, str):
-            window = checks.choice("window (or a number of rows)", window or "expanding", ("expanding", "sliding"))
+    def of(cls, given: Schedule, spans: Spans) -> Plan:
+        starting = [name for name in ("initial", "folds", "cutoffs") if getattr(given, name) is not None]
+        if len(starting) > 1:
+            raise InputError(f"{' and '.join(starting)} each say where the backtest starts. Give one of them.")
+        h, window = checks.horizon(steps_in(spans, "The horizon h", given.h)), _window(given.window, spans)
+        step = checks.whole_number("step", steps_in(spans, "step", given.step), 1)
+        refit = _refit(given.refit)
+        if given.cutoffs is None:
+            origins = _evenly_spaced(given, spans, h, step, window)
         else:
-            window = checks.whole_number("window", window, 1)
-        if isinstance(refit, str):
-            refit = checks.choice("refit (or a number of origins)", refit, ("always", "never")) == "always"
-        return cls(
-            checks.horizon(h),
-            None if initial is None else checks.whole_number("initial", initial, 1),
-            checks.whole_number("step", step, 1),
-            None if folds is None else checks.whole_number("folds", folds, 1),
-            window,
-            checks.whole_number("refit", int(refit) if isinstance(refit, bool) else refit) or checks.MAX_ROWS,
-            checks.levels(level),
+            origins = _at_cutoffs(given.cutoffs, spans)
+        series, rows, notes = origins.series, origins.rows, origins.notes
+        if 0 < (reach := int((spans.lengths[series] - rows).max(initial=0))) < h:
+            notes += (f"The data end {reach:,} steps after the first origin, so h is {reach:,}, not {h:,}.",)
+            h = reach
+        _refuse_too_many(len(rows), h)
+        number = positions_within(np.bincount(series))
+        named = {"expanding": rows, "sliding": rows[np.arange(len(rows)) - number]}
+        span = named[window] if isinstance(window, str) else window
+        folds = Folds(series, np.maximum(0, rows - span), rows, number % refit == 0)
+        return cls(h, folds, refit, origins.too_short, notes)
+
+
+class _Origins(NamedTuple):
+    series: Indices
+    rows: Indices
+    too_short: str  # with a place for the length of the series
+    notes: tuple[str, ...] = ()
+
+
+def _evenly_spaced(given: Schedule, spans: Spans, h: int, step: int, window: int | str) -> _Origins:
+    lengths, stops, folds = spans.lengths, spans.lengths, None
+    if given.folds is not None:
+        folds, stops = checks.whole_number("folds", given.folds, 1), lengths - h + 1
+        starts = lengths - h - (folds - 1) * step
+        too_short = (
+            f"The series is too short: {folds:,} folds of {h:,} steps, {step:,} apart, leave none of "
+            "its {:,} rows to train on. Ask for fewer folds, or give more data."
         )
-
-    def within(self, lengths: Indices) -> Plan:
-        """The plan without the steps that lie past the end of the series from every origin."""
-        starts, counts = self._first_origins(lengths)
-        reach = int((lengths - starts).max(where=counts > 0, initial=0))
-        if not 0 < reach < self.h:
-            return self
-        note = f"The data end {reach:,} steps after the first origin, so h is {reach:,}, not {self.h:,}."
-        return replace(self, h=reach, notes=(note,))
-
-    def folds_of(self, lengths: Indices) -> Folds:
-        """The folds of series of these lengths. One that is too short has none."""
-        starts, counts = self._first_origins(lengths)
-        if (total := int(counts.sum())) * self.h > MAX_FORECASTS:
-            raise InputError(
-                f"{total:,} origins of {self.h:,} steps pass the limit of {MAX_FORECASTS:,} forecasts. "
-                "Raise step or initial, ask for a few folds, or lower h."
-            )
-        series, number = np.arange(len(lengths)).repeat(counts), positions_within(counts)
-        origins = starts[series] + number * self.step
-        named = {"expanding": origins, "sliding": starts[series]}
-        span = named[self.window] if isinstance(self.window, str) else self.window
-        return Folds(series, np.maximum(0, origins - span), origins, number % self.refit == 0)
-
-    def too_short(self, rows: int) -> str:
-        """Why a series of that length has no fold."""
-        if self.folds is None:
-            return (
-                f"The series is too short: the first fold trains on {self._first_origins(np.array(rows))[0]:,} rows, "
-                f"which leaves none of its {rows:,} to forecast. Lower initial, or give more data."
-            )
-        return (
-            f"The series is too short: {self.folds:,} folds of {self.h:,} steps, {self.step:,} apart, leave none of "
-            f"its {rows:,} rows to train on. Ask for fewer folds, or give more data."
+    elif isinstance(given.initial, Date):
+        starts, too_short = rows_known(spans, "initial", given.initial), NO_CUTOFF_INSIDE
+    elif given.initial is not None or isinstance(window, int):
+        initial = checks.whole_number("initial", window if given.initial is None else given.initial, 1)
+        starts = np.full_like(lengths, initial)
+        too_short = (
+            f"The series is too short: the first fold trains on {initial:,} rows, "
+            "which leaves none of its {:,} to forecast. Lower initial, or give more data."
         )
+    else:
+        starts = np.maximum((lengths + 1) // 2, lengths - MOST_FOLDS_BY_DEFAULT * step)
+        too_short = "The series is too short: it has {:,} row. Give more data."
+    starts = np.where(starts > 0, starts, (starts - 1) % step + 1)  # a short or late series has the origins that fit
+    counts, notes = np.maximum(0, -((starts - stops) // step)), []
+    if folds and (fewer := np.count_nonzero((counts > 0) & (counts < folds))):
+        if len(lengths) == 1:
+            raise InputError(too_short.format(lengths.item()))
+        notes.append(f"{fewer:,} series are too short for {folds:,} folds, and have those that fit.")
+    _refuse_too_many(int(counts.sum()), 1)
+    series = np.arange(len(lengths)).repeat(counts)
+    return _Origins(series, starts[series] + positions_within(counts) * step, too_short, tuple(notes))
 
-    def _first_origins(self, lengths: Indices) -> tuple[Indices, Indices]:
-        """Each series' first origin, and its number of origins."""
-        if self.folds is not None:
-            starts = lengths - self.h - (self.folds - 1) * self.step
-            return starts, np.where(starts > 0, self.folds, 0)
-        if initial := self.initial or (isinstance(self.window, int) and self.window):
-            starts = np.full_like(lengths, initial)
-        else:
-            starts = np.maximum((lengths + 1) // 2, lengths - MOST_FOLDS_BY_DEFAULT * self.step)
-        return starts, np.maximum(0, -((starts - lengths) // self.step))
+
+def _at_cutoffs(cutoffs: Any, spans: Spans) -> _Origins:
+    listed = list(cutoffs) if pd.api.types.is_list_like(cutoffs) else [cutoffs]
+    if not listed:
+        raise InputError("cutoffs is empty. Give the last time that each fold may train on.")
+    _refuse_too_many(len(listed) * len(spans.lengths), 1)
+    rows = np.sort(np.column_stack([rows_known(spans, "A cut-off", each) for each in listed]))
+    # Several cut-offs can fall within one step of a series, and then make one fold.
+    fits = (rows > 0) & (rows < spans.lengths[:, None]) & (np.diff(rows, prepend=0) != 0)
+    return _Origins(np.nonzero(fits)[0], rows[fits], NO_CUTOFF_INSIDE)
+
+
+def _window(window: Any, spans: Spans) -> int | str:
+    if window is None or (isinstance(window, str) and not window[:1].isdigit()):
+        return checks.choice("window (or a number of rows)", window or "expanding", ("expanding", "sliding"))
+    return checks.whole_number("window", steps_in(spans, "window", window), 1)
+
+
+def _refit(refit: Any) -> int:
+    if isinstance(refit, str):
+        refit = checks.choice("refit (or a number of origins)", refit, ("always", "never")) == "always"
+    return checks.whole_number("refit", int(refit) if isinstance(refit, bool) else refit) or checks.MAX_ROWS
+
+
+def _refuse_too_many(origins: int, h: int) -> None:
+    if origins * h > MAX_FORECASTS:
+        raise InputError(
+            f"The forecasts from {origins:,} origins pass the limit of {MAX_FORECASTS:,}. "
+            "Raise step or initial, ask for a few folds, or lower h."
+        )
 
 
 def named_models(model: Any) -> dict[Hashable, Forecaster]:

@@ -41,7 +41,7 @@ class Backtest:
 
     def __init__(self, outcome: Outcome, subject: Subject, compared: bool) -> None:
         self.models, self.targets = outcome.models, outcome.targets
-        self.h, self.levels = outcome.plan.h, outcome.plan.levels
+        self.h, self.levels = outcome.plan.h, outcome.levels
         self._outcome, self._folds, self._subject = outcome, outcome.folds, subject
         # Tables leave out the levels that could have only one value.
         self._implied = ["model"] * (not compared) + ["target"] * (len(self.targets) == 1)
@@ -153,7 +153,7 @@ class Backtest:
         column = 0 if target is None and len(self.targets) == 1 else _place("target", target, list(self.targets))
         errors = (self._outcome.actual - self._outcome.mean)[:, :, horizon - 1, column]
         # Errors overlap only while their origins are less than the horizon apart.
-        overlap = -(-horizon // int(origins[1] - origins[0])) if len(origins) > 1 else 1
+        overlap = -(-horizon // int(np.diff(origins).min())) if len(origins) > 1 else 1
         pair = (errors[_place("model", name, self.models)] for name in (first, second))
         return diebold_mariano(next(pair), next(pair), overlap, **options)
 

@@ -24,7 +24,7 @@ def measured(outcome: Outcome, by_horizon: bool) -> dict[str, Array]:
     for model, (lower, upper) in enumerate(outcome.bounds):
         points = outcome.points(model, shared)
         row = scores.point_measures(points, groups)
-        row |= scores.distribution_measures(points.actual, points.mean, lower, upper, outcome.plan.levels, groups)
+        row |= scores.distribution_measures(points.actual, points.mean, lower, upper, outcome.levels, groups)
         rows.append(row | {"n": groups.count(points.actual - points.mean).astype(int)})
     return {name: np.stack([row[name] for row in rows]).reshape(len(rows), -1, count) for name in rows[0]}
 

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from tsplug import checks
+from tsplug.backtesting.notes import by_kind
 from tsplug.backtesting.plan import MAX_FORECASTS, usable_model
 from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.panel import Panel
@@ -150,13 +151,22 @@ class ManyForecasts:
     @cached_property
     def notes(self) -> pd.DataFrame:
         """A row for each gap that was filled in, interval that is missing and, with `describe`, note of a fit."""
+        notes = self._notes
+        return self._table.keyed([each[0] for each in notes], note=pd.Index([each[1] for each in notes], dtype=str))
+
+    @cached_property
+    def _notes(self) -> list[tuple[int, str]]:
         by_fold = [(fold, note) for fold, summary in self._summaries.items() for note in summary.notes]
         for fold in self._unbounded.tolist():
             reasons = self._shortfalls.get(fold) or {0: "The model gave no interval, for want of data."}
             by_fold += [(fold, reason) for reason in reasons.values()]
         notes = self._table.gap_notes() + [(self._series.item(fold), note) for fold, note in by_fold]
-        notes.sort(key=lambda each: each[0])
-        return self._table.keyed([each[0] for each in notes], note=pd.Index([each[1] for each in notes], dtype=str))
+        return sorted(notes, key=lambda each: each[0])
+
+    @property
+    def grouped_notes(self) -> list[str]:
+        """A line for each kind of note, with the number of series that have it."""
+        return [f"{self._table.counted(series)}: {note}" for note, series in by_kind(self._notes)]
 
     def __repr__(self) -> str:
         return "\n".join([self.title, str(self.forecasts), *self._remarks])
@@ -172,9 +182,7 @@ class ManyForecasts:
     @property
     def _remarks(self) -> list[str]:
         remarks = [self._table.failure_note(self.failures)] if len(self.failures) else []
-        if len(self._unbounded):
-            remarks.append(f"{len(self._unbounded):,} series lack some interval; see .notes.")
-        return remarks
+        return [*remarks, *self.grouped_notes]
 
     def _long_table(self, made: Forecasts) -> pd.DataFrame:
         table, width = self._table, len(self.targets)

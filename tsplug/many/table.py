@@ -13,11 +13,11 @@ import pandas as pd
 from tsplug import checks
 from tsplug.contract.history import Array, History
 from tsplug.contract.panel import Indices, Panel, edges_of, positions_within
+from tsplug.data.spans import Spans
 from tsplug.data.time.timeline import MAX_FILLED_ROWS_PER_ROW, Timeline, spell
 from tsplug.errors import InputError, unknown_name
 from tsplug.many.absent import READINGS, refuse_counts_without_zeros
 from tsplug.many.calendars import Calendars, placed
-from tsplug.many.cuts import rows_through
 from tsplug.many.layout import Layout, as_frame
 from tsplug.many.regressors import Regressors
 from tsplug.many.rows import Rows
@@ -65,7 +65,8 @@ class SeriesTable:
         if absent is None:
             refuse_counts_without_zeros(rows, lengths)
         if zero and len(steps):
-            lengths = rows_through(calendars, lengths, rows.times[rows.when.max()])
+            spans = Spans(*calendars[:3], lengths)
+            lengths = spans.rows_through(spans.last_time)
         if (total := lengths.sum()) > max(checks.MAX_ROWS, MAX_FILLED_ROWS_PER_ROW * len(steps)):
             raise InputError(f"Too many gaps to fill: {len(steps):,} rows span {total:,} steps. Use a longer step.")
         values, xreg = rows.values, rows.xreg
@@ -105,6 +106,11 @@ class SeriesTable:
         *key, reason = failures.iloc[0]
         counted = f"{len(failures):,} of {len(self.ids):,} series failed"
         return f"{counted}; see .failures. The first, {', '.join(map(str, key))}: {reason}"
+
+    def counted(self, series: list[int]) -> str:
+        """The id of the first of these series, and how many others there are."""
+        name, others = ", ".join(spell(ids.iloc[series[0]]) for _, ids in self.ids.items()), len(series) - 1
+        return f"{name} and {others:,} more series" if others else name
 
     def gap_notes(self) -> list[tuple[int, str]]:
         gappy, text = np.flatnonzero(self.absent), f"Times with no row, which are treated as {self.absent_as}"

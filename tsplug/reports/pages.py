@@ -98,7 +98,7 @@ def _many_forecasts(result: ManyForecasts) -> Content:
             "Forecast": f"{len(ids):,} series",
             "Failed": f"{len(result.failures):,}",
         },
-        "notes": [],
+        "notes": result.grouped_notes,
         "fans": [picture(partial(plots.series_fan_chart, result, each), 0.7) for each in ids[:MOST_CHARTS]],
         "more": len(ids) > MOST_CHARTS,
         "failures": table(result.failures),
