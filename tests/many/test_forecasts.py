@@ -172,6 +172,18 @@ def test_regressors_are_matched_by_id_and_time_and_give_the_horizon(arguments):
         assert result[name]["mean"].to_dict() == alone.mean.to_dict()
 
 
+@pytest.mark.parametrize("kind", [str, "category"])
+def test_text_and_categories_are_factors_as_for_one_series(kind):
+    table = SALES.assign(offer=np.random.default_rng(2).choice(["none", "flyer", "coupon"], len(SALES)))
+    table, model = table.astype({"offer": kind}), tsplug.model("tslm", season=False)
+    future = table[LATER].drop(columns="y").assign(offer=["none", "flyer"] * 6)  # which lacks the first level
+    result = tsplug.forecast_many(model, table[~LATER], future=future)
+    for name, rows in table[~LATER].set_index("ds").groupby("unique_id"):
+        alone = model.fit(rows["y"], rows[["offer"]])
+        assert result[name]["mean"].tolist() == alone.forecast(2, {"offer": ["none", "flyer"]}).mean.tolist()
+        assert result.fit(name).coef.equals(alone.coef)
+
+
 def test_a_regressor_that_all_series_share_needs_no_ids():
     wide = pd.DataFrame({"a": 1.0, "b": 2.0, "holiday": 0.0}, MONTHS[:4])
     result = tsplug.forecast_many(Average(), wide, future=pd.DataFrame({"holiday": [10, 20]}, MONTHS[4:]))

@@ -27,6 +27,10 @@ if TYPE_CHECKING:
 PLOTS = {"horizon": "backtest_horizons", "forecasts": "backtest_forecasts", "scores": "backtest_scores"}
 
 
+class FailureWarning(UserWarning):
+    """Some folds or series failed. The result's `failures` lists them."""
+
+
 class Subject(NamedTuple):
     """The labels of the series that were tested."""
 
@@ -48,8 +52,8 @@ class Backtest:
         if outcome.failures and np.isnan(outcome.mean).all():
             error = outcome.failures[-1].error
             raise type(error)(f"Every fold failed. {error}")
-        for note in self._failure_notes:
-            warnings.warn(note, stacklevel=3)
+        for note in self.failure_notes:
+            warnings.warn(note, FailureWarning, stacklevel=3)
 
     @property
     def y(self) -> Any:
@@ -137,7 +141,7 @@ class Backtest:
         ]
         unaided = [f"{name} takes no regressors, and ran without them." for name in self._outcome.without_regressors]
         given = [*self._subject.notes, *self._outcome.plan.notes, *unaided]
-        return [*given, *self._failure_notes, *shortfalls, *self._count_notes]
+        return [*given, *self.failure_notes, *shortfalls, *self._count_notes]
 
     def leaderboard(self, by: str = "RMSE") -> pd.DataFrame:
         """`scores` with the best model first, for each target."""
@@ -180,7 +184,8 @@ class Backtest:
         return self.leaderboard().filter(regex=r"^(?!pinball_)")
 
     @property
-    def _failure_notes(self) -> list[str]:
+    def failure_notes(self) -> list[str]:
+        """Those of `notes` that point to `failures`."""
         failures, refused, notes = self._outcome.failures, self._subject.refused, []
         if failures:
             notes.append(

@@ -13,6 +13,7 @@ import pandas as pd
 
 from tsplug import checks
 from tsplug.backtesting.plan import usable_model
+from tsplug.backtesting.result import FailureWarning
 from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import History
 from tsplug.contract.panel import Panel
@@ -72,7 +73,7 @@ def crosscheck_many(
     )
     result = ManyCrossChecks(model, against, table, list(chain.from_iterable(workers.run(job, "Cross-checking"))))
     if len(result.failures):
-        warnings.warn(table.failure_note(result.failures), stacklevel=2)
+        warnings.warn(table.failure_note(result.failures), FailureWarning, stacklevel=2)
     return result
 
 

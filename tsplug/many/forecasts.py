@@ -15,6 +15,7 @@ import pandas as pd
 from tsplug import checks
 from tsplug.backtesting.notes import by_kind
 from tsplug.backtesting.plan import MAX_FORECASTS, usable_model
+from tsplug.backtesting.result import FailureWarning
 from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.panel import Panel
 from tsplug.data.series import labelled
@@ -84,7 +85,7 @@ def forecast_many(
     made = run.with_intervals(run.forecast(workers, "Forecasting"), workers, "Calibrating")
     result = ManyForecasts(table, run, made, lacking)
     if len(result) < len(table.ids):
-        warnings.warn(table.failure_note(result.failures), stacklevel=2)
+        warnings.warn(table.failure_note(result.failures), FailureWarning, stacklevel=2)
     return result
 
 

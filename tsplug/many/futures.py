@@ -17,8 +17,8 @@ def regressors_ahead(table: SeriesTable, known: Regressors, h: int) -> tuple[Arr
     """The regressors as (series, h, regressors), and why some series lack one."""
     usable = np.flatnonzero(table.panel.lengths)
     found = known.at(*(wanted := _steps_ahead(table, usable, h)))
-    xreg = np.full((len(table.ids), h, found.shape[1]), np.nan)
-    xreg[usable] = found.reshape(-1, *xreg.shape[1:])
+    xreg = np.full((len(table.ids), h, len(known.names)), np.nan)
+    xreg[usable] = known.coded(found).reshape(-1, *xreg.shape[1:])
     remedy = "Give its value for every step ahead, in future= or in rows with no value."
     return xreg, known.lacking(found, *wanted, remedy)
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from tsplug.contract.history import Array
 from tsplug.contract.panel import Indices
+from tsplug.data.factors import Numbered, terms_of
 from tsplug.data.time.timeline import spell
 from tsplug.errors import InputError
 from tsplug.many.layout import Layout
@@ -17,15 +18,16 @@ class Regressors:
     """The regressors come from `future` or, where it has no row, from the table's own rows."""
 
     def __init__(self, rows: Rows, layout: Layout, future: pd.DataFrame | None) -> None:
-        self._rows, self._names = rows, layout.regressors
+        self._rows, self._columns = rows, layout.regressors
         self._sources = [(rows, np.arange(len(rows.ids)))]
         if future is not None:
-            self._sources.append(_rows_of_future(future, layout, rows.ids))
+            self._sources.append(_rows_of_future(future, layout, rows))
+        self.names = self._sources[-1][0].names  # once coded, with every level that either table has
         self.most_times = max(len(source.times) for source, _ in self._sources)
 
     def at(self, series: Indices, times: pd.Index) -> Array:
         """A row for each pair of a series and a time, with NaN where no row gives the regressor."""
-        found = np.full((len(series), len(self._names)), np.nan)
+        found = np.full((len(series), len(self._columns)), np.nan)
         for rows, numbers in self._sources:
             _fill(found, rows, numbers[series], times)
         return found
@@ -43,17 +45,21 @@ class Regressors:
                     np.copyto(column, by_key[wanted], where=np.isnan(column))
         return found
 
+    def coded(self, xreg: Array) -> Array:
+        """With a column of 0 and 1 for each level of a factor but the first."""
+        return Numbered(xreg, terms_of(self.names)).coded(self.names)
+
     def lacking(self, found: Array, series: Indices, times: pd.Index, remedy: str) -> dict[int, str]:
         """The first regressor that was not found, for each series that lacks one."""
         rows, columns = np.nonzero(~np.isfinite(found))
         firsts = np.flatnonzero(np.diff(series[rows], prepend=-1))
         return {
-            series.item(row): f"The regressor {self._names[column]!r} has no single number at {spell(time)}. {remedy}"
+            series.item(row): f"The regressor {self._columns[column]!r} has no single number at {spell(time)}. {remedy}"
             for row, column, time in zip(rows[firsts], columns[firsts], times.take(rows[firsts]), strict=True)
         }
 
 
-def _rows_of_future(future: pd.DataFrame, layout: Layout, ids: pd.DataFrame) -> tuple[Rows, Indices]:
+def _rows_of_future(future: pd.DataFrame, layout: Layout, rows: Rows) -> tuple[Rows, Indices]:
     """The rows of `future`, and each series' number among them. The id columns that it lacks do not matter to it."""
     for name in layout.regressors:
         if name not in future.columns:
@@ -63,9 +69,9 @@ def _rows_of_future(future: pd.DataFrame, layout: Layout, ids: pd.DataFrame) -> 
     keys = [name for name in layout.ids if name in future.columns]
     if not keys:
         shared = Layout([], layout.time, layout.regressors[:1], layout.regressors)
-        return Rows.of(future, shared), np.zeros(len(ids), np.intp)
-    rows = Rows.of(future, Layout(keys, layout.time, [], layout.regressors))
-    return rows, pd.MultiIndex.from_frame(rows.ids).get_indexer(pd.MultiIndex.from_frame(ids[keys]))
+        return Rows.of(future, shared, rows.names), np.zeros(len(rows.ids), np.intp)
+    later = Rows.of(future, Layout(keys, layout.time, [], layout.regressors), rows.names)
+    return later, pd.MultiIndex.from_frame(later.ids).get_indexer(pd.MultiIndex.from_frame(rows.ids[keys]))
 
 
 def _fill(found: Array, rows: Rows, series: Indices, times: pd.Index) -> None:

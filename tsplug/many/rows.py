@@ -13,11 +13,13 @@ from numpy.typing import NDArray
 
 from tsplug.contract.history import Array
 from tsplug.contract.panel import Indices
+from tsplug.data.factors import Numbered, names_of, names_to_fit, terms_of, with_level_numbers
 from tsplug.data.time.timeline import as_times, spell
 from tsplug.errors import InputError
 from tsplug.many.layout import Layout
 
 Mask = NDArray[np.bool_]
+TEXT = np.inf  # stands for text among numbers, so that one check after sorting finds both
 
 
 @dataclass(eq=False)
@@ -29,13 +31,15 @@ class Rows:
     series: Indices
     when: Indices  # into `times`; -1 where a row has none
     values: Array
-    xreg: Array
+    xreg: Array  # a factor has one column, of the positions of its levels
+    names: tuple[str, ...]  # of the regressors once coded
     faults: dict[int, str] = field(default_factory=dict)  # why each unusable series is so
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, layout: Layout) -> Rows:
+    def of(cls, frame: pd.DataFrame, layout: Layout, names: tuple[str, ...] | None = None) -> Rows:
+        """`names` are those of another table, whose factors are factors here too."""
         when, times = _coded_times(layout.times(frame))
-        (values, text), (xreg, xreg_text) = (_numbers(frame, names) for names in (layout.values, layout.regressors))
+        (values, text), (xreg, names) = _numbers(frame, layout.values), _regressors(frame, layout.regressors, names)
         if layout.ids:
             series, ids = _coded_ids([frame[name] for name in layout.ids])
         else:
@@ -44,10 +48,9 @@ class Rows:
             ids = pd.DataFrame({"id": pd.Index(layout.values, tupleize_cols=False)})
             series, when = np.arange(count).repeat(len(frame)), np.tile(when, count)
             values, text = values.T.reshape(-1, 1), text.T.reshape(-1, 1)
-            xreg, xreg_text = np.tile(xreg, (count, 1)), np.tile(xreg_text, (count, 1))
-        # Text stands as infinity, so that one check after sorting finds both.
-        values[text], xreg[xreg_text] = np.inf, np.inf
-        rows, key = cls(ids, times, series, when, values, xreg), series * (len(times) + 1) + when
+            xreg = np.tile(xreg, (count, 1))
+        values[text] = TEXT
+        rows, key = cls(ids, times, series, when, values, xreg, names), series * (len(times) + 1) + when
         return rows if (key[1:] >= key[:-1]).all() else rows.take(np.argsort(key))
 
     @cached_property
@@ -56,7 +59,7 @@ class Rows:
 
     def take(self, which: Indices) -> Rows:
         taken = self.series[which], self.when[which], self.values.take(which, 0), self.xreg.take(which, 0)
-        return Rows(self.ids, self.times, *taken, dict(self.faults))
+        return Rows(self.ids, self.times, *taken, self.names, dict(self.faults))
 
     def count(self, marked: Mask) -> Indices:
         """How many rows of each series are marked."""
@@ -187,6 +190,24 @@ def _numbers(frame: pd.DataFrame, names: list[Hashable]) -> tuple[Array, Mask]:
     numbers = np.asarray(pd.to_numeric(cells.ravel(), errors="coerce")).reshape(cells.shape)
     values = np.where(numbers.imag == 0, numbers.real, np.nan)
     return values, np.isnan(values) & ~pd.isna(cells)
+
+
+def _regressors(
+    frame: pd.DataFrame, columns: list[Hashable], names: tuple[str, ...] | None
+) -> tuple[Array, tuple[str, ...]]:
+    """The regressors and their names once coded. Levels that `names` lack follow theirs, which keep their positions."""
+    if not columns:
+        return np.empty((len(frame), 0)), ()
+    numbers, terms = with_level_numbers(frame[columns], names)
+    xreg, text = _numbers(numbers, columns)
+    xreg[text] = TEXT
+    numbered = Numbered(xreg, terms)
+    if names is None:
+        names = names_to_fit(numbered)
+    else:
+        known, used = terms_of(names), terms_of(numbered.names_in_use())
+        names = names_of({name: own and tuple(dict.fromkeys(own + (used[name] or ()))) for name, own in known.items()})
+    return numbered.renumbered(terms_of(names)), names
 
 
 def _refuse_disguised_long_table(

@@ -74,9 +74,9 @@ class SeriesTable:
             values, xreg, lacking = _with_absent_rows(rows, steps, lengths, calendars, known, zero)
             refused |= lacking
             lengths[list(lacking)] = 0
-        edges, values, xreg = edges_of(lengths), _read_only(values), _read_only(xreg)
+        edges, values, xreg = edges_of(lengths), _read_only(values), _read_only(known.coded(xreg))
         columns = tuple(layout.values) if layout.ids else ("y",)
-        history = History(values, xreg, columns=columns, xreg_names=tuple(map(str, layout.regressors)), horizon=h)
+        history = History(values, xreg, columns=columns, xreg_names=known.names, horizon=h)
         panel = calendars.panel(history, edges, frequency)
         time_name = "time" if layout.time is None else layout.time
         return cls(rows.ids, time_name, panel, calendars, refused, np.maximum(0, lengths - counts), absent or "missing")
