@@ -98,9 +98,9 @@ def on_copied_windows(model, y, h):
 def long_run(name, ours):
     """Seconds and peak megabytes, in a process of its own."""
     if ours:
-        tsplug.model("keras.lstm", width=8, units=2, epochs=1).fit(np.arange(30.0))  # loads the engine and the kernel
+        tsplug.model("keras.lstm", width=8, units=2, epochs=1).fit(np.arange(30.0))  # loads the engine
     else:
-        import keras  # noqa: F401  before tsplug's engine, so that TensorFlow has its own defaults
+        import keras  # noqa: F401  so that its import is not timed
     training = {"batch_size": 256, "loss": "mae", "epochs": LONG_EPOCHS[name], "steps_per_epoch": 200}
     training |= {"validation_split": ROWS - TRAINING_ROWS, "validation_steps": 50}
     model, h = runpy.run_path(str(EXAMPLES / "long_weather.py"))["tasks"]("T", 6, training)[name]

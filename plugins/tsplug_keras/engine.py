@@ -1,18 +1,13 @@
-"""TensorFlow and Keras, imported without their start-up messages. Only first use imports this module."""
+"""TensorFlow and Keras, with the settings that the user gave them. Only first use imports this module."""
 
-import os
+import random
 import threading
-
-from tsplug import PluginError
-
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-# oneDNN announces itself at any log level, and is slower on networks of this size.
-os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
-os.environ.setdefault("KERAS_BACKEND", "tensorflow")
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import keras
-import tensorflow as tf
-from tensorflow.python.eager import context, record
+
+from tsplug import PluginError
 
 if keras.backend.backend() != "tensorflow":
     raise PluginError(
@@ -20,7 +15,21 @@ if keras.backend.backend() != "tensorflow":
         "Set KERAS_BACKEND=tensorflow before Keras is imported."
     )
 
+import tensorflow as tf
+
 # Keras seeds its layers from Python's one generator, and a layer keeps notes on itself while it is called.
 KERAS_LOCK = threading.RLock()
 
-__all__ = ["KERAS_LOCK", "context", "keras", "record", "tf"]
+__all__ = ["KERAS_LOCK", "keras", "seeded", "tf"]
+
+
+@contextmanager
+def seeded(seed: int | None) -> Iterator[None]:
+    """Layers are made as after `keras.utils.set_random_seed(seed)`, and the user's generators stay as they were."""
+    with KERAS_LOCK, tf.device("CPU"):
+        state = random.getstate()
+        random.seed(seed)
+        try:
+            yield
+        finally:
+            random.setstate(state)

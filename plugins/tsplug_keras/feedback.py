@@ -13,7 +13,7 @@ from tsplug import InputError, Layout, checks
 from tsplug_keras.feedforward import Conv
 from tsplug_keras.forecaster import Network
 from tsplug_keras.recurrent import NEEDS_HORIZON, Recurrent
-from tsplug_keras.settings import Shapes
+from tsplug_keras.settings import MAX_UNROLLED_STEPS, Shapes
 
 MAX_FED_BACK_STEPS = 200
 
@@ -47,7 +47,7 @@ class Feedback(Network):
 
         (rows, features), (horizon, targets) = shapes
         given, width = keras.Input(shapes.inputs, name="window"), rows - horizon + 1
-        predict = self.next_row(Shapes((width, features), (1, targets)))
+        predict = self.next_row(Shapes((width, features), (1, targets)), horizon)
         steps = [predict(given[:, :width])]
         for row in range(width, rows):
             fed = keras.ops.expand_dims(steps[-1], 1)
@@ -55,7 +55,7 @@ class Feedback(Network):
         return keras.Model(given, keras.ops.stack(steps, 1), name="network")
 
     @abstractmethod
-    def next_row(self, shapes: Shapes) -> Any:
+    def next_row(self, shapes: Shapes, horizon: int) -> Any:
         """A function from the rows that are new, which at first are the whole window, to the next row's targets."""
 
 
@@ -65,7 +65,7 @@ class FeedbackConv(Feedback, Conv):
 
     strategy: str = "vector"
 
-    def next_row(self, shapes: Shapes) -> Any:
+    def next_row(self, shapes: Shapes, horizon: int) -> Any:
         from tsplug_keras.engine import keras
 
         stack, window = self.stack(shapes), None
@@ -84,9 +84,10 @@ class FeedbackLstm(Feedback, Recurrent):
 
     strategy: str = "vector"
 
-    def next_row(self, shapes: Shapes) -> Any:
+    def next_row(self, shapes: Shapes, horizon: int) -> Any:
         before, after = self.before(), self.after(shapes.outputs[1])
-        states = dict.fromkeys(self.recurrent_layers("lstm", whole_output=False, return_state=True))
+        unroll = shapes.inputs[0] <= MAX_UNROLLED_STEPS * horizon  # or each step ahead is a loop of its own
+        states = dict.fromkeys(self.recurrent_layers("lstm", whole_output=False, return_state=True, unroll=unroll))
 
         def predict(new_rows: Any) -> Any:
             values = _through(before, new_rows)

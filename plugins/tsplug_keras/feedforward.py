@@ -68,7 +68,7 @@ class Convolutional(Network):
         )
 
     @property
-    def units_a_row(self) -> int:
+    def units_per_row(self) -> int:
         return sum(listed(self.filters))
 
     def convolutions(self, kernel_size: int) -> list[Any]:

@@ -11,15 +11,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tsplug import History, InputError, Layout, Samples, Summary, WindowedForecaster, checks
-from tsplug_keras.settings import Descent, Shapes
+from tsplug_keras.settings import Shapes, TrainerConfig
 
 if TYPE_CHECKING:
     from tsplug import Fit
+    from tsplug_keras.graphs import Graph
     from tsplug_keras.learner import TrainedNetwork
+    from tsplug_keras.trainers import Trainer
 
 # These treat each weight by itself, so they can update all of a network's weights as one vector.
 OPTIMIZERS = ("adam", "adamw", "rmsprop", "sgd", "nadam", "adamax", "adagrad", "adadelta", "lion")
 LOSSES = ("mse", "mae", "huber", "log_cosh")
+OPTIMIZER_OPTIONS = ("momentum", "weight_decay", "clipvalue", "global_clipnorm")
 MAX_EPOCHS = 1_000_000
 MAX_BATCH_VALUES = 200_000_000
 
@@ -87,7 +90,7 @@ class Network(WindowedForecaster):
         return type(self), *(value for name, value in self.parameters.items() if name not in shared)
 
     @property
-    def units_a_row(self) -> int:
+    def units_per_row(self) -> int:
         """The values that the layers compute for each row of a window, which training must keep."""
         return 0
 
@@ -98,25 +101,42 @@ class Network(WindowedForecaster):
     def input_cells(self, layout: Layout) -> Any:
         return layout.sequence_cells
 
-    def descent(self, batch_size: int) -> Descent:
-        given = ((name, getattr(self, name)) for name in ("momentum", "weight_decay", "clipvalue", "global_clipnorm"))
-        return Descent(self.optimizer, tuple(each for each in given if each[1] is not None), self.loss, batch_size)
+    def trainer_config(self, batch_size: int) -> TrainerConfig:
+        given = tuple((name, getattr(self, name)) for name in OPTIMIZER_OPTIONS if getattr(self, name) is not None)
+        return TrainerConfig(self.optimizer, given, self.loss, batch_size)
+
+    def new_trainer(self, graph: Graph, config: TrainerConfig) -> Trainer:
+        from tsplug_keras.engine import keras, seeded
+        from tsplug_keras.trainers import FlatTrainer, KerasTrainer
+
+        single_precision = keras.config.dtype_policy().name == keras.config.floatx() == "float32"
+        if self.is_built_in and single_precision and not callable(self.loss):
+            return FlatTrainer(graph, config)
+        with seeded(self.seed):
+            return KerasTrainer(graph, config, self.build(graph.shapes))
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether tsplug chose every layer."""
+        return type(self).__module__.startswith(f"{__package__}.")
 
     def teach(self, training: Samples, validation: Samples) -> TrainedNetwork:
-        from tsplug_keras.graphs import Weights, built, graph_for
+        from tsplug_keras.engine import seeded
+        from tsplug_keras.graphs import Weights, graph_for
+        from tsplug_keras.inspection import fingerprint
         from tsplug_keras.learner import TrainedNetwork
         from tsplug_keras.training import train
 
         shapes = Shapes(training.input_cells.shape, training.layout.target_cells.shape)
         rows, features = shapes.inputs
-        if (values := min(self.batch_size, len(training)) * rows * (features + self.units_a_row)) > MAX_BATCH_VALUES:
+        if (values := min(self.batch_size, len(training)) * rows * (features + self.units_per_row)) > MAX_BATCH_VALUES:
             raise InputError(
                 f"A batch has {values:,} values in its windows and layers; the limit is {MAX_BATCH_VALUES:,}. "
                 "Lower batch_size or width, or choose smaller layers."
             )
-        model = built(lambda: self.build(shapes), self.seed)
-        start, sizes = Weights.of(model), tuple(tuple(each.shape) for each in model.variables)
-        graph = graph_for((self.architecture, sizes), model, shapes)
+        with seeded(self.seed):
+            model = self.build(shapes)
+            start, graph = Weights.of(model), graph_for((self.architecture, fingerprint(model)), model, shapes)
         return TrainedNetwork(graph, *train(self, graph, start, training, validation))
 
     def describe(self, state: Any, history: History) -> Summary:
@@ -137,7 +157,7 @@ class Network(WindowedForecaster):
         return replace(
             summary,
             label=f"{summary.label}, {count:,} parameters",
-            text=summary.text if summary.coef else f"{layers}\n\n{self._how_it_went(learners)}",
+            text=summary.text if summary.coef else f"{layers}\n\n{self._final_losses(learners)}",
             details={**summary.details, "n_parameters": count, "losses": losses, "weights": weights, "layers": layers},
         )
 
@@ -152,7 +172,7 @@ class Network(WindowedForecaster):
 
         return TrainedNetwork.of(storage.loads(packed.pop("network")), **packed)
 
-    def _how_it_went(self, learners: list[TrainedNetwork]) -> str:
+    def _final_losses(self, learners: list[TrainedNetwork]) -> str:
         loss, validation = np.mean([each.curves[each.kept_epoch - 1, :2] for each in learners], axis=0)
         first = learners[0]
         kept = f"Epoch {first.kept_epoch:,} of {len(first.curves):,}"

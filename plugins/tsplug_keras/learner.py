@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,7 @@ from tsplug import Array, Learner, LinearLearner
 from tsplug_keras import storage
 from tsplug_keras.engine import keras
 from tsplug_keras.graphs import Graph, Weights, graph_for
-from tsplug_keras.recurrence import layers_of
+from tsplug_keras.inspection import all_layers, fingerprint, layers_of
 from tsplug_keras.settings import Shapes
 
 
@@ -27,15 +28,15 @@ class TrainedNetwork(Learner):
         return self.graph.predict(self.weights, inputs) if linear is None else linear.predict(inputs)
 
     def linear(self) -> LinearLearner | None:
-        model, trained = self.graph.model, self.weights.trained
+        model, trainable = self.graph.model, self.weights.trainable
         if not self.graph.is_linear:
             return None
-        kernel, *bias = np.split(trained.astype(float), np.cumsum(self.graph.sizes)[:-1])
+        kernel, *bias = np.split(trainable.astype(float), np.cumsum(self.graph.sizes)[:-1])
         return LinearLearner(kernel.reshape(model.trainable_variables[0].shape), bias[0] if bias else None)
 
     def named_weights(self) -> dict[str, Any]:
         """The weights as "layer/weight", in scaled units."""
-        with self.graph.holding(self.weights) as model:
+        with self.graph.model_with(self.weights) as model:
             owners = {id(weight): layer.name for layer in layers_of(model) for weight in layer.weights}
             named: dict[str, Any] = {}
             for weight in model.weights:
@@ -56,11 +57,11 @@ class TrainedNetwork(Learner):
         return "\n".join("  ".join([*map(str.ljust, row[:-1], widths), row[-1].rjust(widths[-1])]) for row in rows)
 
     def copy_of_model(self) -> Any:
-        with self.graph.holding(self.weights) as model:
-            return storage.thawed(*storage.frozen(model))
+        with self.graph.model_with(self.weights) as model:
+            return storage.deserialize(*storage.serialize(model))
 
     def pack(self) -> dict[str, Any]:
-        with self.graph.holding(self.weights) as model:
+        with self.graph.model_with(self.weights) as model:
             network = storage.dumps(model)
         shapes = tuple(self.graph.shapes)
         return {"network": network, "shapes": shapes, "curves": self.curves, "kept_epoch": self.kept_epoch}
@@ -68,13 +69,14 @@ class TrainedNetwork(Learner):
     @classmethod
     def of(cls, model: Any, shapes: Any, curves: Array, kept_epoch: int) -> TrainedNetwork:
         """From a loaded model. The models of one direct fit come to share a graph again."""
-        weights, key = Weights.of(model), storage.fingerprint(model)
+        weights = Weights.of(model)
+        key = json.dumps(model.get_config(), default=str), tuple(map(type, all_layers(model))), fingerprint(model)
         return cls(graph_for(key, model, Shapes(*shapes)), weights, curves, kept_epoch)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        with self.graph.holding(self.weights) as model:
-            return _unpickled, (storage.frozen(model), tuple(self.graph.shapes), self.curves, self.kept_epoch)
+        with self.graph.model_with(self.weights) as model:
+            return _unpickled, (storage.serialize(model), tuple(self.graph.shapes), self.curves, self.kept_epoch)
 
 
-def _unpickled(frozen: Any, *rest: Any) -> TrainedNetwork:
-    return TrainedNetwork.of(storage.thawed(*frozen), *rest)
+def _unpickled(serialized: Any, *rest: Any) -> TrainedNetwork:
+    return TrainedNetwork.of(storage.deserialize(*serialized), *rest)

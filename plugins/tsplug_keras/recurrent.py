@@ -39,7 +39,7 @@ class Recurrent(Network):
             raise InputError(f"activation must be one name, or one for each of the layers in units={self.units}.")
 
     @property
-    def units_a_row(self) -> int:
+    def units_per_row(self) -> int:
         return sum(listed(self.dense_before) + listed(self.units))
 
     def build(self, shapes: Shapes) -> Any:

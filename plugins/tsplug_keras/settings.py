@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+MAX_UNROLLED_STEPS = 6
+
 
 class Shapes(NamedTuple):
     """Of one sample."""
@@ -10,10 +12,10 @@ class Shapes(NamedTuple):
     outputs: tuple[int, int]  # (horizon, targets)
 
 
-class Descent(NamedTuple):
+class TrainerConfig(NamedTuple):
     """The learning rate is a variable, so it is not part of this."""
 
     optimizer: str
-    options: tuple[tuple[str, float], ...]
+    optimizer_options: tuple[tuple[str, float], ...]
     loss: Any
     batch_size: int

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+import inspect
 import io
 import json
 import re
 import tempfile
 import warnings
 import zipfile
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from tsplug import InputError
-from tsplug_keras.engine import KERAS_LOCK, keras
+from tsplug_keras.engine import KERAS_LOCK, keras, seeded
+from tsplug_keras.inspection import all_layers
 
 MEMBERS = ["config.json", "metadata.json", "model.weights.h5"]
 # Safe mode still imports modules and calls functions that a file names, so only these may be named.
 TRUSTED = re.compile(
-    r"keras\.(layers|initializers|regularizers|constraints|optimizers|losses|metrics|src\.ops\.\w+)\.[A-Z]\w*"
+    r"keras\.(layers|initializers|regularizers|constraints|optimizers(\.schedules)?|losses|metrics|src\.ops\.\w+)"
+    r"\.[A-Z]\w*"
     r"|keras\.(Sequential|DTypePolicy|src\.models\.functional\.Functional)"
     r"|None\.__(keras_tensor|tensor|numpy|tuple|slice|ellipsis)__"
 )
@@ -35,25 +38,26 @@ def dumps(model: Any) -> bytes:
     return data
 
 
-def loads(data: bytes) -> Any:
+def loads(data: bytes, compile: bool = False) -> Any:
     if unsafe := _untrusted(data):
         raise InputError(f"The network asks for {unsafe:.80}. If that is a class of yours, import it before loading.")
-    return _read(data, safe_mode=True)
+    return _read(data, safe_mode=True, compile=compile)
 
 
-def frozen(model: Any) -> tuple[bytes, dict[str, type]]:
-    """For pickle and copies, which are trusted: any model, with the classes of the user's layers."""
-    classes = {type(layer) for layer in model._flatten_layers()}
-    return _written(model), {each.__name__: each for each in classes if not each.__module__.startswith("keras.")}
+def serialize(model: Any) -> tuple[bytes, dict[str, Any]]:
+    """For pickle and copies, which are trusted: any model, with the user's classes and functions."""
+    return _written(model), custom_objects(model)
 
 
-def thawed(data: bytes, classes: dict[str, type]) -> Any:
-    return _read(data, safe_mode=False, custom_objects=classes)
+def deserialize(data: bytes, objects: dict[str, Any], compile: bool = False) -> Any:
+    return _read(data, safe_mode=False, custom_objects=objects, compile=compile)
 
 
-def fingerprint(model: Any) -> Hashable:
-    """Equal for two loads of one architecture."""
-    return json.dumps(model.get_config(), default=str), tuple(map(type, model._flatten_layers()))
+def custom_objects(model: Any) -> dict[str, Any]:
+    """The user's own layers, loss and optimiser, by the names that Keras looks them up by."""
+    parts = all_layers(model) + ([model.optimizer, *keras.tree.flatten(model.loss)] if model.compiled else [])
+    named = [each if inspect.isfunction(each) else type(each) for each in parts]
+    return {each.__name__: each for each in named if not each.__module__.startswith(("keras.", "builtins"))}
 
 
 def _written(model: Any) -> bytes:
@@ -68,10 +72,10 @@ def _written(model: Any) -> bytes:
 
 
 def _read(data: bytes, **options: Any) -> Any:
-    with tempfile.TemporaryDirectory() as folder, KERAS_LOCK:
+    with tempfile.TemporaryDirectory() as folder, seeded(0):
         path = Path(folder, "network.keras")
         path.write_bytes(data)
-        return keras.saving.load_model(path, compile=False, **options)
+        return keras.saving.load_model(path, **options)
 
 
 def _untrusted(data: bytes) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from tsplug import FitError
+from tsplug import FitError, InputError
 from tsplug_keras.engine import KERAS_LOCK, tf
 
 # The default executor hands each operation to a thread pool, which costs more than a small operation does.
@@ -28,7 +28,12 @@ class Traced:
         if self._concrete is None:
             with KERAS_LOCK, tf.device("CPU"), tf.experimental.function_executor_type(EXECUTOR):
                 traced = tf.function(self._python, autograph=False)
-                self._concrete = self._concrete or traced.get_concrete_function(*self._signature)
+                try:
+                    self._concrete = self._concrete or traced.get_concrete_function(*self._signature)
+                except InputError:
+                    raise
+                except (ValueError, TypeError, NotImplementedError, AttributeError) as error:
+                    raise FitError(f"TensorFlow could not trace the network and its loss: {error}") from error
         return self._concrete
 
     def __call__(self, *arrays: Any) -> list[Any]:
@@ -43,8 +48,5 @@ class Traced:
                 executor_type=EXECUTOR,
             )
         except tf.errors.OpError as error:
-            # TensorFlow wraps whatever is raised while it calls back into a kernel.
-            if "KeyboardInterrupt" in error.message:
-                raise KeyboardInterrupt from None
             raise FitError(f"TensorFlow could not run the network: {error.message}") from error
         return [result.numpy() for result in results]

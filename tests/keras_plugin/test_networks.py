@@ -40,7 +40,7 @@ def test_every_network_learns_two_waves_for_three_steps(name):
     fit = tsplug.model(name, width=8, strategy="vector", epochs=20, learning_rate=0.01).fit(frame, h=3)
     errors = (fit.forecast().mean - whole.iloc[-3:]) / whole.std()
     assert errors.shape == (3, 2) and errors.abs().to_numpy().max() < 0.15
-    # The Keras model itself, called without tsplug's graphs and kernels.
+    # The Keras model itself, called without tsplug's graphs.
     (network,) = tsplug_keras.networks(fit)
     centre, spread = pd.Series(fit.centre), pd.Series(fit.spread)
     window = ((frame - centre) / spread).to_numpy()[-8:]
@@ -79,13 +79,22 @@ def test_a_users_model_conforms():
     tsplug.testing.check_forecaster(custom(network), y=whole, xreg=pd.DataFrame({"hour": hours}, whole.index))
 
 
-def test_a_new_process_loads_the_same_forecast_and_says_nothing_else(tmp_path):
+def test_a_new_process_loads_the_same_forecast_and_keeps_its_settings(tmp_path):
     fit = tsplug.model("keras.gru", width=4, units=3, epochs=2, strategy="direct").fit(frame, h=2)
     fit.save(tmp_path / "fit.tsplug")
-    script = "import sys, tsplug; print(tsplug.load(sys.argv[1]).forecast().to_frame().to_numpy().tolist())"
-    clean = {name: value for name, value in os.environ.items() if not name.startswith("TF_")}
-    run = subprocess.run([sys.executable, "-c", script, tmp_path / "fit.tsplug"], capture_output=True, env=clean)
-    assert (run.stdout.decode().strip(), run.stderr) == (str(fit.forecast().to_frame().to_numpy().tolist()), b"")
+    script = """
+import os, random, sys, keras, tsplug
+environment, generator = dict(os.environ), random.getstate()
+fit = tsplug.load(sys.argv[1])
+print(environment == dict(os.environ), generator == random.getstate())
+print(fit.forecast().to_frame().to_numpy().tolist())
+"""
+    clean = {name: value for name, value in os.environ.items() if not name.startswith(("TF_", "KERAS_BACKEND"))}
+    command = [sys.executable, "-c", script, tmp_path / "fit.tsplug"]
+    run = subprocess.run(command, capture_output=True, text=True, env=clean)
+    settings, forecast = run.stdout.splitlines()
+    assert forecast == str(fit.forecast().to_frame().to_numpy().tolist())
+    assert settings == "True True"
 
 
 def test_a_layer_of_ones_own_survives_pickle_but_is_not_saved(tmp_path):
@@ -109,7 +118,7 @@ def test_a_network_from_a_function_is_saved_without_the_function(tmp_path):
 @pytest.mark.parametrize("layer", [lambda: keras.layers.Lambda(lambda values: values + 1), Doubling])
 def test_a_keras_file_with_code_in_it_is_not_loaded(layer):
     with pytest.raises(InputError, match="The network asks for"):
-        storage.loads(storage.frozen(stack(layer()))[0])
+        storage.loads(storage.serialize(stack(layer()))[0])
 
 
 def fitted(name, h=1, y=air, **options):

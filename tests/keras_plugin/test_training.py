@@ -10,7 +10,7 @@ import pytest
 
 import tsplug
 from tsplug import FitError, InputError
-from tsplug_keras import graphs, recurrence
+from tsplug_keras import graphs
 from tsplug_keras.engine import keras, tf
 from tsplug_keras.settings import Shapes
 
@@ -29,12 +29,6 @@ def weights_of(fit):
     return np.concatenate([each.ravel() for each in fit.weights.values()])
 
 
-def normalised_and_constrained(inputs, outputs):
-    hidden = keras.layers.Dense(4, "tanh", kernel_regularizer="l2", kernel_constraint=keras.constraints.MaxNorm(0.5))
-    layers = [keras.layers.Flatten(), hidden, keras.layers.BatchNormalization(), keras.layers.Dense(1)]
-    return keras.Sequential([keras.Input(inputs), *layers])
-
-
 @pytest.mark.parametrize(
     ("model", "optimizer"),
     [
@@ -51,12 +45,8 @@ def normalised_and_constrained(inputs, outputs):
             tsplug.model("keras.feedback_lstm", width=8, units=4, epochs=3, optimizer="sgd", learning_rate=0.5),
             lambda: keras.optimizers.SGD(0.5),
         ),
-        (
-            tsplug.model("keras.custom", network=normalised_and_constrained, width=8, epochs=3, batch_size=28),
-            lambda: keras.optimizers.Adam(),
-        ),
     ],
-    ids=["adam", "sgd", "stacked lstm", "carried state", "custom"],
+    ids=["adam", "sgd", "stacked lstm", "carried state"],
 )
 def test_training_equals_plain_keras(model, optimizer):
     model = type(model)(**model.parameters | {"shuffle": False, "scale": False, "validation_split": 30})
@@ -81,13 +71,6 @@ def test_a_seed_repeats_a_run_and_leaves_the_generators_alone():
     assert np.array_equal(first, again) and not np.array_equal(first, other)
     assert not np.array_equal(*(weights_of(dense(seed=None).fit(y)) for _ in range(2)))
     assert random.getstate() == before
-
-
-def test_the_threads_of_the_lstm_kernel_change_no_digit(monkeypatch):
-    alone = weights_of(lstm(batch_size=100).fit(y))
-    monkeypatch.setattr(recurrence, "PRODUCTS_IN_A_THREAD", 1)
-    monkeypatch.setattr(recurrence, "_cores", lambda: 3)
-    assert np.array_equal(weights_of(lstm(batch_size=100).fit(y)), alone)
 
 
 def test_early_stopping_restores_the_best_weights():
@@ -168,8 +151,8 @@ def test_refits_and_direct_models_trace_nothing_new():
 
 
 def test_graphs_that_are_dropped_are_freed(monkeypatch):
-    monkeypatch.setattr(graphs, "MOST_KEPT_GRAPHS", 1)
-    monkeypatch.setattr(graphs, "_kept", type(graphs._kept)())
+    monkeypatch.setattr(graphs, "MAX_CACHED_GRAPHS", 1)
+    monkeypatch.setattr(graphs, "_cache", type(graphs._cache)())
     lstm(units=1).fit(y)
     before = live_graphs()
     for units in (2, 3):

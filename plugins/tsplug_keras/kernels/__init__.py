@@ -1,1 +1,0 @@
-"""Compiled code. It has its own folder because a change to any file beside a kernel compiles it again."""
