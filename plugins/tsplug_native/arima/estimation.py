@@ -5,15 +5,23 @@ import math
 import numpy as np
 
 from tsplug import Array
-from tsplug.jit import kernel
-from tsplug_native import lanes
-from tsplug_native.arima import arma, bfgs, roots
+from tsplug.jit import inlined, kernel
+from tsplug_native import bfgs, lanes
+from tsplug_native.arima import arma, roots
 from tsplug_native.arima.objective import CONDITIONAL, EXACT_STATIONARY, score, sums_at
-from tsplug_native.arima.problem import problem_of
-from tsplug_native.lanes import WIDTH
+from tsplug_native.arima.problem import Problem, problem_of
+from tsplug_native.lanes import WIDTH, Lanes, LanesArray
 
 NONSTATIONARY_START = 4  # beside the ways in which the optimiser ends
 ROOT_MARGIN = 1.01
+
+
+@inlined
+def _scores_at(problem: Problem, scoring: int, points: LanesArray) -> Lanes:
+    return score(sums_at(problem, scoring, points, np.empty(0)))
+
+
+_minimise = bfgs.minimiser(_scores_at)
 
 
 @kernel
@@ -47,7 +55,7 @@ def estimate(
 
     status = bfgs.CONVERGED
     for stage in range(0 if css_first else 1, 2 if count else 0):
-        status = bfgs.minimise(problem, scoring if stage else CONDITIONAL, point, free, scale)
+        status = _minimise(problem, scoring if stage else CONDITIONAL, point, free, scale)
         if stage == 0:
             if status == bfgs.OUT_OF_ITERATIONS:
                 for place in free:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tsplug import Array, Departure, FitError, History, InputError, Summary
 from tsplug.specs import ArimaOrders, ArimaSpec
-from tsplug_native.arima import bfgs
+from tsplug_native import bfgs
 from tsplug_native.arima.estimation import NONSTATIONARY_START
 from tsplug_native.arima.objective import CONDITIONAL
 from tsplug_native.arima.optimum import Optimum, variances

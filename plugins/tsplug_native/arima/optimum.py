@@ -10,7 +10,7 @@ import numpy as np
 
 from tsplug import Array
 from tsplug.specs import ArimaOrders
-from tsplug_native.arima import bfgs
+from tsplug_native import bfgs
 from tsplug_native.arima.estimation import curvature, estimate
 from tsplug_native.arima.objective import CONDITIONAL, EXACT, EXACT_STATIONARY
 from tsplug_native.arima.sample import Sample
