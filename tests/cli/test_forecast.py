@@ -1,6 +1,7 @@
 import io
 import json
 import sys
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -71,9 +72,60 @@ def test_a_saved_fit_forecasts_again_and_after_new_data(run):
     first = run(f"forecast air.csv -m '{AIRLINE}' -h 3 --save air.tsplug --format csv")
     assert run("forecast --load air.tsplug --format csv").out == first.out
     pd.read_csv("air.csv")[:100].assign(other=1).to_csv("earlier.csv", index=False)
-    table = run("forecast earlier.csv --load air.tsplug --format csv").table
+    table = run("forecast earlier.csv --load air.tsplug --replace --format csv").table
     np.testing.assert_allclose(table["mean"], airline().apply(AIR.iloc[:100]).forecast(3).mean)
     assert table["time"][0] == "1957-05-01"
+
+
+@pytest.mark.parametrize("columns", [["Month", "Passengers"], ["Passengers"]], ids=["dated", "with no times"])
+def test_newer_rows_join_the_saved_history(run, columns):
+    air = pd.read_csv("air.csv")[columns]
+    for name, part in {"old": air[:130], "newer": air[130:], "all": air}.items():
+        part.to_csv(f"{name}.csv", index=False)
+    run("forecast old.csv -m tslm --frequency 12 -h 3 --save old.tsplug")
+    model = tsplug.model("tslm")
+    for name in ("newer", "all"):
+        result = run(f"forecast {name}.csv --load old.tsplug --format csv")
+        np.testing.assert_allclose(result.table["mean"], model.fit(AIR.iloc[:130]).apply(AIR).forecast(3).mean)
+        assert "gained 14 rows and had 0 revised" in result.err
+    refitted = run("forecast newer.csv --load old.tsplug --refit --format csv").table
+    np.testing.assert_allclose(refitted["mean"], model.fit(AIR).forecast(3).mean)
+
+
+def test_a_text_column_is_a_factor_in_every_file(run):
+    sales = pd.read_csv("sales.csv").assign(sky=["sun", "rain", "fog", "sun"] * 9)
+    sales["units"] += 20 * (sales["sky"] == "sun")
+    for name, part in {"old": sales[:28], "new": sales[28:34], "plan": sales[34:].drop(columns="units")}.items():
+        part.to_csv(f"{name}.csv", index=False)
+    sales[34:][["sky", "price"]].to_csv("untimed.csv", index=False)
+    table = run(f"forecast old.csv --xreg price,sky --future new.csv --save old.tsplug {REGRESSION}").table
+    np.testing.assert_allclose(table["mean"], sales["units"][28:34])
+    for plan in ("plan", "untimed"):
+        table = run(f"forecast new.csv --load old.tsplug --future {plan}.csv --format csv").table
+        np.testing.assert_allclose(table["mean"], sales["units"][34:])
+
+
+def test_several_seasons(run):
+    run("forecast air.csv -m naive --frequency 4,12 --save air.tsplug")
+    assert tsplug.load("air.tsplug").periods == (4, 12)
+
+
+def test_absent_rows_may_be_zeros(run):
+    Path("slow.csv").write_text("item,year,y\n" + "".join(f"a,{2001 + k},4\n" for k in (0, 1, 2, 4, 5, 7)))
+    line = "forecast slow.csv --id item -m mean -h 1 --format csv --absent"
+    assert [run(f"{line} {absent}").table["mean"].item() for absent in ("zero", "missing")] == [3, 4]
+
+
+@pytest.mark.parametrize("option", ["-o", "--report", "--save"])
+def test_no_output_overwrites_the_input_under_another_name(run, monkeypatch, option):
+    before = Path("air.csv").read_bytes()
+    Path("soft.csv").symlink_to("air.csv")
+    Path("hard.csv").hardlink_to("air.csv")
+    for data, name in product(["-", "air.csv"], ["air.csv", "soft.csv", "hard.csv"]):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(before)))
+        assert "would overwrite" in run(f"forecast {data} -m naive {option} {name}").err
+    assert run(f"forecast - -m naive {option} sales.csv").code == 0
+    assert Path("air.csv").read_bytes() == before
 
 
 def test_each_of_many_series_continues_its_own_dates(run):

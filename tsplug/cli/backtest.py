@@ -10,7 +10,7 @@ from tsplug.cli import console
 from tsplug.cli.options import Data, Failures, Levels, Many, Plot, Reading, Report, Writing, levels_of
 from tsplug.errors import InputError
 
-MINOR_SCORES = r"ME|MPE|ACF1|Theil's U|MSE|R2|sMAPE|winkler_.*"  # left out, so that the rest fit on a terminal
+MINOR_SCORES = r"ME|MPE|ACF1|Theil's U|MSE|R2|sMAPE|winkler_.*|pinball_.*"  # left out, so that the rest fit on a terminal
 
 
 class Shown(StrEnum):
@@ -66,7 +66,7 @@ def backtest(
         elif table is Shown.series:
             raise InputError("--table series is for many series. Leave it out, or pass --id or --wide.")
         else:
-            plan |= {"xreg": loaded.xreg, "frequency": reading.frequency, **many.workers}
+            plan |= {"xreg": loaded.xreg, "frequency": reading.seasons, **many.workers}
             result = tsplug.backtest(models, loaded.y, horizon, initial, **plan)
     console.notes(note for note in result.notes if "see .failures" not in note)
     outputs.table(_table(result, table, by), result.title, layout=lambda each: _brief(each, by))

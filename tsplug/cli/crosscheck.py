@@ -59,7 +59,7 @@ def crosscheck(
     else:
         outputs.refuse("failures", reason="is for many series. Leave it out, or pass --id or --wide.")
         ahead = None if future is None and loaded.future is None else regressors_ahead(loaded, future, reading)
-        check = tsplug.crosscheck(ours, loaded.y, loaded.xreg, reading.frequency, horizon, ahead, reference)
+        check = tsplug.crosscheck(ours, loaded.y, loaded.xreg, reading.seasons, horizon, ahead, reference)
         differs = _show_one(check, outputs, r_code is not None)
     outputs.deliver()
     raise typer.Exit(int(differs))

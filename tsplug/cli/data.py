@@ -13,10 +13,10 @@ import pandas as pd
 from tsplug import datasets
 from tsplug.cli.console import note
 from tsplug.cli.options import Many, Reading
+from tsplug.data.factors import terms_of
 from tsplug.data.time.timeline import spell
 from tsplug.errors import InputError, unknown_name
-from tsplug.files.numbers import numbers
-from tsplug.files.reading import assemble
+from tsplug.files.reading import assemble, regressor
 from tsplug.files.sources import open_table
 from tsplug.files.table import Table, folded, quoted
 from tsplug.files.time_columns import time_columns
@@ -34,6 +34,14 @@ class One:
     regressors: list[str]
     xreg: pd.DataFrame | None = None
     future: pd.DataFrame | None = None  # the regressors after the last value
+    timed: bool = True  # False where the index only counts the file's rows
+
+    @property
+    def new_rows(self) -> tuple[Any, Any]:
+        """The values and regressors for `fit.update`, without the rows or the times that reading made up."""
+        if self.timed:
+            return self.y.dropna(how="all"), self.xreg
+        return self.y.to_numpy(), None if self.xreg is None else self.xreg.reset_index(drop=True)
 
 
 @dataclass(frozen=True)
@@ -48,12 +56,14 @@ def load(data: str, reading: Reading, many: Many, models: Iterable[Forecaster]) 
     table = _table(data, reading)
     ids, xreg = _names(table, many.id), _names(table, reading.xreg)
     frame, targets = _frame(table, reading, ids, xreg)
-    shared = {"xreg": xreg or None, "frequency": reading.frequency, **many.workers}
+    shared = {"xreg": xreg or None, "frequency": reading.seasons, "absent": many.absent and many.absent.value, **many.workers}
     if ids:
         return Several(frame, {"id": ids, "time": frame.columns[len(ids)], "value": _only(targets), **shared})
     together = all(model.can().multivariate for model in models)
     if many.wide or (len(targets) > 1 and reading.value and not together):
         return Several(frame.rename_axis("time"), {"value": targets, **shared})
+    if many.absent:
+        raise InputError("--absent is for many series. Leave it out, or pass --id or --wide.")
     return _one(frame, targets if together else [_only(targets, ", or take each as a series with --wide")], xreg)
 
 
@@ -68,10 +78,10 @@ def load_like(data: str, reading: Reading, fit: Fit) -> One:
     table, columns = _table(data, reading), [str(name) for name in fit.history.columns]
     if not reading.value and (len(columns) > 1 or _present(table, columns)):
         reading = replace(reading, value=columns)
-    frame, targets = _frame(table, reading, [], xreg := list(fit.history.xreg_names))
+    frame, targets = _frame(table, reading, [], xreg := list(terms_of(fit.history.xreg_names)))
     loaded = _one(frame, targets if len(columns) > 1 else [_only(targets)], xreg)
-    same_width = len(targets) == len(columns) > 1
-    return replace(loaded, y=loaded.y.set_axis(fit.history.columns, axis=1)) if same_width else loaded
+    y = loaded.y.set_axis(fit.history.columns, axis=1) if len(targets) == len(columns) > 1 else loaded.y
+    return replace(loaded, y=y, timed=_has_times(table, reading, [*reading.value, *xreg] if reading.value else xreg))
 
 
 def regressors_ahead(loaded: One, path: str | None, reading: Reading) -> pd.DataFrame | None:
@@ -129,11 +139,17 @@ def _frame(table: Table, reading: Reading, ids: list[str], xreg: list[str]) -> t
     """The table as `tsplug.read` gives it, and the columns that could be forecast."""
     time: Any = False if reading.no_time else _names(table, reading.time)
     values = _names(table, reading.value)
-    frame = pd.DataFrame(assemble(table, time, values, ids, xreg, reading.dayfirst, reading.timezone, reading.decimal))
+    read = assemble(table, time, values, ids, xreg, reading.dayfirst, reading.timezone, reading.decimal)
+    frame = read.to_frame() if isinstance(read, pd.Series) else read
     targets = [name for name in frame.columns[len(ids) + 1 if ids else 0 :] if name not in xreg]
     if not targets:
         raise InputError("Every column of numbers is a regressor. Leave the one to forecast out of --xreg.")
     return frame, targets
+
+
+def _has_times(table: Table, reading: Reading, others: list[str]) -> bool:
+    named, taken = _present(table, _names(table, reading.time)), set(map(table.find, others))
+    return not reading.no_time and bool(named or table.index is not None or time_columns(table, [], taken))
 
 
 def _only(targets: list[str], other_remedy: str = "") -> str:
@@ -160,11 +176,10 @@ def _future(path: str, reading: Reading, ids: list[str], xreg: list[str]) -> pd.
         raise InputError("--future gives the values ahead of the regressors. Name those with --xreg.")
     try:
         table = _table(path, replace(reading, sheet=None))
-        time, places = _present(table, _names(table, reading.time)), {name: table.find(name) for name in xreg}
-        if reading.no_time or not (time or table.index is not None or time_columns(table, [], set(places.values()))):
-            return pd.DataFrame({name: numbers(table, at, reading.decimal) for name, at in places.items()})
-        return assemble(
-            table, time, xreg, _present(table, ids), None, reading.dayfirst, reading.timezone, reading.decimal
-        )
+        if not _has_times(table, reading, xreg):
+            return pd.DataFrame({name: regressor(table, table.find(name), reading.decimal) for name in xreg})
+        time, ids = _present(table, _names(table, reading.time)), _present(table, ids)
+        frame = assemble(table, time, None, ids, xreg, reading.dayfirst, reading.timezone, reading.decimal)
+        return frame[[*frame.columns[: len(ids) + 1 if ids else 0], *xreg]]
     except InputError as error:
         raise InputError(f"In --future {path}: {error}") from None

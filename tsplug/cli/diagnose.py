@@ -37,9 +37,9 @@ def diagnose(
     if reading.xreg and described is None:
         raise InputError("--xreg names the regressors of a model. Give one with --model, or leave it out.")
     loaded = load_column(data, reading)
-    fit = None if described is None else described.fit(loaded.y, loaded.xreg, reading.frequency, 1)
+    fit = None if described is None else described.fit(loaded.y, loaded.xreg, reading.seasons, 1)
     console.notes([] if fit is None else fit.notes)
     heading = "" if fit is None else printing.estimates(fit)
-    outputs.table(findings.table(loaded.y, reading.frequency, fit), heading, layout=console.prose)
-    outputs.plot(lambda figure: findings.draw(figure, loaded.y, reading.frequency, fit), height=1.5)
+    outputs.table(findings.table(loaded.y, reading.seasons, fit), heading, layout=console.prose)
+    outputs.plot(lambda figure: findings.draw(figure, loaded.y, reading.seasons, fit), height=1.5)
     outputs.deliver()

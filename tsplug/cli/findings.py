@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from tsplug import boxcox, diagnostics
-from tsplug.data.series import checked
+from tsplug.data.series import Frequency, checked
 from tsplug.data.time.timeline import spell
 from tsplug.diagnostics.correlations import default_reach
 from tsplug.errors import InputError
@@ -31,7 +31,7 @@ class Finding(NamedTuple):
     meaning: str = ""
 
 
-def table(y: pd.Series, frequency: float | None, fit: Fit | None) -> pd.DataFrame:
+def table(y: pd.Series, frequency: Frequency | None, fit: Fit | None) -> pd.DataFrame:
     rows = []
     for name, check in _checks(y, frequency, fit):
         try:
@@ -41,7 +41,7 @@ def table(y: pd.Series, frequency: float | None, fit: Fit | None) -> pd.DataFram
     return pd.DataFrame(rows, columns=["check", *Finding._fields])
 
 
-def draw(figure: Figure, y: pd.Series, frequency: float | None, fit: Fit | None) -> None:
+def draw(figure: Figure, y: pd.Series, frequency: Frequency | None, fit: Fit | None) -> None:
     """The series, or the fit's residuals, above its ACF and PACF."""
     from tsplug import plots
     from tsplug.plots.canvas import finish, line
@@ -55,8 +55,8 @@ def draw(figure: Figure, y: pd.Series, frequency: float | None, fit: Fit | None)
     plots.pacf_plot(shown, reach, panels["pacf"])
 
 
-def _checks(y: pd.Series, frequency: float | None, fit: Fit | None) -> Iterator[tuple[str, Callable[[], Finding]]]:
-    history, timeline = checked(y, frequency=frequency)
+def _checks(y: pd.Series, seasons: Frequency | None, fit: Fit | None) -> Iterator[tuple[str, Callable[[], Finding]]]:
+    history, timeline = checked(y, frequency=seasons)
     values, frequency, known = history.y, history.frequency, history.y[~np.isnan(history.y)]
     yield "rows", lambda: Finding(len(values), meaning=f"{spell(timeline.index[0])} to {spell(timeline.index[-1])}")
     yield "missing", lambda: Finding(len(values) - len(known))

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from tsplug.cli.options import Failures, Future, Levels, Many, Plot, Reading, Report, Writing
+from tsplug.errors import InputError
 
 
 def forecast(
@@ -30,8 +31,10 @@ def forecast(
     plot: Plot = None,
     save: Annotated[Path | None, Option(metavar="FILE", help="Save the fit.")] = None,
     load: Annotated[
-        Path | None, Option(metavar="FILE", help="Forecast from a saved fit: after DATA if given, with no refit.")
+        Path | None, Option(metavar="FILE", help="Forecast from a saved fit. DATA's rows append to its own, or revise them.")
     ] = None,
+    replace: Annotated[bool, Option("--replace", help="With --load, DATA takes the place of the saved rows.")] = False,
+    refit: Annotated[bool, Option("--refit", help="With --load and DATA, estimate the model again.")] = False,
 ) -> None:
     """Fit a model and forecast one series or many.
 
@@ -49,7 +52,9 @@ def forecast(
 
     outputs = Outputs(writing, [data, future, load], failures=failures, report=report, plot=plot, save=save)
     request = Request(horizon, level, reading, future, many, outputs)
+    if (replace or refit) and (load is None or data is None or (replace and refit)):
+        raise InputError("--replace and --refit each need --load and DATA, and exclude one another.")
     if load is None:
         request.fit(data, model or "auto_arima")
     else:
-        request.reuse(load, data, model)
+        request.reuse(load, data, model, replace, refit)

@@ -6,14 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 import tsplug
 from tsplug import checks
 from tsplug.cli import console, data
 from tsplug.cli.options import Many, Reading, levels_of
 from tsplug.cli.outputs import Outputs
 from tsplug.contract.forecaster import Forecaster
+from tsplug.data.factors import terms_of
 from tsplug.data.series import checked
-from tsplug.data.xreg import steps_covered
+from tsplug.data.time.timeline import spell
+from tsplug.data.xreg import horizon_of
 from tsplug.errors import InputError
 from tsplug.fitting import printing
 from tsplug.fitting.fit import Fit, default_horizon
@@ -42,23 +46,23 @@ class Request:
         if isinstance(loaded, data.Several):
             self._forecast_many(model, loaded)
             return
-        history, timeline = checked(loaded.y, frequency=self.reading.frequency)
+        history, timeline = checked(loaded.y, loaded.xreg, self.reading.seasons)
         ahead = data.regressors_ahead(loaded, self.future, self.reading)
-        h = self.horizon or steps_covered(ahead, timeline) or default_horizon(history)
-        self._forecast(model.fit(loaded.y, loaded.xreg, self.reading.frequency, h), h, ahead)
+        h = self.horizon or horizon_of(ahead, history, timeline) or default_horizon(history)
+        self._forecast(model.fit(loaded.y, loaded.xreg, self.reading.seasons, h), h, ahead)
 
-    def reuse(self, path: Path, source: str | None, text: str | None) -> None:
+    def reuse(self, path: Path, source: str | None, text: str | None, replace: bool, refit: bool) -> None:
         if text is not None or self.reading.frequency is not None or self.many.id or self.many.wide:
             raise InputError(
                 "--load has its own model and one series. Leave out --model, --frequency, --id and --wide."
             )
         fit = tsplug.load(path)
-        loaded = data.One(fit.y, list(fit.history.xreg_names))
+        loaded = data.One(fit.y, list(terms_of(fit.history.xreg_names)))
         if source is not None:
             loaded = data.load_like(source, self.reading, fit)
-            fit = fit.apply(loaded.y, loaded.xreg)
+            fit = fit.apply(loaded.y, loaded.xreg) if replace else _updated(fit, loaded, refit)
         ahead = data.regressors_ahead(loaded, self.future, self.reading)
-        self._forecast(fit, self.horizon or steps_covered(ahead, fit.timeline), ahead)
+        self._forecast(fit, self.horizon or horizon_of(ahead, fit.history, fit.timeline), ahead)
 
     def _forecast(self, fit: Fit, h: int | None, ahead: Any) -> None:
         self.outputs.refuse("failures", reason="is for many series. Leave it out, or pass --id or --wide.")
@@ -83,3 +87,16 @@ class Request:
             self.outputs.report(result)
         self.outputs.failures(result.failures)
         self.outputs.deliver()
+
+
+def _updated(fit: Fit, loaded: data.One, refit: bool) -> Fit:
+    """Says what became of the rows, since a file of another series would pass for a revision."""
+    later = fit.update(*loaded.new_rows, refit)
+    old, new = pd.DataFrame(fit.y), pd.DataFrame(later.y)
+    revised = (old.notna() & (new.reindex(old.index) != old)).any(axis=1).sum()
+    added = new.notna().any(axis=1).sum() - old.notna().any(axis=1).sum()
+    console.note(
+        f"The saved history gained {added:,} rows and had {revised:,} revised; it ends at {spell(new.index[-1])}."
+        + " To forecast from DATA alone, pass --replace." * bool(revised or not added)
+    )
+    return later

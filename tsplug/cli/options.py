@@ -10,11 +10,18 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from tsplug.errors import InputError
+
 
 class Format(StrEnum):
     table = "table"
     csv = "csv"
     json = "json"
+
+
+class Absent(StrEnum):
+    zero = "zero"
+    missing = "missing"
 
 
 Data = Annotated[str, Argument(metavar="DATA", help="A file, a dataset's name, or - for standard input.")]
@@ -41,7 +48,7 @@ class Reading:
     no_time: Annotated[bool, Option("--no-time", help="Take the rows in order, whatever their times.")] = False
     value: Annotated[list[str] | None, _columns("What to forecast. [default: the only column of numbers]")] = None
     frequency: Annotated[
-        float | None, Option(metavar="N", help="Observations in a season, as in R. [default: from the times]")
+        str | None, Option(metavar="N", help="Rows in a season, or in several: 24,168. [default: from the times]")
     ] = None
     sheet: Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet, or the R file's object.")] = None
     dayfirst: Annotated[
@@ -51,7 +58,15 @@ class Reading:
     decimal: Annotated[str | None, Option(metavar="MARK", help="The decimal mark, '.' or ','.")] = None
     separator: Annotated[str | None, Option(metavar="MARK", help=r"What separates cells, such as ';' or '\t'.")] = None
     encoding: Annotated[str | None, Option(metavar="NAME", help="The text's encoding, such as cp1250.")] = None
-    xreg: Annotated[list[str] | None, _columns("Regressors, known in advance.")] = None
+    xreg: Annotated[list[str] | None, _columns("Regressors, known in advance. Text is a factor.")] = None
+
+    @property
+    def seasons(self) -> Any:
+        """`frequency` as `fit` takes it."""
+        if self.frequency is None:
+            return None
+        listed = numbers_in([self.frequency], "--frequency takes the rows in a season, such as 12 or 24,168")
+        return listed[0] if len(listed) == 1 else tuple(listed)
 
 
 @dataclass(frozen=True)
@@ -60,6 +75,7 @@ class Many:
 
     id: Annotated[list[str] | None, _columns("What names the series, in a long table of many.")] = None
     wide: Annotated[bool, Option("--wide", help="Take each column of numbers as a series.")] = False
+    absent: Annotated[Absent | None, Option(help="What a time with no row is. [default: missing, or ask]")] = None
     jobs: Annotated[int | None, Option("--jobs", "-j", metavar="N", help="Cores to use; -1 for all.")] = None
     cluster: Annotated[
         str | None, Option("--cluster", "--dask", metavar="ADDRESS", help="A Dask scheduler to run on.")
@@ -104,10 +120,12 @@ def flattened(command: Callable[..., None]) -> Callable[..., None]:
 def levels_of(given: list[str] | None) -> tuple[float, ...]:
     """The levels in texts such as "80,95" and "99%"."""
     from tsplug import checks
-    from tsplug.errors import InputError
 
+    return checks.levels(numbers_in(given or ["80,95"], "--level takes percentages, such as 80,95", "%"))
+
+
+def numbers_in(given: list[str], expected: str, unit: str = "") -> list[float]:
     try:
-        listed = [float(each.rstrip("%")) for text in given or ["80,95"] for each in text.split(",")]
+        return [float(each.removesuffix(unit)) for text in given for each in text.split(",")]
     except ValueError:
-        raise InputError(f"--level takes percentages, such as 80,95, not {','.join(given or [])!r}.") from None
-    return checks.levels(listed)
+        raise InputError(f"{expected}, not {','.join(given)!r}.") from None

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from tsplug.cli import console
 from tsplug.cli.options import Format, Writing
 from tsplug.errors import FitError, InputError
+from tsplug.files.table import MAX_FILE_BYTES
 from tsplug.reports import tables
 from tsplug.storage.atomic import replacing
 
@@ -138,7 +139,14 @@ def _by_suffix(path: Path, option: str, known: Iterable[str], default: str | Non
 
 
 def _refuse_unwritable(paths: dict[str, Path], inputs: list[Path]) -> None:
-    seen = {_real(each): "an input" for each in inputs if isfile(_real(each))}
+    seen: dict[Path, str] = {}
+    existing = [_real(each) for each in paths.values() if isfile(_real(each))]
+    piped = _standard_input() if existing and Path("-") in inputs else None
+    for target in existing:
+        if any(isfile(_real(each)) and target.samefile(_real(each)) for each in inputs):
+            seen[target] = "an input"
+        elif piped and target.stat().st_size == len(piped) and target.read_bytes() == piped:
+            seen[target] = "the file that is on standard input"
     for option, path in paths.items():
         target, given = _real(path), f"--{option.replace('_', '-')} {path}"
         if target in seen:
@@ -148,6 +156,15 @@ def _refuse_unwritable(paths: dict[str, Path], inputs: list[Path]) -> None:
         if not isdir(target.parent):
             raise InputError(f"{given}: there is no folder {path.parent}. Make it, or choose another.")
         seen[target] = f"the file of --{option}"
+
+
+def _standard_input() -> bytes | None:
+    """What is piped in, which can then be read again. After `cat a.csv |`, only the content tells its file."""
+    if sys.stdin is None or sys.stdin.isatty():
+        return None
+    content = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+    sys.stdin = io.TextIOWrapper(io.BytesIO(content))
+    return content
 
 
 def _real(path: Path) -> Path:

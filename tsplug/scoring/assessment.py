@@ -35,8 +35,8 @@ def accuracy(forecast: Any, actual: Any = None) -> pd.DataFrame:
     if isinstance(forecast, Forecast) and actual is not None:
         future = beside(actual, forecast)
         rows["Test set"] = _measures(future, forecast.prediction.mean, scale)
-        for level, lower, upper in zip(forecast.levels, *forecast.intervals[:2], strict=True):
-            rows["Test set"] |= scores.interval_measures(future, lower, upper, level, _by_column(future))
+        mean, (lower, upper, _) = forecast.prediction.mean, forecast.intervals
+        rows["Test set"] |= scores.distribution_measures(future, mean, lower, upper, forecast.levels, _by_column(future))
     return _table(rows, targets)
 
 
