@@ -43,6 +43,13 @@ def test_the_ranking_score_is_shown_and_ranks_the_report(run):
     assert 'alt="sMAPE over all horizons"' in Path("scores.html").read_text()
 
 
+def test_backtest_takes_dates_and_scores_the_distribution(run):
+    line = "backtest air.csv -m snaive -h 3 --cutoff 1958-12 --cutoff 1959-12"
+    table = run(f"{line} --table forecasts --format csv").table
+    assert table["time"].tolist() == [f"{year}-0{month}-01" for year in (1959, 1960) for month in (1, 2, 3)]
+    assert {"CRPS", "pinball"} < set(run(f"{line} --by CRPS").out.split())
+
+
 def test_backtest_of_many_series_and_with_regressors(run):
     table = run("backtest shops.csv --id shop -m naive --folds 1 --table series --format csv").table
     assert table[["shop", "MAE"]].values.tolist() == [["'=1+1", 364 - 347], ["north", 178 - 172]]

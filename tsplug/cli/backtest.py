@@ -10,7 +10,9 @@ from tsplug.cli import console
 from tsplug.cli.options import Data, Failures, Levels, Many, Plot, Reading, Report, Writing, levels_of
 from tsplug.errors import InputError
 
-MINOR_SCORES = r"ME|MPE|ACF1|Theil's U|MSE|R2|sMAPE|winkler_.*|pinball_.*"  # left out, so that the rest fit on a terminal
+MINOR_SCORES = (
+    r"ME|MPE|ACF1|Theil's U|MSE|R2|sMAPE|winkler_.*|pinball_.*"  # left out, so that the rest fit on a terminal
+)
 
 
 class Shown(StrEnum):
@@ -25,11 +27,18 @@ def backtest(
     model: Annotated[
         list[str] | None, Option("--model", "-m", metavar="TEXT", help="Repeat it to compare. [default: auto_arima]")
     ] = None,
-    horizon: Annotated[int, Option("--horizon", "-h", metavar="N", help="Steps ahead from each origin.")] = 1,
-    initial: Annotated[int | None, Option(metavar="N", help="Rows that the first fold trains on.")] = None,
+    horizon: Annotated[str, Option("--horizon", "-h", metavar="N", help="Steps ahead, or a span: '28 days'.")] = "1",
+    initial: Annotated[
+        str | None, Option(metavar="N", help="Rows that the first fold trains on, or its last date.")
+    ] = None,
     folds: Annotated[int | None, Option(metavar="N", help="Take only this many origins, from the end.")] = None,
-    step: Annotated[int, Option(metavar="N", help="Rows from one origin to the next.")] = 1,
-    window: Annotated[str, Option(metavar="KIND", help="expanding, sliding, or a number of rows.")] = "expanding",
+    step: Annotated[str, Option(metavar="N", help="Rows, or a span, from one origin to the next.")] = "1",
+    cutoff: Annotated[
+        list[str] | None, Option(metavar="TIME", help="The last time that a fold trains on. Repeat it.")
+    ] = None,
+    window: Annotated[
+        str, Option(metavar="KIND", help="expanding, sliding, a number of rows, or a span.")
+    ] = "expanding",
     refit: Annotated[str, Option(metavar="WHEN", help="always, never, or every so many origins.")] = "always",
     level: Levels = None,
     *,
@@ -57,28 +66,37 @@ def backtest(
 
     outputs = Outputs(writing, [data], failures=failures, report=report, plot=plot)
     models = {text.strip(): parse_model(text) for text in model or ["auto_arima"]}
-    plan: dict[str, Any] = {"folds": folds, "step": step, "level": levels_of(level), "refit": _refit(refit)}
-    plan["window"] = int(window) if window.isdecimal() else window
+    plan: dict[str, Any] = {"folds": folds, "level": levels_of(level), "refit": _refit(refit)}
+    sizes = {"h": horizon, "initial": initial, "step": step, "window": window}
+    plan |= {name: _number_or_text(text) for name, text in sizes.items() if text is not None}
+    plan["cutoffs"] = cutoff and list(map(_number_or_text, cutoff))
     loaded = load(data, reading, many, models.values())
     with console.failures_reported():
         if isinstance(loaded, Several):
-            result = tsplug.backtest_many(models, loaded.frame, horizon, initial, **plan, **loaded.roles)
+            result = tsplug.backtest_many(models, loaded.frame, **plan, **loaded.roles)
         elif table is Shown.series:
             raise InputError("--table series is for many series. Leave it out, or pass --id or --wide.")
         else:
             plan |= {"xreg": loaded.xreg, "frequency": reading.seasons, **many.workers}
-            result = tsplug.backtest(models, loaded.y, horizon, initial, **plan)
-    console.notes(note for note in result.notes if "see .failures" not in note)
+            result = tsplug.backtest(models, loaded.y, **plan)
+    console.notes(note for note in result.notes if note not in result.failure_notes)
     outputs.table(_table(result, table, by), result.title, layout=lambda each: _brief(each, by))
     outputs.report(result, by=by)
     draw = result.plot
-    outputs.plot(lambda figure: draw("horizon" if horizon > 1 else "scores", figure.subplots(), score=by))
+    outputs.plot(lambda figure: draw("horizon" if plan["h"] != 1 else "scores", figure.subplots(), score=by))
     outputs.failures(result.failures)
     outputs.deliver()
 
 
 def _brief(table: Any, by: str) -> str:
     return console.figures(table[[name for name in table if name == by or not re.fullmatch(MINOR_SCORES, name)]])
+
+
+def _number_or_text(text: str) -> float | str:
+    """Text that is no number is a date or a span of time, which the library reads."""
+    if re.fullmatch(r"-?[0-9]+", text):
+        return int(text)
+    return float(text) if re.fullmatch(r"[0-9]+\.[0-9]+", text) else text
 
 
 def _refit(text: str) -> bool | int:

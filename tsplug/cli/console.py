@@ -43,7 +43,7 @@ def notes(texts: Iterable[str], kind: str = "Note") -> None:
 
 
 def by_series(table: pd.DataFrame) -> Iterable[str]:
-    """A line for each row of notes or failures, whose last column is the text and whose others say where."""
+    """A line for each row of failures, whose last column is the text and whose others say where."""
     from tsplug.reports.tables import rounded
 
     return (
@@ -55,8 +55,9 @@ def by_series(table: pd.DataFrame) -> Iterable[str]:
 @contextmanager
 def failures_reported() -> Iterator[None]:
     """Hides the library's warning that points to `.failures`, since the command lists them itself."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", r".*\.failures")
+    from tsplug.backtesting import FailureWarning
+
+    with warnings.catch_warnings(action="ignore", category=FailureWarning):
         yield
 
 

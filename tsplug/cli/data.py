@@ -56,7 +56,12 @@ def load(data: str, reading: Reading, many: Many, models: Iterable[Forecaster]) 
     table = _table(data, reading)
     ids, xreg = _names(table, many.id), _names(table, reading.xreg)
     frame, targets = _frame(table, reading, ids, xreg)
-    shared = {"xreg": xreg or None, "frequency": reading.seasons, "absent": many.absent and many.absent.value, **many.workers}
+    shared = {
+        "xreg": xreg or None,
+        "frequency": reading.seasons,
+        "absent": many.absent and many.absent.value,
+        **many.workers,
+    }
     if ids:
         return Several(frame, {"id": ids, "time": frame.columns[len(ids)], "value": _only(targets), **shared})
     together = all(model.can().multivariate for model in models)

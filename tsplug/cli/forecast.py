@@ -31,7 +31,8 @@ def forecast(
     plot: Plot = None,
     save: Annotated[Path | None, Option(metavar="FILE", help="Save the fit.")] = None,
     load: Annotated[
-        Path | None, Option(metavar="FILE", help="Forecast from a saved fit. DATA's rows append to its own, or revise them.")
+        Path | None,
+        Option(metavar="FILE", help="Forecast from a saved fit. DATA's rows append to its own, or revise them."),
     ] = None,
     replace: Annotated[bool, Option("--replace", help="With --load, DATA takes the place of the saved rows.")] = False,
     refit: Annotated[bool, Option("--refit", help="With --load and DATA, estimate the model again.")] = False,

@@ -76,12 +76,10 @@ class Request:
     def _forecast_many(self, model: Forecaster, loaded: data.Several) -> None:
         self.outputs.refuse("save", "plot", reason="is for one series. Leave it out; --report shows many.")
         future = None if self.future is None else data.future_of_many(loaded, self.future, self.reading)
-        # Describing each fit gives its notes, but would slow the models that take all series at once many times over.
-        describe = type(model).forecast_stack is Forecaster.forecast_stack
-        options = {"future": future, "level": levels_of(self.level), "describe": describe, **loaded.roles}
+        options = {"future": future, "level": levels_of(self.level), **loaded.roles}
         with console.failures_reported():
             result = tsplug.forecast_many(model, loaded.frame, self.horizon, **options)
-        console.notes(console.by_series(result.notes))
+        console.notes(result.grouped_notes)
         if len(result.forecasts):
             self.outputs.table(result.forecasts.rename(columns={loaded.roles.get("time", "time"): "time"}))
             self.outputs.report(result)

@@ -36,7 +36,9 @@ def accuracy(forecast: Any, actual: Any = None) -> pd.DataFrame:
         future = beside(actual, forecast)
         rows["Test set"] = _measures(future, forecast.prediction.mean, scale)
         mean, (lower, upper, _) = forecast.prediction.mean, forecast.intervals
-        rows["Test set"] |= scores.distribution_measures(future, mean, lower, upper, forecast.levels, _by_column(future))
+        rows["Test set"] |= scores.distribution_measures(
+            future, mean, lower, upper, forecast.levels, _by_column(future)
+        )
     return _table(rows, targets)
 
 
