@@ -47,7 +47,7 @@ class Forest(Learner):
         return cls(roots, nodes, thresholds, values, features)
 
     def predict(self, inputs: Array) -> Array:
-        from tsplug_sklearn.walking import summed_leaves
+        from tsplug_sklearn.traversal import summed_leaves
 
         if inputs.shape[1] != self.features:
             raise InputError("The trees were not trained on these windows. Fit the model again.")

@@ -108,7 +108,9 @@ class Custom(RegressorForecaster):
     def centred(self) -> bool:
         from sklearn.utils import get_tags
 
-        last = self.regressor.steps[-1][1] if hasattr(self.regressor, "steps") else self.regressor
+        last = self.regressor
+        while hasattr(last, "steps") or {"refit", "estimator"} <= vars(last).keys():  # a pipeline or a search
+            last = last.steps[-1][1] if hasattr(last, "steps") else last.estimator
         needs_positive = get_tags(last).target_tags.positive_only or any(
             getattr(last, option, None) in ("poisson", "gamma") for option in ("loss", "criterion")
         )

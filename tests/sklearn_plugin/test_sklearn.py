@@ -1,14 +1,20 @@
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import skops.io
+from scipy import stats
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingRegressor
-from sklearn.linear_model import LogisticRegression, PoissonRegressor, Ridge
+from sklearn.feature_selection import SelectKBest, f_regression
+from sklearn.gaussian_process import GaussianProcessRegressor, kernels
+from sklearn.linear_model import LogisticRegression, PoissonRegressor, Ridge, RidgeCV, TweedieRegressor
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV, TimeSeriesSplit
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import SplineTransformer, StandardScaler
 from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
@@ -97,6 +103,43 @@ def test_a_regressor_with_one_output_gives_a_vector_and_is_saved(regressor, tmp_
     fit.save(tmp_path / "fit.tsplug")
     assert tsplug.load(tmp_path / "fit.tsplug").forecast().to_frame().equals(fit.forecast().to_frame())
     assert not hasattr(regressor, "n_features_in_")
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_searches_processes_and_their_kind_load_and_refit_in_a_new_process(tmp_path):
+    folds = TimeSeriesSplit(2)
+    regressors = [
+        GridSearchCV(PoissonRegressor(), {"alpha": [1, 2]}, cv=2),
+        GridSearchCV(DecisionTreeRegressor(), {"max_depth": range(2, 4)}, cv=folds, scoring="neg_mean_absolute_error"),
+        RandomizedSearchCV(Ridge(), {"alpha": stats.loguniform(1, 9), "max_iter": stats.randint(5, 9)}, n_iter=2, cv=2),
+        GaussianProcessRegressor(2 * kernels.Matern() + kernels.WhiteKernel() + kernels.DotProduct() ** 2),
+        make_pipeline(SelectKBest(f_regression, k=2), SplineTransformer(), RidgeCV(cv=folds)),
+        HistGradientBoostingRegressor(max_iter=2, early_stopping=True, scoring="r2", min_samples_leaf=3),
+        KNeighborsRegressor(p=3),
+        TweedieRegressor(),
+    ]
+    fits = [custom(regressor, width=3).fit(air.iloc[:60]) for regressor in regressors]
+    paths = [tmp_path / f"{at}.tsplug" for at in range(len(fits))]
+    for fit, path in zip(fits, paths, strict=True):
+        fit.save(path)
+    script = """
+import sys, tsplug
+for fit in map(tsplug.load, sys.argv[1:]):
+    again = fit.model.fit(tsplug.dataset("AirPassengers").iloc[:60])
+    print(*fit.forecast(2, level=None).mean, *again.forecast(2, level=None).mean)
+"""
+    lines = subprocess.check_output([sys.executable, "-c", script, *paths], text=True).splitlines()
+    np.testing.assert_allclose(np.loadtxt(lines), [2 * fit.forecast(2, level=None).mean.tolist() for fit in fits])
+
+
+def test_a_search_with_a_scorer_of_ones_own_is_not_saved():
+    with pytest.raises(InputError, match="would run code"):
+        storage.dumps(GridSearchCV(Ridge(), {"alpha": [1]}, scoring=lambda *given: 0))
+
+
+def test_only_a_distribution_is_rebuilt_by_its_name():
+    with pytest.raises(InputError, match="never loads"):
+        storage.loads(skops.io.dumps(Ridge(alpha=(storage.SCIPY, "describe", ([1, 2],), {}))))
 
 
 def test_a_neighbour_at_no_distance_takes_all_the_weight():
