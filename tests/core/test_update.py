@@ -63,6 +63,16 @@ def test_rows_with_no_times_follow_the_last_unless_they_are_the_whole_series(y):
     assert len(NAIVE.fit([1, 2, 1, 2]).update([1, 2, 1, 2]).y) == 8
 
 
+def test_times_in_a_column_or_as_keys_are_never_ignored():
+    fit = NAIVE.fit(Y[:50])
+    for table in (Y[45:].reset_index(), Y[45:].rename_axis("date").reset_index()):
+        assert_series_equal(fit.update(table).y, Y)
+    with pytest.raises(InputError, match="Pass those of the fit"):
+        fit.update({"2025-01-01": 1.0})
+    with pytest.raises(InputError, match="2025Q1 is not on the fit's step"):
+        NAIVE.fit(Y.to_period()).update(pd.Series([1.0], pd.period_range("2025", periods=1, freq="Q")))
+
+
 def test_a_value_is_revised_but_never_erased():
     fit = NAIVE.fit(Y).update(pd.Series([np.nan, 7.0], MONTHS[-2:]))
     assert fit.y.tolist() == [*VALUES[:-1], 7] and "left the known values as they were" in fit.notes[0]
@@ -99,6 +109,7 @@ def test_regressors_come_with_the_new_times():
     for xreg in (X, X[48:60], X[50:60], X.to_numpy()[48:60], X.reset_index(drop=True)):
         assert_same(fit.update(Y[48:], xreg), fit.apply(Y, X), X)
     assert_same(fit.update(Y[48:50] + 1), fit.apply(Y[:50] + (MONTHS[:50] >= MONTHS[48]), X), X)
+    assert_same(fit.update(Y.iloc[50], X.iloc[50]), fit.apply(Y[:51], X), X)
     assert fit.update(Y[49:50], [9.0]).history.xreg[-1] == 9
     assert fit.update(Y[55:], X).history.xreg.tolist() == X[:60].to_numpy().tolist()
     for xreg, message in [(None, "Pass their values"), (X[:55], "no row for 2024-08-01"), ([1, 2], "has 2 rows")]:

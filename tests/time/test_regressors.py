@@ -97,7 +97,8 @@ def test_a_table_with_no_times_never_lends_its_past_to_the_future(y):
     for whole in (table, table.to_numpy()):
         assert_exact(fit, whole)
         assert len(fit.forecast(xreg=whole)) == 6
-    for h, past in [(None, table[:30]), (30, table[:30]), (6, table[:6]), (36, table), (None, PAST.to_numpy())]:
+    first_rows = [(None, table[:30]), (30, table[:30]), (6, table[:6]), (36, table), (None, PAST.to_numpy())]
+    for h, past in [*first_rows, (6, table[24:30])]:
         with pytest.raises(InputError, match=r"no row for|repeats the regressors of the past"):
             fit.forecast(h, past)
 

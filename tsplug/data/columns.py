@@ -67,6 +67,13 @@ def as_frame(data: Any, role: str, names: tuple[str, ...] | None = None) -> tupl
     return frame.set_axis(list(names or _default_names(role, frame.shape[1])), axis=1), indexed
 
 
+def as_rows(data: Any, names: tuple[Hashable, ...]) -> Any:
+    """`data`, or a table of one row if it is a row of the columns `names`, as `frame.iloc[-1]` is."""
+    if isinstance(data, pd.Series) and data.index.dtype.kind in "OU" and names and set(names) <= set(data.index):
+        return data.to_dict() if data.name is None else data.to_frame().T.infer_objects()
+    return data
+
+
 def unnamed_columns(role: str, count: int, names: tuple[str, ...]) -> InputError:
     return InputError(f"{role} has {count} unnamed columns. Pass the regressors {', '.join(map(repr, names))}.")
 

@@ -94,9 +94,7 @@ class Numbered(NamedTuple):
         values = self.values.copy()
         for column, (own, wanted) in enumerate(zip(self.terms.values(), terms.values(), strict=True)):
             if own is not None and wanted is not None and own != wanted:
-                positions = {level: position for position, level in enumerate(wanted)}
-                table = np.array([*(positions.get(level, np.nan) for level in own), np.nan])
-                values[:, column] = table[np.nan_to_num(values[:, column], nan=-1).astype(np.intp)]
+                values[:, column] = _positions(own, wanted)[np.nan_to_num(values[:, column], nan=-1).astype(np.intp)]
         return values
 
 
@@ -188,7 +186,13 @@ def _level_numbers(column: pd.Series) -> tuple[Array, Levels]:
         codes, found = pd.factorize(column)
     labels = [_label(each) for each in found]
     levels = tuple(dict.fromkeys(labels)) if ordered else in_order(set(labels))
-    return np.append(pd.Index(levels, object).get_indexer(pd.Index(labels, object)), np.nan)[codes], levels
+    return _positions(labels, levels)[codes], levels
+
+
+def _positions(labels: Iterable[str], levels: Levels) -> Array:
+    """Each label's position among `levels` or NaN, and a last NaN for the code -1 of a missing label."""
+    positions = {level: position for position, level in enumerate(levels)}
+    return np.array([*(positions.get(label, np.nan) for label in labels), np.nan])
 
 
 def _label(level: Hashable) -> str:

@@ -46,7 +46,7 @@ def starts_with(rows: Array, past: Array) -> bool:
     """Whether `rows` begin with all of `past`, of which a few may be revised."""
     if len(rows) < len(past):
         return False
-    same = np.isclose(rows[: len(past)], past, rtol=1e-9, atol=0, equal_nan=True).all(axis=1)
+    same: Any = np.isclose(rows[: len(past)], past, rtol=1e-9, atol=0, equal_nan=True).all(axis=1)
     telling = same[1:][np.abs(np.diff(past, axis=0)).sum(axis=1) > 0]  # runs of zeros agree by chance
     return bool(same.all() or (len(telling) >= 10 and telling.mean() >= SHARE_UNREVISED))
 
@@ -72,7 +72,7 @@ def _in_one_zone(index: Any, timeline: Timeline, role: str) -> pd.Index:
     zone, other = getattr(own, "tz", None), getattr(index, "tz", None)
     if zone is other is None or str(zone) == str(other):
         return index
-    first = pd.DatetimeIndex(timeline.grid.dates(0, 3))
+    first: Any = timeline.grid.dates(0, 3)
     within_a_day = (first[1:] - first[:-1]).min() < SHORTEST_DAY
     if None not in (zone, other) and (within_a_day or np.isin(_clock(index.tz_convert(zone)), _clock(own)).all()):
         return index

@@ -14,7 +14,7 @@ import pandas as pd
 from tsplug import checks
 from tsplug.contract.history import Array, History
 from tsplug.data import factors
-from tsplug.data.columns import Columns, as_columns
+from tsplug.data.columns import Columns, as_columns, as_rows
 from tsplug.data.factors import Numbered
 from tsplug.data.matching import counts_from_zero, restates, starts_with, steps_of, time_at
 from tsplug.data.time.grids import Steps
@@ -25,7 +25,7 @@ from tsplug.errors import InputError
 
 def updated(history: History, timeline: Timeline, rows: Any, xreg: Any, refit: bool) -> tuple[History, Timeline]:
     """The merged history and its times. Only for a `refit` may a factor gain levels."""
-    columns = _new_columns(rows, history.columns)
+    columns = _new_columns(rows, history.columns, timeline)
     if not len(columns.values):
         return history, timeline
     steps = _steps(columns, history, timeline)
@@ -45,20 +45,22 @@ def updated(history: History, timeline: Timeline, rows: Any, xreg: Any, refit: b
     return replace(history.rows(first, stop), values=values, xreg=regressors, xreg_names=names), longer
 
 
-def _new_columns(rows: Any, names: tuple[Hashable, ...]) -> Columns:
+def _new_columns(rows: Any, names: tuple[Hashable, ...], timeline: Timeline) -> Columns:
     """The new values in the order of the fit's columns. One row may come alone, as a number or as `frame.iloc[-1]`."""
-    if isinstance(rows, Real):
-        rows = [rows]
-    if isinstance(rows, pd.Series) and rows.index.dtype.kind in "OU" and set(names) <= set(rows.index):
-        rows = rows.to_dict() if rows.name is None else rows.to_frame().T
+    rows = [rows] if isinstance(rows, Real) else as_rows(rows, names)
+    if isinstance(rows, pd.DataFrame) and rows.index.dtype.kind == "i":
+        dated = [name for name, kind in rows.dtypes.items() if kind.kind == "M" or isinstance(kind, pd.PeriodDtype)]
+        times = [timeline.name] if timeline.name in rows.columns and timeline.name not in names else dated
+        rows = rows.set_index(times) if times else rows
     if isinstance(rows, pd.DataFrame | dict) and set(names) <= set(rows):
         rows = rows[list(names)] if isinstance(rows, pd.DataFrame) else {name: rows[name] for name in names}
     columns = as_columns(rows, "new_rows")
     if isinstance(rows, dict) and not any(isinstance(each, pd.Series) for each in rows.values()):
         columns = columns._replace(index=None)
     if len(names) > 1 and columns.index is None and not columns.named and np.ndim(rows) == 1:
-        return _new_columns(columns.values.T, names)
-    if len(columns.names) != len(names) or (len(names) > 1 and columns.named and columns.names != names):
+        return _new_columns(columns.values.T, names, timeline)
+    by_name = columns.named and (len(names) > 1 or isinstance(rows, dict))
+    if len(columns.names) != len(names) or (by_name and columns.names != names):
         raise InputError(f"new_rows has the columns {list(columns.names)}. Pass those of the fit: {list(names)}.")
     return columns
 
@@ -86,7 +88,8 @@ def _steps(columns: Columns, history: History, timeline: Timeline) -> Steps:
 
 def _on_the_grid(steps: Array, index: pd.Index, timeline: Timeline) -> Steps:
     own = f"the fit's step ({time_at(timeline, 0)} and {time_at(timeline, 1)})"
-    if (off := steps != np.round(steps)).any():
+    other_periods = isinstance(timeline.given, pd.PeriodIndex) and isinstance(index, pd.PeriodIndex)
+    if (off := (steps != np.round(steps)) | (other_periods and index.dtype != timeline.index.dtype)).any():
         raise InputError(f"The new row for {spell(index[off][0])} is not on {own}. Correct its time, or resample.")
     if (repeated := pd.Index(steps).duplicated()).any():
         raise InputError(
@@ -119,8 +122,9 @@ def _timeline(old: Timeline, index: pd.Index | None, steps: Steps, first: int, s
         return Timeline.of_rows(stop)
     labels, known = old.labels(first, stop), np.arange(old.length) if old.steps is None else old.steps
     if not old.index.equals(labels[-first : old.length - first]):  # such as the last trading day of each month
-        given = [(old.index, np.arange(old.length))] + [(index, steps)] * (getattr(index, "dtype", 0) == labels.dtype)
-        source = np.arange(len(labels))
+        given, source = [(old.index, np.arange(old.length))], np.arange(len(labels))
+        if index is not None and index.dtype == labels.dtype:
+            given.append((index, steps))
         for times, places in given:
             source[places - first] = len(labels) + np.arange(len(places))
             labels = labels.append(times)

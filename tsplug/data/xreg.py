@@ -8,7 +8,7 @@ import numpy as np
 
 from tsplug.contract.history import Array, History
 from tsplug.data import factors
-from tsplug.data.columns import Columns, as_columns, as_frame, holds_only_numbers, unnamed_columns
+from tsplug.data.columns import Columns, as_columns, as_frame, as_rows, holds_only_numbers, unnamed_columns
 from tsplug.data.factors import Design, Numbered, terms_of
 from tsplug.data.matching import counts_from_zero, restates, starts_with, steps_of, time_at
 from tsplug.data.time.grids import Steps
@@ -63,8 +63,9 @@ def regressors_at(
     """
     columns, terms = _in_order(xreg, history.xreg_names)
     if (steps := _later_steps(columns, terms, history, timeline, len(listed))) is None:
-        _with_rows(columns, len(listed), counted)
-        steps = wanted[listed].astype(float)
+        values = np.full((len(wanted), len(terms)), np.nan)
+        values[listed] = _with_rows(columns, len(listed), counted)
+        return Numbered(values, terms)
     return Numbered(_at_steps(columns, steps, timeline, wanted, needed), terms)
 
 
@@ -106,10 +107,11 @@ def _in_order(xreg: Any, names: tuple[str, ...] | None) -> tuple[Columns, dict[s
     wanted = None if names is None else tuple(terms_of(names))
     if xreg is None:
         raise InputError(f"The model was fitted with the regressors {_listed(wanted)}. Pass their values as xreg.")
+    xreg = as_rows(xreg, wanted or ())
     found: dict[str, factors.Levels | None] = {}
     if isinstance(names, Design) or not holds_only_numbers(xreg):
         frame, indexed = as_frame(xreg, "xreg", wanted)
-        frame, found = factors.with_level_numbers(frame, names)
+        frame, found = factors.with_level_numbers(frame, names if wanted else None)
         columns = as_columns(frame, "xreg")
         columns = columns if indexed else columns._replace(index=None)
     else:
@@ -154,6 +156,8 @@ def _later_steps(
     values, past = Numbered(columns.values, terms).coded(history.xreg_names), history.xreg
     if restates(values, past) or (len(past) < count != rows and starts_with(values, past)):
         return np.arange(count, dtype=float)
+    if index is not None and restates(values[::-1], past[::-1]):
+        return np.arange(len(past) - count, len(past), dtype=float)
     if not unlabelled or count == rows or (steps := steps_of(index, timeline, "xreg")) is None:
         return None
     if rows is not None:

@@ -70,7 +70,7 @@ def beside(actual: Any, forecast: Forecast) -> Array:
         span = f"{spell(forecast.index[0])} to {spell(forecast.index[-1])}"
         raise InputError(f"actual has no value in the forecast's times, {span}. Pass the values of those times.")
     if (counts := np.bincount(steps[inside].astype(int))).max() > 1:
-        raise InputError(f"actual has several rows for {spell(forecast.index[counts.argmax()])}. Give it one.")
+        raise InputError(f"actual has several rows for {spell(forecast.index[int(counts.argmax())])}. Give it one.")
     placed = np.full(forecast.prediction.mean.shape, np.nan)
     placed[steps[inside].astype(int)] = columns.values[inside]
     return placed
