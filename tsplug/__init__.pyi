@@ -19,7 +19,8 @@ from .backtesting import Backtest as Backtest
 from .backtesting import backtest as backtest
 from .backtesting import diebold_mariano as diebold_mariano
 from .boxcox import BoxCoxOption as BoxCoxOption
-from .contract.forecaster import Abilities as Abilities
+from .contract.abilities import Abilities as Abilities
+from .contract.batch import Batch as Batch
 from .contract.forecaster import Forecaster as Forecaster
 from .contract.history import Array as Array
 from .contract.history import Future as Future

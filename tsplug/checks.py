@@ -12,6 +12,7 @@ from tsplug.errors import InputError, unknown_name
 MAX_HORIZON = 1_000_000
 MAX_ROWS = 50_000_000
 MAX_FREQUENCY = 1_000_000
+MAX_SIMULATED = 20_000_000
 
 
 def whole_number(name: str, value: Any, low: int = 0, high: int = MAX_ROWS) -> int:
@@ -67,3 +68,22 @@ def levels(level: Any) -> tuple[float, ...]:
     if not all(1 <= each < 100 for each in given):
         raise InputError(f"level must hold percentages from 1 to below 100, such as (80, 95), not {level!r}.")
     return tuple(sorted({int(each) if each.is_integer() else each for each in given}))
+
+
+def probabilities(given: Any) -> tuple[float, ...]:
+    """One probability or several, each above 0 and below 1, in the order given."""
+    listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    checked = tuple(number("Each probability", each) for each in listed)
+    if not checked or not all(0 < each < 1 for each in checked):
+        raise InputError(f"Give probabilities above 0 and below 1, such as [0.5, 0.95], not {given!r}.")
+    return checked
+
+
+def simulated_values(paths: int, h: int) -> int:
+    """The size of a simulation."""
+    if paths * h > MAX_SIMULATED:
+        raise InputError(
+            f"A simulation may have {MAX_SIMULATED:,} values at most, and {paths:,} paths of {h:,} have more. "
+            "Ask for fewer paths or fewer steps, or for no intervals."
+        )
+    return paths * h

@@ -68,7 +68,7 @@ def _by_reflections(design: Array, y: Array, negligible: Array | None) -> tuple[
         aliased = np.abs(triangle.diagonal()[:rank]) <= negligible[kept[:rank]]
         if not aliased.any():
             projection = triangle[:rank, len(kept) :].reshape(rank, *y.shape[1:])
-            return kept[:rank], np.linalg.inv(triangle[:rank, :rank]), projection
+            return kept[:rank], np.asarray(np.linalg.inv(triangle[:rank, :rank]), float), projection
         kept, triangle = np.delete(kept, aliased.argmax()), _triangle(np.delete(triangle, aliased.argmax(), axis=1))
 
 

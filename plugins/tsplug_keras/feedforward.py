@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tsplug import InputError, checks
@@ -17,6 +17,7 @@ from tsplug_keras.settings import Shapes
 class Linear(Network):
     """One dense layer on lagged values and regressors: an autoregression trained by gradient descent."""
 
+    abilities = replace(Network.abilities, parametric=True)
     r_twin = "r.arima"
 
     use_bias: bool = True

@@ -2,12 +2,26 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 import tsplug
-from tsplug import Abilities, Array, Forecaster, Future, History, InputError, OneStep, Prediction, Summary, Trained
+from tsplug import (
+    Abilities,
+    Array,
+    Batch,
+    Forecaster,
+    Future,
+    History,
+    InputError,
+    OneStep,
+    Prediction,
+    Summary,
+    Trained,
+)
+
+Data = TypeVar("Data", History, Batch)
 
 
 @dataclass(frozen=True)
@@ -37,15 +51,7 @@ class Combination(Forecaster):
             self.set_checked(weights=weights)
 
     def can(self) -> Abilities:
-        members = [model.can() for model in self.models]
-        return Abilities(
-            multivariate=all(each.multivariate for each in members),
-            regressors=any(each.regressors for each in members),
-            missing=all(each.missing for each in members),
-            needs_horizon=any(each.needs_horizon for each in members),
-            intervals=all(each.intervals for each in members),
-            thread_safe=all(each.thread_safe for each in members),
-        )
+        return Abilities.together([model.can() for model in self.models])
 
     def target_columns(self, columns: tuple[Hashable, ...]) -> tuple[Hashable, ...]:
         targets = {model.target_columns(columns) for model in self.models}
@@ -57,18 +63,15 @@ class Combination(Forecaster):
         return [model.train(_for_model(model, history)) for model in self.models]
 
     def predict(self, state: list[Trained], history: History, future: Future) -> Prediction:
-        predictions = []
-        for member in state:
-            seen = _for_model(member.model, history)
-            predictions.append(member.predict(seen, future._replace(xreg=future.xreg[:, : len(seen.xreg_names)])))
-        return self._pooled(predictions)
+        return self._averaged([each.predict(*_inputs(each, history, future)) for each in state])
 
-    def predict_origins(
-        self, state: list[Trained], history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
-    ) -> Prediction:
-        return self._pooled(
-            [each.predict_origins(_for_model(each.model, history), origins, h, levels) for each in state]
-        )
+    def predict_batch(self, state: list[Trained], histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
+        return self._averaged([each.predict_batch(_for_model(each.model, histories), h, levels) for each in state])
+
+    def simulate(self, state: list[Trained], history: History, future: Future, innovations: Array) -> Array | None:
+        """Every member meets the same surprises."""
+        paths = [each.simulate_errors(*_inputs(each, history, future), np.atleast_3d(innovations)) for each in state]
+        return None if any(each is None for each in paths) else self._average(paths)
 
     def one_step(self, state: list[Trained], history: History) -> OneStep:
         return OneStep(self._average([each.one_step(_for_model(each.model, history))[0] for each in state]))
@@ -78,7 +81,7 @@ class Combination(Forecaster):
         shares = np.divide(self.weights, sum(self.weights)) if self.weights else [1 / len(state)] * len(state)
         return Summary(
             f"Combination of {len(state)} models",
-            notes=tuple(f"{each.summary.label}: {note}" for each in state for note in each.summary.notes),
+            notes=tuple(note for each in state for note in each.summary.labelled_notes),
             text="\n".join(f"{share:.4f}  {label}" for share, label in zip(shares, labels, strict=True)),
             details={"members": labels},
         )
@@ -86,18 +89,22 @@ class Combination(Forecaster):
     def _average(self, parts: Sequence[Any]) -> Array:
         return np.average(parts, axis=0, weights=self.weights)
 
-    def _pooled(self, predictions: list[Prediction]) -> Prediction:
-        means, _, lowers, uppers = zip(*predictions, strict=True)
-        if any(lower is None for lower in lowers):
-            return Prediction(self._average(means))
-        return Prediction(self._average(means), None, self._average(lowers), self._average(uppers))
+    def _averaged(self, predictions: list[Prediction]) -> Prediction:
+        mean = self._average([each.mean for each in predictions])
+        if any(each.lower is None for each in predictions):
+            return Prediction(mean)
+        lower, upper = zip(*((each.lower, each.upper) for each in predictions), strict=True)
+        return Prediction(mean, None, self._average(lower), self._average(upper))
 
 
 def _listed(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else []
 
 
-def _for_model(model: Forecaster, history: History) -> History:
-    if not history.xreg_names or model.can().regressors:
-        return history
-    return history.without_regressors()
+def _for_model(model: Forecaster, data: Data) -> Data:
+    return data if model.can().regressors else data.without_regressors()
+
+
+def _inputs(member: Trained, history: History, future: Future) -> tuple[History, Future]:
+    seen = _for_model(member.model, history)
+    return seen, future._replace(xreg=future.xreg[:, : len(seen.xreg_names)])

@@ -7,13 +7,27 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from tsplug import Abilities, Array, BoxCoxOption, Forecaster, Future, History, OneStep, Prediction, Summary, checks
+from tsplug import (
+    Abilities,
+    Array,
+    Batch,
+    BoxCoxOption,
+    Forecaster,
+    Future,
+    History,
+    OneStep,
+    Prediction,
+    Summary,
+    checks,
+)
 from tsplug_native.sampling import (
     TOO_SHORT_FOR_INTERVALS,
     Statistic,
     mean_and_variance,
+    of_each,
     student_intervals,
     whole_period,
+    with_estimation_error,
 )
 
 NON_SEASONAL_WIDTH = 3
@@ -22,7 +36,7 @@ NON_SEASONAL_WIDTH = 3
 class Sample(NamedTuple):
     mean: Statistic
     variance: Statistic
-    size: int
+    size: Statistic
 
     @classmethod
     def of(cls, values: Array) -> Self:
@@ -32,12 +46,15 @@ class Sample(NamedTuple):
         scale = np.sqrt(self.variance * (1 + 1 / self.size)) * np.ones((1,) * len(shape))
         return student_intervals(np.full(shape, self.mean), scale, self.size - 1, levels)
 
+    def paths(self, innovations: Array) -> Array:
+        return self.mean + with_estimation_error(innovations, np.full((innovations.shape[1], 1), self.size**-0.5))
+
 
 @dataclass(frozen=True)
 class Mean(BoxCoxOption, Forecaster):
     """The mean of the training data, as R's meanf."""
 
-    abilities = Abilities(missing=True, intervals=True, thread_safe=True)
+    abilities = Abilities(missing=True, intervals=True, thread_safe=True, vectorized=True)
     r_twin = "r.mean"
 
     def learn(self, history: History) -> Sample:
@@ -49,13 +66,14 @@ class Mean(BoxCoxOption, Forecaster):
     def predict(self, state: Sample, history: History, future: Future) -> Prediction:
         return state.forecast((future.h,), future.levels)
 
-    def predict_origins(
-        self, state: Sample, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
-    ) -> Prediction:
-        return state.forecast((len(origins), h), levels)
+    def learn_many(self, histories: Batch) -> Sample:
+        return Sample(*of_each(histories, Sample.of, len(Sample._fields)))
 
-    def forecast_stack(self, stack: Array, frequency: float, future: Future) -> Prediction:
-        return Sample.of(stack[:, None]).forecast((len(stack), future.h), future.levels)
+    def predict_batch(self, state: Sample, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
+        return state.forecast((len(histories), h), levels)
+
+    def simulate(self, state: Sample, history: History, future: Future, innovations: Array) -> Array:
+        return state.paths(innovations)
 
     def one_step(self, state: Sample, history: History) -> OneStep:
         return OneStep(np.full(len(history), state.mean))
@@ -72,7 +90,7 @@ class WindowMean(BoxCoxOption, Forecaster):
 
     width: int | None = None
 
-    abilities = Abilities(missing=True, intervals=True, thread_safe=True)
+    abilities = Abilities(missing=True, intervals=True, thread_safe=True, vectorized=True)
     r_twin = "r.window_mean"
 
     def __post_init__(self) -> None:
@@ -88,19 +106,24 @@ class WindowMean(BoxCoxOption, Forecaster):
     def predict(self, state: int, history: History, future: Future) -> Prediction:
         return self._forecast(Sample.of(self._window(history, state)), (future.h,), future.levels)
 
-    def predict_origins(
-        self, state: int, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
-    ) -> Prediction:
-        seen = np.concatenate([[0], np.cumsum(~np.isnan(history.y))])[np.asarray(origins)]
-        with np.errstate(over="ignore", invalid="ignore"):  # a variance may overflow where the mean does not
-            mean, variance = _moving_moments(_observed(history), state)
-        return self._forecast(Sample(mean[seen, None], variance[seen, None], state), (len(origins), h), levels)
+    def learn_many(self, histories: Batch) -> int:
+        return self._width(histories[0].frequency)
 
-    def forecast_stack(self, stack: Array, frequency: float, future: Future) -> Prediction | None:
-        width = self._width(frequency)
-        if stack.shape[1] < width:
-            return None
-        return self._forecast(Sample.of(stack[:, None, -width:]), (len(stack), future.h), future.levels)
+    def predict_batch(self, state: int, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
+        if len(histories) * state <= 2 * len(histories.panel.rows):  # the windows hardly overlap
+            windows = histories.values_at(np.arange(-state, 0)).swapaxes(1, 2)
+            if not np.isnan(windows).any():
+                return self._forecast(Sample.of(windows), (len(histories), h), levels)
+        return histories.by_series(
+            h, lambda history, origins: self._forecast(self._moving(history, origins, state), (len(origins), h), levels)
+        )
+
+    def simulate(self, state: int, history: History, future: Future, innovations: Array) -> Array | None:
+        return Sample.of(self._window(history, state)).paths(innovations) if state > 1 else None
+
+    def one_step(self, state: int, history: History) -> OneStep:
+        windows = self._moving(history, range(len(history) + 1), state)
+        return OneStep(windows.mean[:-1], sd=math.sqrt(windows.variance[-1, 0]) if state > 1 else None)
 
     def describe(self, state: int, history: History) -> Summary:
         return Summary(f"Mean of the last {state} values")
@@ -118,6 +141,12 @@ class WindowMean(BoxCoxOption, Forecaster):
             return window
         self.require_rows(history, width)
         return _observed(history)[-width:]
+
+    def _moving(self, history: History, origins: Sequence[int], width: int) -> Sample:
+        seen = np.concatenate([[0], np.cumsum(~np.isnan(history.y))])[np.asarray(origins)]
+        with np.errstate(over="ignore", invalid="ignore"):  # a variance may overflow where the mean does not
+            mean, variance = _moving_moments(_observed(history), width)
+        return Sample(mean[seen, None], variance[seen, None], width)
 
     def _forecast(self, window: Sample, shape: tuple[int, ...], levels: tuple[float, ...]) -> Prediction:
         return window.forecast(shape, levels if window.size > 1 else ())

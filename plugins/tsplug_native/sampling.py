@@ -4,12 +4,13 @@ Samples lie along the last axis. No BLAS is used, so a sample has the same digit
 """
 
 import math
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from tsplug import Array, Departure, History, Prediction
+from tsplug import Array, Batch, Departure, History, Prediction
 
 TOO_SHORT_FOR_INTERVALS = "The series is too short to estimate a variance, so the intervals are NaN."
 
@@ -39,11 +40,33 @@ def mean_and_variance(samples: Array, work: Array | None = None) -> tuple[Statis
     return mean, mean_square(np.subtract(samples, mean[..., None], out=work), lost=1)
 
 
-def student_intervals(mean: Array, scale: Array, degrees_of_freedom: int, levels: tuple[float, ...]) -> Prediction:
+def of_each(histories: Batch, statistics: Callable[[Array], Sequence[Statistic] | None], count: int) -> list[Array]:
+    """`count` statistics of each history, as (histories, 1); NaN for a stack of which `statistics` gives None."""
+    found = np.full((count, len(histories), 1), np.nan)
+    for places, stack in histories.stacks():
+        for column, each in zip(found, statistics(stack[:, None]) or (), strict=False):
+            column[places] = each
+    return list(found)
+
+
+def with_estimation_error(innovations: Array, loadings: Array) -> Array:
+    """The innovations (paths, h), plus the errors that estimated parameters add to all the steps alike.
+
+    Their covariance grows by the factor I + loadings @ loadings.T, through its symmetric square root.
+    """
+    directions, sizes, _ = np.linalg.svd(loadings, full_matrices=False)
+    return innovations + innovations @ directions * (np.hypot(1, sizes) - 1) @ directions.T
+
+
+def student_intervals(mean: Array, scale: Array, freedom: Statistic, levels: tuple[float, ...]) -> Prediction:
     """Forecasts whose errors, divided by `scale`, follow Student's t. `scale` has as many axes as `mean`."""
     if not levels:
         return Prediction(mean)
-    half_width = np.multiply.outer(_student_quantiles(degrees_of_freedom, levels), scale)
+    if isinstance(freedom, np.ndarray):
+        distinct, places = np.unique(freedom, return_inverse=True)
+        half_width = np.array([_student_quantiles(each, levels) for each in distinct.tolist()]).T[:, places] * scale
+    else:
+        half_width = np.multiply.outer(_student_quantiles(freedom, levels), scale)
     return Prediction(mean, None, mean - half_width, mean + half_width)
 
 

@@ -4,7 +4,6 @@ The seasons are absorbed by centring within each one (Frisch and Waugh 1933), so
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 from tsplug import (
     Abilities,
     Array,
+    Batch,
     BoxCoxOption,
     Forecaster,
     Future,
@@ -24,7 +24,7 @@ from tsplug import (
     checks,
     linalg,
 )
-from tsplug_native.sampling import fraction_notes, student_intervals
+from tsplug_native.sampling import fraction_notes, student_intervals, with_estimation_error
 
 INTERCEPT = "(Intercept)"
 LARGEST = 1e150
@@ -93,13 +93,21 @@ class Tslm(BoxCoxOption, Forecaster):
     def predict(self, state: Regression, history: History, future: Future) -> Prediction:
         return self._at(state, history, len(history) + np.arange(future.h), future.xreg, future.levels)
 
-    def predict_origins(
-        self, state: Regression, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
-    ) -> Prediction:
-        rows = np.arange(origins[0], origins[-1] + h)
-        each_row = self._at(state, history, rows, history.future_from(origins[0], len(rows)).xreg, levels)
-        places = np.add.outer(origins, np.arange(h)) - origins[0]
-        return Prediction._make(None if part is None else part[..., places] for part in each_row)
+    def predict_batch(self, state: Regression, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
+        def from_origins(history: History, origins: list[int]) -> Prediction:
+            rows = np.arange(origins[0], origins[-1] + h)
+            each_row = self._at(state, history, rows, history.future_from(origins[0], len(rows)).xreg, levels)
+            return each_row.map(lambda part: part[..., np.add.outer(origins, np.arange(h)) - origins[0]])
+
+        return histories.by_series(h, from_origins)
+
+    def simulate(self, state: Regression, history: History, future: Future, innovations: Array) -> Array:
+        rows = len(history) + np.arange(future.h)
+        columns, seasons = self._design(state, history, rows, future.xreg)
+        of_slopes = (columns[:, state.kept] - state.x_means[seasons]) @ state.root
+        of_seasons = (seasons[:, None] == np.unique(seasons)) / np.sqrt(state.counts[seasons, None])
+        errors = with_estimation_error(innovations, np.hstack([of_slopes, of_seasons]))
+        return self._at(state, history, rows, future.xreg, ()).mean + errors
 
     def one_step(self, state: Regression, history: History) -> OneStep:
         return OneStep(self._at(state, history, np.arange(len(history)), history.xreg, ()).mean)

@@ -1,20 +1,33 @@
 """The random walk and its variants (Hyndman and Athanasopoulos 2021, chapter 5), with R's intervals."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from tsplug import Abilities, Array, BoxCoxOption, Forecaster, Future, History, InputError, OneStep, Prediction, Summary
+from tsplug import (
+    Abilities,
+    Array,
+    Batch,
+    BoxCoxOption,
+    Forecaster,
+    Future,
+    History,
+    InputError,
+    OneStep,
+    Prediction,
+    Summary,
+)
 from tsplug_native.sampling import (
     TOO_SHORT_FOR_INTERVALS,
     Statistic,
     fraction_notes,
     mean_and_variance,
     mean_square,
+    of_each,
     whole_period,
+    with_estimation_error,
 )
 
 
@@ -30,7 +43,7 @@ class Steps(NamedTuple):
 class Walk(BoxCoxOption, Forecaster):
     """Each value is the one a lag before it, plus a step. As in R, a gap repeats the last known value."""
 
-    abilities = Abilities(missing=True, intervals=True, thread_safe=True)
+    abilities = Abilities(missing=True, intervals=True, thread_safe=True, vectorized=True)
     label: ClassVar[str]
     steps_needed: ClassVar[int] = 0
 
@@ -63,21 +76,24 @@ class Walk(BoxCoxOption, Forecaster):
         cycles, seasons = _cycles_and_seasons(future.h, lag)
         return Prediction(*self.ahead(state, last[seasons], cycles))
 
-    def predict_origins(
-        self, state: Steps, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
-    ) -> Prediction:
-        lag = self.lag(history.frequency)
-        cycles, seasons = _cycles_and_seasons(h, lag)
-        mean, sd = self.ahead(state, _lagged(history.y, lag)[np.add.outer(origins, seasons)], cycles)
-        return Prediction(mean, np.broadcast_to(sd, mean.shape))
+    def learn_many(self, histories: Batch) -> Steps:
+        lag = self.lag(histories[0].frequency)
 
-    def forecast_stack(self, stack: Array, frequency: float, future: Future) -> Prediction | None:
-        lag = self.lag(frequency)
-        if stack.shape[1] <= lag + 1:
-            return None
-        cycles, seasons = _cycles_and_seasons(future.h, lag)
-        state = self.distribution((stack[:, lag:] - stack[:, :-lag])[:, None])
-        return Prediction(*self.ahead(state, stack[:, seasons - lag], cycles))
+        def of_stack(stack: Array) -> Steps | None:
+            return self.distribution(stack[..., lag:] - stack[..., :-lag]) if stack.shape[-1] > lag + 1 else None
+
+        return Steps(*of_each(histories, of_stack, len(Steps._fields)))
+
+    def predict_batch(self, state: Steps, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
+        lag = self.lag(histories[0].frequency)
+        cycles, seasons = _cycles_and_seasons(h, lag)
+        last = histories.values_at(seasons - lag)[..., 0]
+        if np.ndim(state.sigma2) == 0 and np.isnan(last).any():  # `learn_many` leaves a series with gaps to `learn`
+            last = histories.by_series(
+                h, lambda history, origins: Prediction(_lagged(history.y, lag)[np.add.outer(origins, seasons)])
+            ).mean
+        mean, sd = self.ahead(state, last, cycles)
+        return Prediction(mean, np.broadcast_to(sd, mean.shape))
 
     def one_step(self, state: Steps, history: History) -> OneStep:
         return OneStep(_lagged(history.y, self.lag(history.frequency))[: len(history)] + state.drift)
@@ -124,6 +140,10 @@ class Drift(Walk):
 
     def ahead(self, state: Steps, last: Array, cycles: Array) -> tuple[Array, Array]:
         return last + state.drift * cycles, np.sqrt((state.sigma2 + state.drift_variance * cycles) * cycles)
+
+    def simulate(self, state: Steps, history: History, future: Future, innovations: Array) -> Array:
+        of_drift = np.full((future.h, 1), math.sqrt(state.drift_variance / state.sigma2) if state.sigma2 else 0.0)
+        return self.predict(state, history, future).mean + with_estimation_error(innovations, of_drift).cumsum(axis=1)
 
     def describe(self, state: Steps, history: History) -> Summary:
         summary = super().describe(state, history)

@@ -21,10 +21,9 @@ class RBaggedEts(RForecaster, BaggedEtsSpec):
     update = "update_bagged(fit, y, offset)"
     words = (*ETS_WORDS, "baggedETS", "baggedModel")
     report = 'list(label = "baggedModel")'
-    fitted_in_hindsight = True
 
     def can(self) -> Abilities:
-        return Abilities(intervals=self.member_range)
+        return Abilities(intervals=self.member_range, fitted_in_hindsight=True, slow=True)
 
     def arguments(self, history: History) -> dict[str, Any]:
         given = super().arguments(history)

@@ -62,10 +62,10 @@ class RForecaster(Forecaster):
     def unavailable(cls) -> str | None:
         return environment.unavailable()
 
-    @property
-    def fitted_in_hindsight(self) -> bool:
-        """Whether R's fitted values draw on the whole history, as they do when the function is run again."""
-        return self.update is None
+    def can(self) -> Abilities:
+        # A function that is run again on each history draws its fitted values from all of it.
+        in_hindsight = self.abilities.fitted_in_hindsight or self.update is None
+        return replace(self.abilities, slow=True, fitted_in_hindsight=in_hindsight)
 
     def arguments(self, history: History) -> dict[str, Any]:
         """The arguments of `function` after the series, by R's names; `r_call` turns underscores into dots."""

@@ -109,7 +109,7 @@ class RArfima(BoxCoxInR):
     update = 'forecast::arfima(y, model = fit, lambda = fit$lambda, biasadj = isTRUE(attr(fit$lambda, "biasadj")))'
     words = ("ARFIMA", "fracdiff")
     report = "report_arfima(fit)"
-    fitted_in_hindsight = True  # R centres each history on its own mean
+    abilities = Abilities(intervals=True, fitted_in_hindsight=True)  # R centres each history on its own mean
 
     drange: tuple[float, ...] = (0, 0.5)
     estim: str = "mle"

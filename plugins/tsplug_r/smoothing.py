@@ -93,12 +93,11 @@ class RThetaf(BoxCoxInR):
 class RStlf(BoxCoxInR):
     """R's stlf: an STL decomposition, with ETS or ARIMA for the seasonally adjusted series."""
 
-    abilities = Abilities(missing=True, intervals=True)
+    abilities = Abilities(missing=True, intervals=True, fitted_in_hindsight=True)
     function = "stlm"
     update = "update_stlm"
     words = (*ETS_WORDS, *ARIMA_WORDS, "stlm", "mstl")
     report = "report_stlm(fit)"
-    fitted_in_hindsight = True  # the decomposition smooths both ways
 
     s_window: int | str | None = None
     t_window: int | None = None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tsplug import Array, InputError, LinearLearner, Samples, WindowedForecaster, checks, linalg
 
@@ -14,6 +14,7 @@ NEGLIGIBLE_SINGULAR_VALUE = 1e-11
 class Linear(WindowedForecaster):
     """Linear regression on lagged values and regressors, by least squares."""
 
+    abilities = replace(WindowedForecaster.abilities, parametric=True)
     requires = ("sklearn",)
     extra = "sklearn"
     r_twin = "r.arima"

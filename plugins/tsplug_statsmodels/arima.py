@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tsplug import Abilities, Array, BoxCoxOption, Future, History, InputError, OneStep, Prediction, Summary
+from tsplug import Abilities, Array, Batch, BoxCoxOption, Future, History, InputError, OneStep, Prediction, Summary
 from tsplug.specs import ArimaOrders, ArimaSpec
 from tsplug_statsmodels import kalman
 
@@ -82,9 +82,10 @@ class Arima(ArimaSpec, BoxCoxOption):
         mean, sd = self._forecast_errors(state, history, [len(history)], future.h)
         return Prediction(mean[0] + self._regression(state, future.xreg, history.offset + len(history)), sd[0])
 
-    def predict_origins(
-        self, state: ArimaState, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
-    ) -> Prediction:
+    def predict_batch(self, state: ArimaState, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
+        return histories.by_series(h, lambda history, origins: self._from_origins(state, history, origins, h))
+
+    def _from_origins(self, state: ArimaState, history: History, origins: Sequence[int], h: int) -> Prediction:
         mean, sd = self._forecast_errors(state, history, origins, h)
         regression = self._regression(state, history.future_from(0, len(history) + h).xreg, history.offset)
         mean += regression[np.add.outer(origins, np.arange(h))]

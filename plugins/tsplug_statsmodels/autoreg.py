@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tsplug import Abilities, Array, BoxCoxOption, Future, History, InputError, Prediction, Summary, checks
+from tsplug import Abilities, Array, Batch, BoxCoxOption, Future, History, InputError, Prediction, Summary, checks
 from tsplug.specs import AutoRegSpec
 from tsplug_statsmodels import kalman
 
@@ -110,16 +110,17 @@ class AutoReg(AutoRegSpec, BoxCoxOption):
         self.require_rows(history, state.order)
         recent = (history.values[len(history) - state.order :][::-1] - state.centre) / state.scale
         if np.isnan(recent).any():
-            mean, sd, *_ = self.predict_origins(state, history, [len(history)], future.h, ())
+            found = self._from_origins(state, history, [len(history)], future.h)
         else:
-            mean, sd, *_ = state.in_units(*state.project(np.append(1, recent)[None], future.h))
-        if sd is None or np.isnan(mean[0, 0]).any():
+            found = state.in_units(*state.project(np.append(1, recent)[None], future.h))
+        if np.isnan(found.mean[0, 0]).any():
             raise InputError(f"The series has no run of {state.order} values to forecast from. Fill its gaps.")
-        return Prediction(mean[0], sd[0])
+        return found.map(lambda part: part[0])
 
-    def predict_origins(
-        self, state: AutoRegState, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
-    ) -> Prediction:
+    def predict_batch(self, state: AutoRegState, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
+        return histories.by_series(h, lambda history, origins: self._from_origins(state, history, origins, h))
+
+    def _from_origins(self, state: AutoRegState, history: History, origins: Sequence[int], h: int) -> Prediction:
         from tsplug_statsmodels import lags
 
         values, at = (history.values - state.centre) / state.scale, np.asarray(origins)

@@ -84,8 +84,11 @@ class RemembersTheTrainingData(Sound):
 
 
 class PeeksInBacktests(Sound):
-    def predict_origins(self, state, history, origins, h, levels):
-        return Prediction(history.y[np.minimum(np.add.outer(origins, np.arange(h)), len(history) - 1)])
+    def predict_batch(self, state, histories, h, levels):
+        def peek(history, origins):
+            return Prediction(np.tile(histories.panel.rows.y[origins, None], h))
+
+        return histories.by_series(h, peek)
 
 
 class SmoothsBothWays(Sound):
@@ -124,9 +127,41 @@ class DependsOnItsThread(Sound):
         return float(threading.current_thread() is threading.main_thread())
 
 
-class StacksOtherwise(Sound):
-    def forecast_stack(self, stack, frequency, future):
-        return Prediction(np.tile(stack[:, -1:], future.h))
+class ForgetsItsSeries(Sound):
+    def predict_batch(self, state, histories, h, levels):
+        first = [histories.panel.history(0, 0, origin) for origin in histories.origins]
+        return Prediction(np.array([self.predict(state, each, histories.future(0, h)) for each in first]))
+
+
+class LearnsManyUnasked(Sound):
+    def learn_many(self, histories):
+        return self.learn(histories[0])
+
+
+class LearnsOtherwiseInBatches(LearnsManyUnasked):
+    abilities = Abilities(vectorized=True)
+
+
+class PoolsTheFuture(Sound):
+    abilities = Abilities(pooled=True)
+
+    def learn_many(self, histories):
+        return float(histories.panel.rows.y.mean())
+
+
+class SimulatesFromElsewhere(Sound):
+    def simulate(self, state, history, future, innovations):
+        return history.y.mean() + innovations.cumsum(axis=1)
+
+
+class IgnoresItsInnovations(Sound):
+    def simulate(self, state, history, future, innovations):
+        return np.tile(self.predict(state, history, future), (len(innovations), 1))
+
+
+class DepartsInPlainText(Sound):
+    def describe(self, state, history):
+        return Summary("Sound", notes=("Unlike R, it is sound.",))
 
 
 class KeepsAFunction(Sound):
@@ -158,10 +193,16 @@ BROKEN = [
     (PromisesIntervals, "intervals", "declares intervals"),
     (SwapsItsBounds, "intervals", "wrong side"),
     (IgnoresRegressors, "regressors", "do not change its forecast"),
-    (TripsOnGaps, "missing_values", "no finite forecast"),
+    (TripsOnGaps, "missing_values", "no finite forecast.* 110 rows from 2015-01-01, .* with 3 missing"),
     (ReversesColumns, "several_columns", "mixed up"),
     (DependsOnItsThread, "threads", "fits in threads"),
-    (StacksOtherwise, "stacks", "forecast_stack differs"),
+    (ForgetsItsSeries, "batches", "differ on history 3 of 3. It was last given a batch of 109 and 110 rows"),
+    (LearnsManyUnasked, "many_series", "never called"),
+    (LearnsOtherwiseInBatches, "many_series", "differ from learn and predict"),
+    (PoolsTheFuture, "many_series", "reads rows after"),
+    (SimulatesFromElsewhere, "paths", "does not start at the forecast"),
+    (IgnoresItsInnovations, "paths", "does not raise"),
+    (DepartsInPlainText, "notes", "tsplug.Departure"),
     (KeepsAFunction, "saving", "function"),
     (RoundsWhenSaved, "saving", "changes the forecast"),
 ]

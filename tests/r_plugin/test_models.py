@@ -74,7 +74,7 @@ def test_a_model_gives_what_the_call_in_r_gives_also_through_apply(name, paramet
     moved = fit.apply(y * (1 + 1e-14))
     np.testing.assert_allclose(own_forecast(moved), own_forecast(fit), rtol=1e-6)
     np.testing.assert_allclose(moved.residuals, fit.residuals, atol=1e-6 * fit.residuals.std())
-    if not fit.model.fitted_in_hindsight:
+    if not fit.model.can().fitted_in_hindsight:
         np.testing.assert_allclose(own_forecast(fit.apply(y.iloc[3:]))[:, 0], own_forecast(fit)[:, 0], rtol=1e-3)
 
 

@@ -3,43 +3,27 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import MISSING, dataclass, fields
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-import tsplug
-from tsplug.contract import states
+from tsplug.contract import engines, states
+from tsplug.contract.abilities import Abilities
+from tsplug.contract.batch import Batch
+from tsplug.contract.description import Description
 from tsplug.contract.history import Array, Future, History
 from tsplug.contract.prediction import OneStep, Prediction
 from tsplug.contract.summary import Summary
-from tsplug.errors import InputError
-from tsplug.fitting.trained import Trained
-from tsplug.plugin_system import registry
-
-if TYPE_CHECKING:
-    from tsplug.fitting.fit import Fit
+from tsplug.errors import InputError, PluginError
 
 
 @dataclass(frozen=True)
-class Abilities:
-    """What a model can do. The core refuses any other use with one clear message."""
+class Forecaster(Description, ABC):
+    """The hooks of a model. A plugin writes `learn` and `predict`; the others have defaults.
 
-    multivariate: bool = False  # takes several columns
-    regressors: bool = False
-    missing: bool = False  # takes gaps
-    needs_horizon: bool = False  # must know h to fit
-    intervals: bool = False  # has its own; the core calibrates intervals for the others
-    thread_safe: bool = False  # is safe in threads and releases the GIL, so threads beat processes
-
-
-@dataclass(frozen=True)
-class Forecaster(ABC):
-    """A model's description: a frozen dataclass of its parameters.
-
-    A plugin writes `learn` and `predict`. The methods after them have defaults, to override for speed or detail.
-    Users call `fit`; models that wrap other models call `train`.
+    What users call, such as `fit`, is in `Description`.
     """
 
     abilities: ClassVar[Abilities] = Abilities()
@@ -62,17 +46,23 @@ class Forecaster(ABC):
         """The label, coefficients and notes. Called once, on demand, with the training data."""
         return Summary(self.name)
 
-    def predict_origins(
-        self, state: Any, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
-    ) -> Prediction | None:
-        """Forecasts after the first `origin` rows, for all rising `origins` at once; None loops over `predict`."""
+    def notes(self, state: Any, history: History) -> tuple[str, ...] | None:
+        """The notes alone, for runs over many series, where `describe` is costly; None takes them from it."""
         return None
 
-    def forecast_stack(self, stack: Array, frequency: float, future: Future) -> Prediction | None:
-        """`learn` and `predict` for each row of (series, time) values with no gap, as (series, h); None loops.
+    def simulate(self, state: Any, history: History, future: Future, innovations: Array) -> Array | None:
+        """The paths that `innovations`, in the units of the residuals, lead to; None feeds back one-step forecasts.
 
-        For a model so cheap that Python's calls would cost more than it does. No row may affect another's digits.
+        Both are (paths, h), with a last axis for the targets where there are several.
         """
+        return None
+
+    def learn_many(self, histories: Batch) -> Any:
+        """One state for all the histories. It is called for a model that declares `pooled` or `vectorized`."""
+        raise PluginError(f"{self.name} declares that it learns from many series at once. Write its learn_many.")
+
+    def predict_batch(self, state: Any, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction | None:
+        """Forecasts after all the histories, as (histories, h), NaN where there is none; None loops over `predict`."""
         return None
 
     def one_step(self, state: Any, history: History) -> OneStep | None:
@@ -91,13 +81,11 @@ class Forecaster(ABC):
         """The same model in R: `r_twin`, given the parameters that the two share."""
         if self.r_twin is None:
             return None
+        from tsplug.plugin_system import registry
+
         twin = registry.forecaster_class(self.r_twin)
         shared = {each.name for each in fields(twin)}
         return twin(**{name: value for name, value in self.parameters.items() if name in shared})
-
-    def r_code(self, history: History, future: Future) -> str | None:
-        """For a model that runs in R: a script, data included, that prints its fit and forecast."""
-        return None
 
     def pack(self, state: Any) -> Any:
         """The state as plain data, for saving."""
@@ -119,35 +107,7 @@ class Forecaster(ABC):
     @classmethod
     def unavailable(cls) -> str | None:
         """What to run to install the engine, or None if it is there. Must not import it."""
-        return registry.missing_modules(cls.requires, cls.extra)
-
-    def fit(self, y: Any, xreg: Any = None, frequency: float | None = None, h: int | None = None) -> Fit:
-        """Fit to a Series, DataFrame, array or list."""
-        return tsplug.Fit.of(self, y, xreg, frequency, h)
-
-    def train(self, history: History) -> Trained:
-        """Fit to checked arrays."""
-        return Trained.of(self, history)
-
-    @property
-    def name(self) -> str:
-        """The registered name, or the class's name if there is none."""
-        return registry.name_of(type(self)) or type(self).__name__
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        return {each.name: getattr(self, each.name) for each in fields(self) if each.init}
-
-    @property
-    def text(self) -> str:
-        """The model as the command line spells it, without the parameters left at their defaults."""
-        defaults = {each.name: each.default for each in fields(self)}
-        given = (
-            f"{name}={value.text if isinstance(value, Forecaster) else repr(value)}"
-            for name, value in self.parameters.items()
-            if defaults[name] is MISSING or isinstance(value, np.ndarray) or value != defaults[name]
-        )
-        return f"{self.name}({', '.join(given)})"
+        return engines.missing_modules(cls.requires, cls.extra)
 
     def set_checked(self, **checked: Any) -> None:
         """Replace parameters by their checked forms; for `__post_init__` only."""

@@ -26,8 +26,20 @@ class Panel:
 
     @classmethod
     def of(cls, history: History) -> Panel:
-        own = (history.frequency, history.start, history.calendar, history.first_step)
-        return cls(history, np.array([0, len(history)]), *(np.array([each]) for each in own))
+        return cls._alike(history, 1)
+
+    @classmethod
+    def of_copies(cls, history: History, values: Array, xreg: Array) -> Panel:
+        """Series that start as `history` does, and view `values` (series, time, columns). All have one `xreg`."""
+        count, length, _ = values.shape
+        rows = replace(history, values=values.reshape(count * length, -1), xreg=np.tile(xreg, (count, 1)))
+        rows.values.flags.writeable = rows.xreg.flags.writeable = False
+        return cls._alike(rows, count)
+
+    @classmethod
+    def _alike(cls, rows: History, count: int) -> Panel:
+        own = (rows.frequency, rows.start, rows.calendar, rows.first_step)
+        return cls(rows, np.arange(count + 1) * (len(rows) // count), *(np.array([each] * count) for each in own))
 
     @property
     def lengths(self) -> Indices:

@@ -10,7 +10,6 @@ from functools import lru_cache
 from types import SimpleNamespace, UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
-import tsplug
 from tsplug.errors import PluginError
 
 
@@ -49,16 +48,9 @@ def _options(annotation: Any) -> tuple[Any, ...]:
 
 def _record(annotation: Any) -> Any:
     """The one class of a plugin that `annotation` allows. Files have their own forms for the core's classes."""
-    records = [
-        each
-        for each in _options(annotation)
-        if isinstance(each, type) and (is_dataclass(each) or hasattr(each, "_fields")) and not _stored_whole(each)
-    ]
+    classes = [each for each in _options(annotation) if isinstance(each, type) and not hasattr(each, "stored_whole")]
+    records = [each for each in classes if is_dataclass(each) or hasattr(each, "_fields")]
     return records[0] if len(records) == 1 else None
-
-
-def _stored_whole(record: type) -> bool:
-    return issubclass(record, tsplug.Trained | tsplug.Forecaster | tsplug.transforms.Transform)
 
 
 def _item_record(annotation: Any) -> Any:

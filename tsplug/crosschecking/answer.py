@@ -52,7 +52,8 @@ class Answer:
 
     @classmethod
     def of_trained(cls, trained: Trained, history: History, future: Future) -> Answer:
-        summary, (mean, _, lower, upper) = trained.summary, trained.predict(history, future)
+        summary, prediction = trained.summary, trained.predict(history, future)
+        mean, lower, upper = prediction.mean, prediction.lower, prediction.upper
         bounds: tuple[Any, Any] = (None, None) if lower is None or upper is None else (lower[0], upper[0])
         residuals = trained.one_step(history)[1]
         return cls(summary.label, summary.coef, summary.se, summary.sigma2, summary.loglik, mean, *bounds, residuals)

@@ -85,7 +85,8 @@ class CrossCheck:
     def r_code(self) -> str | None:
         """A script, data included, that prints R's side; None if neither model runs in R."""
         history = self.fit.history
-        return self.reference.r_code(history, self.future) or self.model.r_code(history, self.future)
+        in_r = (each for each in (self.reference, self.model) if hasattr(each, "r_code"))
+        return next(filter(None, (each.r_code(history, self.future) for each in in_r)), None)
 
     @cached_property
     def data_hash(self) -> str:

@@ -3,23 +3,28 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cached_property
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from tsplug import boxcox
+from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array, History
 from tsplug.contract.panel import Panel
-from tsplug.errors import PluginError
-from tsplug.fitting.trained import Trained
-
-if TYPE_CHECKING:
-    from tsplug.contract.forecaster import Forecaster
+from tsplug.contract.prediction import order_statistics
+from tsplug.contract.r_random import RRandom
+from tsplug.errors import InputError, PluginError
+from tsplug.fitting.sampling import Sampling, correlated_like
+from tsplug.fitting.trained import Trained, root_mean_square
 
 MOST_ORIGINS = 1_000  # which pin a 95% interval's coverage to 0.7 points
 MOST_ERRORS = 2_000_000  # over all steps, which bounds the memory of a very long horizon
 ENOUGH_ROWS = 100
+FEWEST_ERRORS = 5
+TRIAL_PATHS = 200
+SIGNIFICANCE = 0.01
 
 
 class Intervals(NamedTuple):
@@ -59,10 +64,7 @@ class Calibration:
             nothing = np.full((len(levels), *mean.shape), np.nan)
             reason = f"interval, because too little data is left to calibrate it: {self.early}"
             return Intervals(nothing, nothing, {level: f"There is no {level}% {reason}" for level in levels})
-        h, power = mean.shape[-2], self.early.power
-        if (errors := self._errors.get(h)) is None:
-            errors = self._sorted_errors(self.early, h)
-            self._errors = {h: errors}
+        scale, errors = self.early.scale, np.sort(np.abs(self._held_out_errors(self.early, mean.shape[-2])), axis=0)
         counts = np.count_nonzero(~np.isnan(errors), axis=0)
         widths = np.full((len(levels), *mean.shape[-2:]), np.nan)
         shortfalls = {}
@@ -71,14 +73,45 @@ class Calibration:
             if np.isnan(width).any():
                 shortfalls[level] = _shortfall(level, int(np.isnan(width).any(axis=1).argmax()), counts)
         widths = np.expand_dims(widths, tuple(range(1, mean.ndim - 1)))
-        if power is None:
-            return Intervals(mean - widths, mean + widths, shortfalls)
-        centre = _on_scale(mean, power)
-        lower, upper = (boxcox.inverse_box_cox(centre + sign * widths, power) for sign in (-1, 1))
-        return Intervals(lower, upper, shortfalls)
+        centre = scale.forward_where_defined(mean)
+        return Intervals(scale.backward(centre - widths), scale.backward(centre + widths), shortfalls)
 
-    def _sorted_errors(self, early: Trained, h: int) -> Array:
-        """Absolute errors on the model's own scale as (origins, steps, targets), sorted along the first axis."""
+    def paths(self, mean: Array, simulate: Callable[[Array], Array | None], sampling: Sampling) -> Array:
+        """Paths around `mean`, (h, targets): the model's own, from innovations like its held-out one-step errors.
+
+        Where it has none, or the held-out errors of whole forecasts contradict them, they vary as those errors do.
+        """
+        early, h = self.early, len(mean)
+        if isinstance(early, str):
+            raise InputError(f"There are no paths, because too little data is left to calibrate them: {early}")
+        errors, centre = self._held_out_errors(early, h), early.scale.forward_where_defined(mean)
+        errors = errors[np.isfinite(errors).all(axis=(1, 2))] if errors.shape[1] == h else errors[:0]
+        residuals = self._held_out_residuals
+        trial = simulate(Sampling(paths=TRIAL_PATHS).innovations(residuals, root_mean_square(residuals), h))
+        if trial is not None and (
+            len(errors) < FEWEST_ERRORS or _same_variance(early.scale.forward_where_defined(trial) - centre, errors)
+        ):
+            return np.asarray(simulate(sampling.innovations(residuals, root_mean_square(residuals), h)))
+        if len(errors) < FEWEST_ERRORS:
+            raise InputError(
+                f"There are no paths of {h:,} steps, because there is too little data to calibrate them: they need "
+                f"{FEWEST_ERRORS} forecasts of that length on held-out rows. Give a longer series, or fewer steps."
+            )
+        count = sampling.count(mean.size)
+        if sampling.bootstrap:
+            return early.scale.backward(centre + errors[RRandom(sampling.seed).sample(len(errors), count)])
+        normal = sampling.normal(count * mean.size).reshape(count, -1)
+        moves = correlated_like(errors.reshape(len(errors), -1), normal).reshape(count, *mean.shape)
+        return early.scale.backward(centre + moves)
+
+    @cached_property
+    def _held_out_residuals(self) -> Array:
+        return cast(Trained, self.early).one_step(self.history)[1][self.split :]
+
+    def _held_out_errors(self, early: Trained, h: int) -> Array:
+        """Errors on the model's own scale as (origins, steps, targets). There are no more steps than held-out rows."""
+        if (errors := self._errors.get(h)) is not None:
+            return errors
         held = len(self.history) - self.split
         steps = max(1, min(h, held))
         origins = np.arange(self.split, self.split + max(held, 1))
@@ -87,24 +120,26 @@ class Calibration:
             origins = np.sort(np.random.default_rng(0).choice(origins, most, replace=False))
         mean = early.predict_origins(self.history, origins.tolist(), steps).mean
         actual = Panel.of(self.history).steps_after(early.targets, np.zeros_like(origins), origins, steps)
-        return np.sort(np.abs(_on_scale(actual, early.power) - _on_scale(mean, early.power)), axis=0)
+        errors = early.scale.forward_where_defined(actual) - early.scale.forward_where_defined(mean)
+        self._errors = {h: errors}
+        return errors
 
 
 def _conformal_quantile(ordered: Array, counts: Array, level: float) -> Array:
     """The error of rank `(count + 1) * level`, or NaN past the last. Rounding the rank up would cover too much."""
     ranks = np.maximum(1, ((counts + 1) * level / 100).round(9))
-    below, above = (
-        np.take_along_axis(ordered, np.minimum(whole, len(ordered)).astype(int)[None] - 1, axis=0)[0]
-        for whole in (np.floor(ranks), np.ceil(ranks))
-    )
-    with np.errstate(invalid="ignore"):  # the errors of a model that explodes
-        return np.where(ranks <= counts, np.where(above > below, below + ranks % 1 * (above - below), above), np.nan)
+    return np.where(ranks <= counts, order_statistics(ordered, ranks[None])[0], np.nan) if level else 0.0 * counts
 
 
-def _on_scale(values: Array, power: float | None) -> Array:
-    if power is None:
-        return values
-    return boxcox.box_cox(values if power > 0 else np.where(values > 0, values, np.nan), power)
+def _same_variance(simulated: Array, observed: Array) -> bool:
+    """Whether both sets of errors give totals of one variance, by the ratio test of Lo and MacKinlay (1988)."""
+    from scipy.special import chdtri
+
+    origins, h, _ = observed.shape
+    freedom = max(1, 1.5 * origins / h)  # as the forecasts overlap
+    lowest, highest = chdtri(freedom, [1 - SIGNIFICANCE / 2, SIGNIFICANCE / 2]) / freedom
+    expected, found = (root_mean_square(each.sum(axis=1)) ** 2 for each in (simulated, observed))
+    return bool(((lowest * expected <= found) & (found <= highest * expected)).all())
 
 
 def _shortfall(level: float, step: int, counts: Array) -> str:

@@ -20,7 +20,9 @@ from tsplug.data.xreg import horizon_of, past_regressors, regressors_ahead
 from tsplug.errors import InputError
 from tsplug.fitting import printing
 from tsplug.fitting.conformal import Calibration
+from tsplug.fitting.distribution import Distribution
 from tsplug.fitting.forecast import Forecast
+from tsplug.fitting.sampling import Sampling
 from tsplug.fitting.trained import Trained
 
 if TYPE_CHECKING:
@@ -44,15 +46,40 @@ class Fit:
         return cls(model.train(history), history, timeline)
 
     def forecast(
-        self, h: int | None = None, xreg: Any = None, level: float | Iterable[float] | None = (80, 95)
+        self,
+        h: int | None = None,
+        xreg: Any = None,
+        level: float | Iterable[float] | None = (80, 95),
+        *,
+        bootstrap: bool = False,
+        floor: float | None = None,
+        paths: int | None = None,
+        seed: int | None = 1,
     ) -> Forecast:
-        """Forecast `h` steps: by default the `h` given to `fit`, else those of `xreg`, else R's two cycles or ten."""
+        """Forecast `h` steps: by default the `h` given to `fit`, else those of `xreg`, else R's two cycles or ten.
+
+        `bootstrap` takes the intervals from `paths` futures that resample the residuals. No forecast, bound or path
+        lies below `floor`.
+        """
+        sampling = Sampling.checked(bootstrap, floor, paths, seed)
         history, levels = self.history, checks.levels(level)
         if h is None:
             h = history.horizon or horizon_of(xreg, history, self.timeline) or default_horizon(history)
         h = checks.horizon(h)
         future = Future(h, regressors_ahead(xreg, history, self.timeline, h), levels)
-        return Forecast(self, self.trained.predict(history, future), levels)
+        return Forecast(self, Distribution(self.trained, history, future, self._calibration, sampling))
+
+    def simulate(
+        self,
+        h: int | None = None,
+        paths: int = 1000,
+        seed: int | None = 1,
+        bootstrap: bool = False,
+        xreg: Any = None,
+        floor: float | None = None,
+    ) -> pd.DataFrame:
+        """Possible futures: a row a time, and a column a path. `seed` is as in R's `set.seed`; None draws afresh."""
+        return self.forecast(h, xreg, None, bootstrap=bootstrap, floor=floor, paths=paths, seed=seed).paths()
 
     def apply(self, y: Any, xreg: Any = None) -> Fit:
         """The same parameters on a new history, without a refit. Data with no times start where training did."""
@@ -207,6 +234,9 @@ class Fit:
 
     def _repr_html_(self) -> str:
         return printing.as_html(self)
+
+    def _calibration(self) -> Calibration:
+        return self.calibration
 
     def _labelled(self, values: Array) -> Any:
         return labelled(values, self.timeline.index, self.trained.targets)

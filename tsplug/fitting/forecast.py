@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from html import escape
 from typing import TYPE_CHECKING, Any
@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from tsplug import checks
 from tsplug.contract.history import Array
-from tsplug.contract.prediction import Prediction
 from tsplug.data.series import labelled
 from tsplug.errors import InputError
 from tsplug.fitting.conformal import Intervals
+from tsplug.fitting.distribution import Distribution
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,10 +27,11 @@ if TYPE_CHECKING:
 class Forecast:
     """Point forecasts and intervals that continue the series' index: Series, or DataFrames for several targets."""
 
-    def __init__(self, fit: Fit, prediction: Prediction, levels: tuple[float, ...]) -> None:
+    def __init__(self, fit: Fit, distribution: Distribution) -> None:
         self.fit = fit
-        self.prediction = prediction  # as the model gave it, without conformal bounds
-        self.levels = levels
+        self.distribution = distribution
+        self.prediction = distribution.prediction  # without conformal or bootstrapped bounds
+        self.levels = distribution.future.levels
 
     def __len__(self) -> int:
         return len(self.prediction.mean)
@@ -48,15 +50,10 @@ class Forecast:
         """The standard errors, as R's `predict` gives them; None unless the forecast is normal in the user's units."""
         return None if self.prediction.sd is None else self._labelled(self.prediction.sd)
 
-    @cached_property
+    @property
     def intervals(self) -> Intervals:
         """The bounds as arrays: the model's own or, if it has none, conformal ones, calibrated on first use."""
-        mean, _, lower, upper = self.prediction
-        if lower is not None and upper is not None:
-            return Intervals(lower, upper, {})
-        if not self.levels:
-            return Intervals(np.empty((0, *mean.shape)), np.empty((0, *mean.shape)), {})
-        return self.fit.calibration.around(mean, self.levels)
+        return self.distribution.intervals
 
     @property
     def notes(self) -> list[str]:
@@ -79,6 +76,29 @@ class Forecast:
             warnings.warn(note, stacklevel=2)
         return self._frame()
 
+    def quantiles(self, probabilities: float | Iterable[float]) -> pd.DataFrame:
+        """A row a time, and a column a probability. They are the bounds of the intervals at the matching levels."""
+        wanted = checks.probabilities(probabilities)
+        values, shortfalls = self.distribution.quantiles(wanted)
+        for note in shortfalls.values():
+            warnings.warn(note, stacklevel=2)
+        return pd.DataFrame(values.reshape(len(wanted), -1).T, self._rows(), pd.Index(wanted, name="probability"))
+
+    def paths(self) -> pd.DataFrame:
+        """The simulated futures behind `total` and the bootstrap: a row a time, and a column a path."""
+        paths = self.distribution.paths
+        columns = pd.RangeIndex(len(paths), name="path")
+        return pd.DataFrame(paths.reshape(len(paths), -1).T, self._rows(), columns, copy=True)
+
+    def total(self) -> Any:
+        """The sum over the horizon: mean, lower_80, upper_80 and so on. Several targets give a column each.
+
+        The bounds come from simulated paths, because the errors of the steps move together.
+        """
+        total, targets = self.distribution.total(), self.fit.trained.targets
+        columns = forecast_columns(total.mean, np.asarray(total.lower), np.asarray(total.upper), self.levels)
+        return labelled(np.array(list(columns.values())), pd.Index(list(columns)), targets)
+
     def accuracy(self, actual: Any = None) -> pd.DataFrame:
         """R's `accuracy()`: on the training set and, given the `actual` values, on the test set."""
         from tsplug.scoring.assessment import accuracy
@@ -97,12 +117,17 @@ class Forecast:
     def _repr_html_(self) -> str:
         return self._frame().to_html(max_rows=60) + "".join(f"<p>{escape(note)}</p>" for note in self.notes)
 
-    def _frame(self) -> pd.DataFrame:
+    def _rows(self) -> pd.Index:
         index, targets = self.index.rename("time"), self.fit.trained.targets
         if len(targets) > 1:
-            index = pd.MultiIndex.from_product([index, list(targets)], names=["time", "target"])
+            return pd.MultiIndex.from_product([index, list(targets)], names=["time", "target"])
+        return index
+
+    def _frame(self) -> pd.DataFrame:
         columns = forecast_columns(self.prediction.mean, *self.intervals[:2], self.levels)
-        return pd.DataFrame(np.array(list(columns.values())).T, index, _header(tuple(columns)).view(), copy=False)
+        return pd.DataFrame(
+            np.array(list(columns.values())).T, self._rows(), _header(tuple(columns)).view(), copy=False
+        )
 
     def _labelled(self, values: Array) -> Any:
         return labelled(values, self.index, self.fit.trained.targets)

@@ -5,35 +5,37 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from statistics import NormalDist
-from typing import TYPE_CHECKING, Any
+from typing import Any, ClassVar
 
 import numpy as np
 
-import tsplug
-from tsplug import boxcox, checks
+from tsplug.contract.batch import Batch
+from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array, Future, History
 from tsplug.contract.prediction import OneStep, Prediction
 from tsplug.contract.summary import Summary
-from tsplug.errors import FitError, InputError, PluginError
+from tsplug.errors import InputError
+from tsplug.fitting import feedback, gate
+from tsplug.fitting.gate import refuse_misuse
+from tsplug.fitting.scale import Scale
 from tsplug.plugin_system import registry
 
-if TYPE_CHECKING:
-    from tsplug.contract.forecaster import Forecaster
+ONE_SD = 68.26894921370859  # the level of a normal interval that is one standard deviation wide on each side
 
 
 @dataclass(eq=False)
 class Trained:
-    """Checks what goes into a model and what comes out, and applies and undoes its Box-Cox option.
+    """Checks what goes into a model and what comes out, and hands it the series on its own scale.
 
     Predictions always have a last axis for the targets. A model with intervals gives `lower` and `upper`.
     """
 
+    stored_whole: ClassVar[bool] = True
+
     model: Forecaster
     state: Any
     targets: tuple[Hashable, ...]
-    power: float | None  # of the Box-Cox transformation
+    scale: Scale
     origin: int  # the offset of the first training row
     report: Summary | History  # the training data as the model saw it, until the summary is asked for
 
@@ -41,38 +43,42 @@ class Trained:
     def of(cls, model: Forecaster, history: History) -> Trained:
         registry.require_engine(model)
         refuse_misuse(model, history)
-        _refuse_unobserved(history)
-        power = None if getattr(model, "box_cox", None) is None else _power(model, history)
-        trained = cls(model, None, model.target_columns(history.columns), power, history.offset, history)
+        gate.refuse_unobserved(history)
+        scale = Scale.of(model, history)
+        trained = cls(model, None, model.target_columns(history.columns), scale, history.offset, history)
         trained.report = seen = trained._as_seen(history)
         trained.state = model.learn(seen)
         return trained
 
-    @staticmethod
-    def stacks(model: Forecaster, history: History) -> bool:
-        """Whether `forecast_stack` may be tried on series with the columns of this one."""
-        plain = len(history.columns) == 1 and not history.xreg_names and getattr(model, "box_cox", None) is None
-        return plain and type(model).forecast_stack is not tsplug.Forecaster.forecast_stack
-
     @classmethod
-    def forecast_stack(cls, model: Forecaster, stack: Array, frequency: float, future: Future) -> Prediction | None:
-        """Each row's own forecast, as (series, h, 1). After None, a loop over the rows finds which are at fault."""
-        try:
-            raw = model.forecast_stack(stack, frequency, future)
-        except Exception:
-            return None
-        stateless = cls(model, None, ("y",), None, 0, Summary(""))
-        return None if raw is None else stateless._finish(raw, (len(stack), future.h), future.levels)
+    def of_many(cls, model: Forecaster, batch: Batch) -> Trained:
+        """One training on all the histories, of a pooled or vectorized model. The summary describes the first."""
+        registry.require_engine(model)
+        first = batch[0]
+        trained = cls(model, None, model.target_columns(first.columns), Scale.of_many(model, first), 0, first)
+        seen = trained._batch_as_seen(batch)
+        trained.report, trained.state = seen[0], model.learn_many(seen)
+        return trained
+
+    @staticmethod
+    def in_batches(model: Forecaster, history: History) -> bool:
+        """Whether series like this one may be learned together, with the result that each would have alone."""
+        plain = len(history.columns) == 1 and not history.xreg_names and getattr(model, "box_cox", None) is None
+        return plain and model.can().vectorized
 
     @property
     def summary(self) -> Summary:
+        if isinstance(self.report, History):
+            self.report = self.scale.described(self.model, self.model.describe(self.state, self.report))
+        return self.report
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """The summary's notes, without the cost of the rest of it where the model can spare that."""
         report = self.report
-        if isinstance(report, History):
-            report = self.model.describe(self.state, report)
-            if self.power is not None:
-                report = replace(report, details={**report.details, "box_cox": self.power})
-            self.report = report
-        return report
+        plain = isinstance(report, History) and self.scale.power is None
+        notes = self.model.notes(self.state, report) if plain else None  # type: ignore[arg-type]
+        return self.summary.notes if notes is None else notes
 
     def check(self, history: History) -> None:
         """Refuse a new history that the model cannot take."""
@@ -82,168 +88,126 @@ class Trained:
     def predict(self, history: History, future: Future) -> Prediction:
         """Forecast from the end of `history`."""
         h, _, levels = future
-        asked = future if levels else Future(h, future.xreg, self._levels_to_ask(levels))
+        asked = future if levels else Future(h, future.xreg, self.scale.levels_to_ask(levels))
         prediction = self._finish(self.model.predict(self.state, self._as_seen(history), asked), (h,), levels)
-        finite = np.isfinite(prediction.mean)
-        if np.count_nonzero(finite) < finite.size:
-            raise FitError(
-                f"{self.model.text} gives no finite forecast at step {np.argmin(finite.all(axis=1)) + 1}. "
-                "Choose a shorter horizon or another model."
-            )
+        gate.refuse_infinite(self.model, prediction.mean)
         return prediction
+
+    def predict_batch(self, batch: Batch, h: int, levels: tuple[float, ...] = ()) -> Prediction:
+        """Forecasts after each history, as (histories, h, targets).
+
+        A forecast that the model cannot make, for want of history or of a regressor's value, is NaN.
+        """
+        raw = self._predict_seen(self._batch_as_seen(batch), h, self.scale.levels_to_ask(levels))
+        return self._finish(raw, (len(batch), h), levels)
 
     def predict_origins(
         self, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...] = ()
     ) -> Prediction:
-        """Forecasts after the first `origin` rows for each of the rising `origins`, as (origins, h, targets).
-
-        A forecast that the model cannot make, for want of history or of a regressor's value, is NaN.
-        """
-        seen, asked = self._as_seen(history), self._levels_to_ask(levels)
-        raw = self.model.predict_origins(self.state, seen, origins, h, asked)
-        if raw is None:
-            raw = self._loop_over_origins(seen, origins, h, asked)
-        return self._finish(raw, (len(origins), h), levels)
+        """`predict_batch` after the first `origin` rows of one history, for each of the increasing `origins`."""
+        return self.predict_batch(Batch.of_origins(history, origins), h, levels)
 
     def one_step(self, history: History) -> tuple[Array, Array]:
         """Fitted values in the user's units, and residuals in the model's, as (time, targets)."""
-        seen = self._as_seen(history)
-        step = self.model.one_step(self.state, seen) or self._one_step_by_forecasts(seen)
-        fitted = self._shaped(step.fitted, (len(history),))
-        if step.residuals is None:
-            residuals = self.actual(seen) - fitted
-        else:
-            residuals = self._shaped(step.residuals, (len(history),))
-        if self.power is not None:
-            variance = self.summary.sigma2 if self._adjusts_bias else np.nan
-            fitted = boxcox.inverse_box_cox(fitted, self.power, None if np.isnan(variance) else variance)
-        return fitted, residuals
+        return self._one_step(history)[:2]
+
+    def one_step_with_sd(self, history: History) -> tuple[Array, Array, Array]:
+        """`one_step`, and for each target the standard deviation of the innovations that the residuals estimate."""
+        fitted, residuals, sd = self._one_step(history)
+        if sd is None:
+            stated = len(self.targets) == 1 and math.isfinite(sigma2 := self.summary.sigma2)
+            sd = math.sqrt(sigma2) if stated else root_mean_square(residuals)
+        return fitted, residuals, np.broadcast_to(sd, len(self.targets))
+
+    def simulate(self, history: History, future: Future, innovations: Array) -> Array | None:
+        """The paths that `innovations`, in the units of the residuals, lead to. Both are (paths, h, targets).
+
+        None if the model cannot go step by step: its inputs are not all forecast, or its steps are learned apart.
+        """
+        seen, future = self._as_seen(history), future._replace(levels=())
+        given = innovations[..., 0] if len(self.targets) == 1 else innovations
+        paths = self.model.simulate(self.state, seen, future, given)
+        if paths is None and self.targets == seen.columns and not self.model.can().needs_horizon:
+            paths = replace(self, scale=Scale(), origin=0, report=self.summary)._fed_back(seen, future, innovations)
+        return None if paths is None else self.scale.backward(gate.shaped(self.model, paths, innovations.shape))
+
+    def simulate_errors(self, history: History, future: Future, errors: Array) -> Array | None:
+        """`simulate` for one-step errors in the series' units, which models on different scales can share."""
+        fitted, residuals, sd = self.one_step_with_sd(history)
+        own = sd if self.model.can().intervals else root_mean_square(residuals)
+        size = root_mean_square(self.actual(history) - fitted)
+        return self.simulate(history, future, errors * np.divide(own, size, np.ones(len(size)), where=size > 0))
 
     def actual(self, history: History) -> Array:
         """The target columns of `history`."""
         return history.select(self.targets)
 
-    @property
-    def _adjusts_bias(self) -> bool:
-        return self.power is not None and isinstance(self.model, boxcox.BoxCoxOption) and self.model.biasadj
-
-    def _levels_to_ask(self, levels: tuple[float, ...]) -> tuple[float, ...]:
-        # The bias adjustment needs the spread even when the caller wants no intervals.
-        return levels or ((95,) if self._adjusts_bias else ())
-
     def _as_seen(self, history: History) -> History:
         if self.origin:
             history = history.rows(0, len(history))
             history.offset -= self.origin
-        return history if self.power is None else history.with_values(boxcox.box_cox(history.values, self.power))
+        return history if self.scale.power is None else history.with_values(self.scale.forward(history.values))
 
-    def _loop_over_origins(
-        self, seen: History, origins: Sequence[int], h: int, levels: tuple[float, ...], from_start: bool = False
-    ) -> Prediction:
-        """`from_start`: the first origins have less history than any training had, so a model may fail in any way."""
-        shape = (len(origins), h, len(self.targets))
-        parts: list[Array | None] = [np.full(shape, np.nan), None, None, None]
-        for row, origin in enumerate(origins):
+    def _batch_as_seen(self, batch: Batch) -> Batch:
+        if self.scale.power is not None:
+            rows = batch.panel.rows
+            batch = replace(batch, panel=replace(batch.panel, rows=rows.with_values(self.scale.forward(rows.values))))
+        return replace(batch, offset=batch.offset - self.origin) if self.origin else batch
+
+    def _predict_seen(self, seen: Batch, h: int, levels: tuple[float, ...], from_start: bool = False) -> Prediction:
+        """`from_start`: the first histories are shorter than any training was, so a model may fail in any way."""
+        if len(seen) and (raw := self.model.predict_batch(self.state, seen, h, levels)) is not None:
+            return raw
+        shape = (h, len(self.targets))
+        parts = [Prediction(np.full(shape, np.nan))] * len(seen)
+        for place, history in enumerate(seen):
             try:
-                raw = self.model.predict(self.state, seen.rows(0, origin), seen.future_from(origin, h, levels))
+                one = self.model.predict(self.state, history, seen.future(place, h, levels))
             except (InputError, IndexError):
                 continue  # too little history at this origin
             except Exception:
-                if from_start and origin != origins[-1]:
+                if from_start and place < len(seen) - 1:
                     continue
                 raise
-            from_start = False
-            for which, part in enumerate(self._with_axes(raw, (h,), levels)):
-                if part is not None:
-                    whole = parts[which]
-                    if whole is None:
-                        whole = parts[which] = np.full(part.shape[:-2] + shape, np.nan)
-                    whole[..., row, :, :] = part
-        return Prediction(*parts)  # type: ignore[arg-type]
+            parts[place], from_start = gate.shaped_prediction(self.model, one, shape, levels), False
+        return Prediction.joined(parts, [(1, *shape)] * len(parts)) if parts else Prediction(np.empty((0, *shape)))
+
+    def _one_step(self, history: History) -> tuple[Array, Array, Array | float | None]:
+        seen, shape = self._as_seen(history), (len(history), len(self.targets))
+        step = self.model.one_step(self.state, seen) or self._one_step_by_forecasts(seen)
+        fitted = gate.shaped(self.model, step.fitted, shape)
+        given = step.residuals is not None
+        residuals = gate.shaped(self.model, step.residuals, shape) if given else self.actual(seen) - fitted
+        variance = self.summary.sigma2 if self.scale.adjusts_bias else math.nan
+        return self.scale.backward(fitted, None if math.isnan(variance) else variance), residuals, step.sd
 
     def _one_step_by_forecasts(self, seen: History) -> OneStep:
-        origins = range(1, len(seen))
-        raw = self.model.predict_origins(self.state, seen, origins, 1, ()) if origins else None
-        ahead = (raw or self._loop_over_origins(seen, origins, 1, (), from_start=True)).mean
-        return OneStep(np.vstack([np.full((1, len(self.targets)), np.nan), self._shaped(ahead, (len(origins),))]))
+        ahead = self._predict_seen(Batch.of_origins(seen, range(1, len(seen))), 1, (), from_start=True).mean
+        fitted = np.full((len(seen), len(self.targets)), np.nan)
+        fitted[1:] = gate.shaped(self.model, ahead, fitted[1:].shape)
+        return OneStep(fitted)
 
-    def _shaped(self, values: Any, shape: tuple[int, ...]) -> Array:
-        """`values` with the axes `shape` and one for the targets. Only axes of length one may be absent or extra."""
-        try:
-            array, wanted = np.asarray(values, dtype=float), (*shape, len(self.targets))
-        except (TypeError, ValueError):
-            raise PluginError(f"{self.model.name} returned a {type(values).__name__}, not numbers.") from None
-        if array.shape == wanted:
-            return array
-        if (array.shape == shape and wanted[-1] == 1) or array.squeeze().shape == tuple(n for n in wanted if n != 1):
-            return array.reshape(wanted)
-        raise PluginError(f"{self.model.name} returned an array of shape {array.shape}, not {wanted}.")
+    def _fed_back(self, history: History, future: Future, innovations: Array) -> Array:
+        """Paths around the model's own forecast, whose first step has the model's own spread."""
+        own = self.predict(history, future._replace(levels=(ONE_SD,)))
+        if own.lower is not None and own.upper is not None:
+            sd, spread = self.one_step_with_sd(history)[2], (own.upper[0, 0] - own.lower[0, 0]) / 2
+            innovations = innovations * np.divide(spread, sd, np.ones(len(sd)), where=(sd > 0) & (spread >= 0))
 
-    def _with_axes(self, raw: Prediction | Array, shape: tuple[int, ...], levels: tuple[float, ...]) -> Prediction:
-        if not isinstance(raw, Prediction):
-            return Prediction(self._shaped(raw, shape))
-        mean, sd = self._shaped(raw.mean, shape), raw.sd
-        if sd is not None:
-            sd = np.full(mean.shape, sd, float) if isinstance(sd, float | int | np.number) else self._shaped(sd, shape)
-        if raw.lower is None or not levels:
-            return Prediction(mean, sd)
-        by_level = (len(levels), *shape)
-        return Prediction(mean, sd, self._shaped(raw.lower, by_level), self._shaped(raw.upper, by_level))
+        def ahead(batch: Batch) -> Array:
+            return self.predict_batch(batch, 1).mean[:, 0]
+
+        return own.mean + feedback.deviations(ahead, history, future, innovations, self.model.can().slow)
 
     def _finish(self, raw: Prediction | Array, shape: tuple[int, ...], levels: tuple[float, ...]) -> Prediction:
-        asked = self._levels_to_ask(levels)
-        mean, sd, lower, upper = self._with_axes(raw, shape, asked)
-        if lower is None and sd is not None and asked:
-            half_width = _normal_quantiles(asked, sd.ndim) * sd
-            lower, upper = mean - half_width, mean + half_width
-        if self.power is not None:
-            variance = None
-            if self._adjusts_bias and lower is not None and upper is not None:
-                variance = ((upper[-1] - lower[-1]) / (2 * _normal_quantiles(asked, 0)[-1])) ** 2
-            mean, sd = boxcox.inverse_box_cox(mean, self.power, variance), None
-            if lower is not None and upper is not None:
-                lower, upper = boxcox.inverse_box_cox(lower, self.power), boxcox.inverse_box_cox(upper, self.power)
-        return Prediction(mean, sd, lower, upper) if levels else Prediction(mean, sd)
+        asked = self.scale.levels_to_ask(levels)
+        prediction = gate.shaped_prediction(self.model, raw, (*shape, len(self.targets)), asked).with_bounds(asked)
+        if self.scale.power is not None:
+            prediction = self.scale.backward_prediction(prediction, asked)
+        return prediction if levels else Prediction(prediction.mean, prediction.sd)
 
 
-@lru_cache(maxsize=64)
-def _normal_quantiles(levels: tuple[float, ...], trailing_axes: int) -> Array:
-    quantiles = np.array([NormalDist().inv_cdf(0.5 + level / 200) for level in levels])
-    return quantiles.reshape(-1, *[1] * trailing_axes)
-
-
-def _power(model: Forecaster, history: History) -> float | None:
-    if not isinstance(model, boxcox.BoxCoxOption) or model.box_cox is None:
-        return None
-    checks.flag("biasadj", model.biasadj)
-    power = boxcox.checked_power(model.box_cox)
-    return boxcox.guerrero(history.y, history.frequency) if isinstance(power, str) else power
-
-
-def refuse_misuse(model: Forecaster, history: History) -> None:
-    can = model.can()
-    if len(history.columns) > 1 and not can.multivariate:
-        raise InputError(
-            f"{model.name} takes one series, but y has the columns {', '.join(map(str, history.columns))}. "
-            "Pick one column, pass the others as xreg, or use forecast_many."
-        )
-    if history.xreg_names and not can.regressors:
-        raise InputError(f"{model.name} takes no regressors. Leave out xreg, or use a model that does, such as arima.")
-    if can.needs_horizon and history.horizon is None:
-        raise InputError(f"{model.text} must know the horizon to fit. Pass it, as in fit(y, h=12).")
-    if not can.missing and (gaps := np.count_nonzero(np.isnan(history.values)) + _gaps_in_regressors(history)):
-        raise InputError(
-            f"{model.name} takes no missing values, and the data have {gaps:,}. "
-            "Fill them, or use a model that takes gaps, such as arima."
-        )
-
-
-def _refuse_unobserved(history: History) -> None:
-    """A series that has values can still have none in a fold, or in the part that a calibration trains on."""
-    values = history.values
-    if len(values) and any(map(math.isnan, values[0].tolist())) and np.isnan(values).all(axis=0).any():
-        raise InputError(f"A series has only missing values in the {len(values):,} rows to train on. Train on more.")
-
-
-def _gaps_in_regressors(history: History) -> int:
-    return int(np.count_nonzero(np.isnan(history.xreg))) if history.xreg_names else 0
+def root_mean_square(values: Array) -> Array:
+    """Of each column's known values; NaN if it has none."""
+    with np.errstate(invalid="ignore"):
+        return np.hypot.reduce(np.nan_to_num(values), initial=0) / np.sqrt(np.count_nonzero(values == values, axis=0))

@@ -22,7 +22,7 @@ from tsplug.crosschecking.answer import DEFAULT_HORIZON
 from tsplug.crosschecking.check import reference_for
 from tsplug.data.time.timeline import Timeline
 from tsplug.fitting.fit import Fit
-from tsplug.fitting.trained import refuse_misuse
+from tsplug.fitting.gate import refuse_misuse
 from tsplug.many.table import SeriesTable
 from tsplug.running.parallel import Job, Workers, as_failure
 

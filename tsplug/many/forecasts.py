@@ -22,13 +22,13 @@ from tsplug.data.series import labelled
 from tsplug.errors import InputError
 from tsplug.fitting.fit import Fit, default_horizon
 from tsplug.fitting.forecast import column_names, forecast_columns
-from tsplug.fitting.trained import refuse_misuse
+from tsplug.fitting.gate import refuse_misuse
 from tsplug.many.futures import regressors_ahead, steps_covered
 from tsplug.many.layout import Layout, as_frame
 from tsplug.many.regressors import Regressors
 from tsplug.many.rows import Rows
 from tsplug.many.table import SeriesTable
-from tsplug.running.folds import FoldRun, Folds, Forecasts
+from tsplug.running.folds import FoldRun, Folds, Forecasts, Pool
 from tsplug.running.parallel import Workers
 
 STATISTICS = ("sigma2", "loglik", "aic", "aicc", "bic")
@@ -81,7 +81,7 @@ def forecast_many(
     del rows, known
     series = np.setdiff1d(np.flatnonzero(table.panel.lengths), list(lacking), assume_unique=True)
     folds = Folds(series, np.zeros_like(series), table.panel.lengths[series], np.ones(len(series), bool))
-    run = FoldRun(model, panel, folds, h, levels, describes=describe)
+    run = FoldRun(model, panel, folds, h, levels, describes=describe, pools=[Pool(folds, np.arange(len(series)))])
     made = run.with_intervals(run.forecast(workers, "Forecasting"), workers, "Calibrating")
     result = ManyForecasts(table, run, made, lacking)
     if len(result) < len(table.ids):

@@ -13,6 +13,7 @@ import pluggy
 
 import tsplug
 from tsplug.contract import hooks
+from tsplug.contract.forecaster import Forecaster
 from tsplug.errors import InputError, PluginError, unknown_name
 
 KINDS = ("forecasters", "datasets", "commands")
@@ -116,7 +117,7 @@ def require_offer(kind: str, name: Any, value: Any) -> None:
     if kind != "forecasters":
         if not callable(value):
             raise PluginError(f"{name!r} must be registered as a function, not as a {type(value).__name__}.")
-    elif not (isinstance(value, type) and issubclass(value, tsplug.Forecaster)):
+    elif not (isinstance(value, type) and issubclass(value, Forecaster)):
         raise PluginError(f"{value!r} is not a subclass of tsplug.Forecaster. Register the class itself.")
     elif inspect.isabstract(value):
         raise PluginError(f"{value.__name__} must define {' and '.join(sorted(value.__abstractmethods__))}.")

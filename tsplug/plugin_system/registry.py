@@ -7,17 +7,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import MISSING, asdict, fields, replace
 from functools import cache
-from importlib import metadata, util
+from importlib import metadata
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import tsplug
+from tsplug.contract.forecaster import Forecaster
 from tsplug.errors import InputError, PluginError, unknown_name
 from tsplug.plugin_system.discovery import KINDS, LOCAL_PLUGIN, Plugin, Registry, require_offer
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from tsplug.contract.forecaster import Forecaster
 
 ForecasterClass = TypeVar("ForecasterClass", bound="type[Forecaster]")
 
@@ -30,8 +28,6 @@ R_HABITS = {
     "h": "Pass it to the forecast, as in fit.forecast(12).",
     "level": "Pass it to the forecast, as in fit.forecast(12, level=95).",
 }
-
-_found_modules: set[str] = set()
 
 
 @cache
@@ -69,7 +65,7 @@ def described(given: Forecaster | str) -> Forecaster:
     """A model from its description or, with every parameter at its default, from its name."""
     if isinstance(given, str):
         return model(given)
-    if not isinstance(given, tsplug.Forecaster):
+    if not isinstance(given, Forecaster):
         raise InputError(f"A model must be a description or a name, such as tsplug.model('ets'), not {given!r:.80}.")
     return given
 
@@ -141,19 +137,6 @@ def plugins() -> pd.DataFrame:
         lacks = {reason for forecaster in offered.values() if (reason := forecaster.unavailable())}
         rows[name] = {**asdict(plugin), "models": sorted(offered), "missing": max(lacks, key=len, default=None)}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("name")
-
-
-def missing_modules(modules: tuple[str, ...], extra: str | None) -> str | None:
-    """What to run if any of `modules` is not installed."""
-    if _found_modules.issuperset(modules):
-        return None
-    # Looking for a submodule would import its package.
-    absent = " ".join(module for module in modules if util.find_spec(module.partition(".")[0]) is None)
-    if not absent:
-        _found_modules.update(modules)  # absent ones are looked for again, as a notebook may install them
-        return None
-    remedy = f'pip install ".[{extra}]" in the tsplug folder' if extra else f"pip install {absent}"
-    return f"Not installed: {absent}. Run: {remedy}."
 
 
 @cache

@@ -12,8 +12,8 @@ from typing import Any
 from joblib import parallel_config
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 
+from tsplug.contract.engines import missing_modules
 from tsplug.errors import InputError, PluginError
-from tsplug.plugin_system import registry
 
 WAIT_FOR_WORKERS_SECONDS = 60
 
@@ -21,7 +21,7 @@ WAIT_FOR_WORKERS_SECONDS = 60
 @contextmanager
 def dask_client(cluster: Any) -> Iterator[Any]:
     """The client for a client, a cluster or a scheduler's address. A client that is made here is closed here."""
-    if reason := registry.missing_modules(("distributed",), "dask"):
+    if reason := missing_modules(("distributed",), "dask"):
         raise PluginError(f"A cluster needs Dask. {reason}")
     from distributed import Client
 

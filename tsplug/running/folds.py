@@ -12,19 +12,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tsplug.contract.batch import Batch
 from tsplug.contract.forecaster import Forecaster
-from tsplug.contract.history import Array, Future
+from tsplug.contract.history import Array
 from tsplug.contract.panel import Indices, Panel
 from tsplug.contract.prediction import Prediction
 from tsplug.contract.summary import Summary
 from tsplug.errors import FitError, InputError, TsplugError
 from tsplug.fitting.conformal import Calibration
+from tsplug.fitting.gate import refusals
 from tsplug.fitting.trained import Trained
 from tsplug.running.parallel import Job, Workers, as_failure
 
 RECALIBRATE_AFTER = 0.25  # the share of the training data that must be new
-MOST_STACKED_VALUES = 2**20
-STACKED_BATCH = 10_000  # folds; fewer would leave too few of each length to stack
+BY_FOLD = ("failures", "shortfalls", "summaries", "notes")
+VECTORIZED_BATCH = 10_000  # folds; fewer would leave too few of each length to learn together
 
 
 class Folds(NamedTuple):
@@ -39,6 +41,13 @@ class Folds(NamedTuple):
         return Folds(self.series[which], self.firsts[which], self.origins[which], self.trains[which])
 
 
+class Pool(NamedTuple):
+    """One training of a pooled model, and the folds that it forecasts. Each fold of a run is in one pool."""
+
+    training: Folds  # the rows of every series up to one cut-off time
+    folds: Indices
+
+
 @dataclass(eq=False)
 class Forecasts:
     """What a model made of its folds. The arrays are NaN where it made nothing, and the dicts are by fold."""
@@ -49,6 +58,7 @@ class Forecasts:
     failures: dict[int, TsplugError] = field(default_factory=dict)
     shortfalls: dict[int, dict[float, str]] = field(default_factory=dict)  # of the calibration made at the fold
     summaries: dict[int, Summary] = field(default_factory=dict)
+    notes: dict[int, tuple[str, ...]] = field(default_factory=dict)  # of the training made at the fold, if it has any
 
     @classmethod
     def joined(cls, parts: Sequence[Forecasts]) -> Forecasts:
@@ -59,9 +69,17 @@ class Forecasts:
         )
         offset = 0
         for part in parts:
-            for name in ("failures", "shortfalls", "summaries"):
+            for name in BY_FOLD:
                 getattr(whole, name).update((offset + fold, each) for fold, each in getattr(part, name).items())
             offset += len(part.mean)
+        return whole
+
+    def placed(self, folds: Indices) -> Forecasts:
+        """The same forecasts, which are those of `folds`, in order of fold."""
+        order = np.argsort(folds)
+        whole = Forecasts(self.mean[order], self.bounds[:, :, order], self.bounded[order])
+        for name in BY_FOLD:
+            getattr(whole, name).update((folds.item(place), each) for place, each in getattr(self, name).items())
         return whole
 
     def keep(self, folds: int | slice | Indices, prediction: Prediction) -> None:
@@ -82,8 +100,11 @@ class FoldRun:
     levels: tuple[float, ...]
     refits: bool = True  # whether each fold has its own training
     describes: bool = False  # whether to keep each training's summary
+    pools: Sequence[Pool] | None = None  # for a pooled model, which otherwise learns each series alone
 
     def forecast(self, workers: Workers, title: str) -> Forecasts:
+        if self.pools and self.model.can().pooled:
+            return self._forecast_pools(self.pools, workers, title)
         return self._spread(workers, title, lambda part, _: part._forecast_here)
 
     def with_intervals(self, made: Forecasts, workers: Workers, title: str) -> Forecasts:
@@ -92,7 +113,7 @@ class FoldRun:
         if not (self.levels and len(needy)):
             return made
         folds, mean = self.folds.take(needy), made.mean[needy]
-        calibrations = replace(self, folds=folds._replace(trains=_calibration_points(folds)))
+        calibrations = replace(self, pools=None, folds=folds._replace(trains=_calibration_points(folds)))
         found = calibrations._spread(workers, title, lambda part, span: partial(part._calibrate_here, mean[span]))
         bounds = made.bounds.copy()
         bounds[:, :, needy] = found.bounds
@@ -113,15 +134,16 @@ class FoldRun:
             return work(replace(self, panel=panel, folds=folds._replace(series=folds.series - folds.series[0])), span)
 
         def lost(training: int, error: TsplugError) -> Forecasts:
-            count = edges[training + 1] - edges[training]
-            return replace(self._blank(count), failures=dict.fromkeys(range(count), error))
+            return self._failed(edges[training + 1] - edges[training], error)
 
-        job = Job(len(edges) - 1, batch, lost, self.model.can().thread_safe, STACKED_BATCH if self._stacks else 1)
+        job = Job(
+            len(edges) - 1, batch, lost, self.model.can().thread_safe, VECTORIZED_BATCH if self._vectorized else 1
+        )
         return Forecasts.joined(workers.run(job, title) or [self._blank(0)])
 
     @property
-    def _stacks(self) -> bool:
-        return self.refits and not self.describes and Trained.stacks(self.model, self.panel.rows)
+    def _vectorized(self) -> bool:
+        return self.refits and not self.describes and Trained.in_batches(self.model, self.panel.rows)
 
     def _trainings(self) -> Indices:
         """The first fold of each training, and the end of the last."""
@@ -134,16 +156,14 @@ class FoldRun:
     def _forecast_here(self) -> Forecasts:
         made, edges = self._blank(len(self.folds.series)), self._trainings()
         firsts, stops = edges[:-1], edges[1:]
-        if self._stacks:
-            self._forecast_stacks(made)
-            firsts = np.flatnonzero(~np.isfinite(made.mean).all(axis=(1, 2)))
-            stops, made.mean[firsts], made.bounds[:, :, firsts] = firsts + 1, np.nan, np.nan
+        if self._vectorized:
+            firsts = self._forecast_vectorized(made)
+            stops = firsts + 1
         series, rows, origins, _ = (each.tolist() for each in self.folds.take(firsts))
         for first, stop, *span in zip(firsts.tolist(), stops.tolist(), series, rows, origins, strict=True):
             try:
                 trained = self.model.train(self.panel.history(*span))
-                if self.describes:
-                    made.summaries[first] = trained.summary
+                self._describe(trained, [first], made)
             except Exception as error:
                 made.failures |= dict.fromkeys(range(first, stop), as_failure(error))
             else:
@@ -168,23 +188,68 @@ class FoldRun:
         made.failures |= dict.fromkeys(folds[sound:], error)
         return folds[:sound]
 
-    def _forecast_stacks(self, made: Forecasts) -> None:
-        """Forecast the folds of each length together. What this leaves out, or gets wrong, the loop does after it."""
-        series, firsts, origins, _ = self.folds
-        y, lengths, frequencies = self.panel.rows.y, origins - firsts, self.panel.frequencies[series]
-        future, order = Future(self.h, np.empty((self.h, 0)), self.levels), np.lexsort((lengths, frequencies))
-        changes = np.flatnonzero((np.diff(lengths[order]) != 0) | (np.diff(frequencies[order]) != 0)) + 1
-        starts, has_gaps = self.panel.edges[series] + firsts, np.isnan(y).any()
-        for first, stop in pairwise([0, *changes.tolist(), len(order)]):
-            length, frequency = lengths.item(order[first]), frequencies.item(order[first])
-            for at in range(first, stop, most := 1 + MOST_STACKED_VALUES // length):
-                folds = order[at : min(at + most, stop)]
-                stack = y[starts[folds, None] + np.arange(length)]
-                if has_gaps:
-                    complete = ~np.isnan(stack).any(axis=1)
-                    folds, stack = folds[complete], stack[complete]
-                if len(folds) and (prediction := Trained.forecast_stack(self.model, stack, frequency, future)):
-                    made.keep(folds, prediction)
+    def _describe(self, trained: Trained, folds: Sequence[int], made: Forecasts) -> None:
+        if self.describes:
+            made.summaries |= dict.fromkeys(folds, trained.summary)
+        if notes := trained.notes:
+            made.notes |= dict.fromkeys(folds, notes)
+
+    def _forecast_vectorized(self, made: Forecasts) -> Indices:
+        """Forecast the folds of each frequency together. Returns those that are left to be trained one by one."""
+        everything, left = Batch(self.panel, *self.folds[:3]), np.ones(len(self.folds.series), bool)
+        frequencies = np.where(self.model.can().missing or ~everything.has_gaps, everything.frequencies, np.nan)
+        for frequency in np.unique(frequencies[frequencies == frequencies]):
+            folds = np.flatnonzero(frequencies == frequency)
+            batch = everything.take(folds)
+            try:
+                prediction = Trained.of_many(self.model, batch).predict_batch(batch, self.h, self.levels)
+            except InputError:
+                continue  # the loop finds which series are at fault
+            sound = np.isfinite(prediction.mean if prediction.upper is None else prediction.upper[-1]).all(axis=(1, 2))
+            if not sound.all():
+                folds, prediction = folds[sound], prediction.map(partial(np.compress, sound, axis=-3))
+            made.keep(folds, prediction)
+            left[folds] = False
+            if len(folds) and (notes := self.model.train(everything[folds.item(0)]).notes):
+                made.notes |= dict.fromkeys(folds.tolist(), notes)
+        return np.flatnonzero(left)
+
+    def _forecast_pools(self, pools: Sequence[Pool], workers: Workers, title: str) -> Forecasts:
+        """Share out the pooled trainings. Each needs all the series."""
+
+        def batch(first: int, stop: int) -> Callable[[], Forecasts]:
+            return partial(replace(self, pools=None)._forecast_pools_here, pools[first:stop])
+
+        def lost(pool: int, error: TsplugError) -> Forecasts:
+            return self._failed(len(pools[pool].folds), error)
+
+        made = Forecasts.joined(workers.run(Job(len(pools), batch, lost, self.model.can().thread_safe, 1), title))
+        return made.placed(np.concatenate([pool.folds for pool in pools]))
+
+    def _forecast_pools_here(self, pools: Sequence[Pool]) -> Forecasts:
+        return Forecasts.joined([self._forecast_pool(pool) for pool in pools])
+
+    def _forecast_pool(self, pool: Pool) -> Forecasts:
+        """A series that the model refuses is left out, and the others go on."""
+        made, training = self._blank(len(pool.folds)), Batch(self.panel, *pool.training[:3])
+        histories = Batch(self.panel, *self.folds.take(pool.folds)[:3])
+        made.failures = refusals(self.model, histories)
+        sound = np.delete(np.arange(len(histories)), list(made.failures))
+        training = training.take(np.delete(np.arange(len(training)), list(refusals(self.model, training))))
+        try:
+            if len(sound):
+                trained = Trained.of_many(self.model, training)
+                self._describe(trained, sound.tolist(), made)
+                made.keep(sound, trained.predict_batch(histories.take(sound), self.h, self.levels))
+        except Exception as error:
+            return self._failed(len(pool.folds), as_failure(error))
+        own = replace(self, folds=self.folds.take(pool.folds))
+        for fold in sound[~np.isfinite(made.mean[sound]).all(axis=(1, 2))].tolist():  # alone, the model says why
+            own._predict(trained, histories.series.item(fold), histories.firsts.item(fold), range(fold, fold + 1), made)
+        return made
+
+    def _failed(self, folds: int, error: TsplugError) -> Forecasts:
+        return replace(self._blank(folds), failures=dict.fromkeys(range(folds), error))
 
     def _predict(self, trained: Trained, series: int, first_row: int, folds: range, made: Forecasts) -> None:
         """All origins in one batch. If that fails, halves are tried, so that only the folds at fault are lost."""

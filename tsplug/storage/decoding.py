@@ -17,6 +17,7 @@ from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.summary import Departure, Summary
 from tsplug.data.factors import Design
 from tsplug.errors import InputError, PluginError
+from tsplug.fitting.scale import Scale
 from tsplug.fitting.trained import Trained
 from tsplug.plugin_system import registry
 from tsplug.storage.records import record_classes
@@ -95,7 +96,7 @@ class Decoder:
             model,
             model.unpack(parts["state"]),
             expect(parts["targets"], tuple),
-            None if power is None else checks.number("power", power),
+            Scale.with_power(model, None if power is None else checks.number("power", power)),
             checked_offset(parts["origin"]),
             _checked_summary(parts["summary"]),
         )

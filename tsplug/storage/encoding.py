@@ -118,7 +118,7 @@ class Encoder:
             "model": trained.model,
             "state": trained.model.pack(trained.state),
             "targets": trained.targets,
-            "power": trained.power,
+            "power": trained.scale.power,
             "origin": trained.origin,
             "summary": trained.summary,
         }

@@ -21,13 +21,14 @@ class Case:
 
     def __call__(self) -> None:
         registry.require_engine(self.subject.model)
+        self.subject.start_rule()
         try:
             self.rule(self.subject)
-        except ConformanceError:
-            raise
         except Exception as error:
             hint = " The history is read-only: work on a copy." if "read-only" in str(error) else ""
-            raise ConformanceError(f"It raised {type(error).__name__}: {error}{hint}") from error
+            broken = isinstance(error, ConformanceError)
+            fault = str(error) if broken else f"It raised {type(error).__name__}: {error}{hint}"
+            raise ConformanceError(f"{fault} It was last {self.subject.fed}.") from (None if broken else error)
 
     def __str__(self) -> str:
         return f"{self.subject.model.text}-{self.rule.__name__}"

@@ -7,15 +7,15 @@ import inspect
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tsplug.contract.history import Future
 from tsplug.contract.prediction import Prediction
+from tsplug.contract.summary import Departure
 from tsplug.data.series import checked
 from tsplug.errors import InputError
 from tsplug.fitting.trained import Trained
@@ -47,7 +47,7 @@ def shapes(subject: Subject) -> None:
     for h in (1, HORIZON):
         # The core would take a transposed array of the right size, so look at what the plugin itself returns.
         raw = subject.model.predict(fit.state, trained._as_seen(fit.history), subject.future(fit, h))
-        for name, part in (raw if isinstance(raw, Prediction) else Prediction(raw))._asdict().items():
+        for name, part in asdict(raw if isinstance(raw, Prediction) else Prediction(raw)).items():
             wanted = (len(LEVELS), h) if name in ("lower", "upper") else (h,)
             shape = np.shape(part)
             right = part is None or shape == (*wanted, targets) or (targets == 1 and shape == wanted)
@@ -115,15 +115,15 @@ def no_look_ahead(subject: Subject) -> None:
     _require(_same(batch, batch_altered, BATCHED), f"The forecast after {origin} rows depends on the rows after them.")
     for row, each in enumerate(origins):
         alone = subject.predict_from(subject.y.iloc[:each]).mean
-        _require(_close(batch.mean[row], alone, BATCHED), f"predict_origins and predict differ after {each} rows.")
-    if not getattr(subject.model, "fitted_in_hindsight", False):
+        _require(_close(batch.mean[row], alone, BATCHED), f"predict_batch and predict differ after {each} rows.")
+    if not subject.model.can().fitted_in_hindsight:
         fitted, fitted_altered = (trained.one_step(each)[0][:origin] for each in (history, altered))
-        fault = "Fitted values depend on later rows. If they are meant to, set fitted_in_hindsight = True."
+        fault = "Fitted values depend on later rows. If they are meant to, declare Abilities(fitted_in_hindsight=True)."
         _require(_close(fitted, fitted_altered, BATCHED), fault)
 
 
 def intervals(subject: Subject) -> None:
-    _, _, lower, upper = subject.prediction
+    lower, upper = subject.prediction.lower, subject.prediction.upper
     if not subject.model.can().intervals:
         _require(lower is None, "It gives intervals. Declare Abilities(intervals=True).")
     elif lower is None or upper is None:
@@ -175,15 +175,65 @@ def threads(subject: Subject) -> None:
         _require(all(map(_same, expected, found)), "It declares thread_safe, but fits in threads affect each other.")
 
 
-def stacks(subject: Subject) -> None:
-    history = subject.fit.history
-    if not Trained.stacks(subject.model, history) or np.isnan(history.y).any():
+def batches(subject: Subject) -> None:
+    if subject.model.can().slow:
         return
-    stack, future = np.stack([history.y, subject.jumped.to_numpy()]), Future(HORIZON, np.empty((HORIZON, 0)), LEVELS)
-    if (together := Trained.forecast_stack(subject.model, stack, history.frequency, future)) is not None:
-        for row, alone in enumerate([subject.prediction, subject.jumped_prediction]):
-            own = Prediction._make(None if part is None else part[..., row, :, :] for part in together)
-            _require(_same(own, alone), "forecast_stack differs from learn and predict.")
+    trained, histories = subject.fit.trained, subject.batch()
+    together = trained.predict_batch(histories, HORIZON, LEVELS)
+    for place, history in enumerate(histories):
+        alone = trained.predict(history, histories.future(place, HORIZON, LEVELS))
+        fault = f"predict_batch and predict differ on history {place + 1} of {len(histories)}."
+        _require(_same(alone, _one_of(together, place), BATCHED), fault)
+
+
+def many_series(subject: Subject) -> None:
+    model, can = subject.model, subject.model.can()
+    if not (can.pooled or can.vectorized):
+        own = "learn_many" in vars(type(model)) and "can" not in vars(type(model))
+        _require(not own, "It has learn_many, which is never called. Declare Abilities(pooled=True), or vectorized.")
+        return
+    histories = subject.batch()
+    if not (can.pooled or Trained.in_batches(model, histories[0])):
+        return
+    trained = Trained.of_many(model, histories)
+    together = trained.predict_batch(histories, HORIZON, LEVELS)
+    for place, history in enumerate(histories):
+        alone = (trained if can.pooled else model.train(history)).predict(
+            history, histories.future(place, HORIZON, LEVELS)
+        )
+        other = "predict" if can.pooled else "learn and predict"
+        fault = f"learn_many and predict_batch differ from {other} on history {place + 1} of {len(histories)}."
+        _require(_same(alone, _one_of(together, place), BATCHED if can.pooled else EXACT), fault)
+    hidden = subject.batch(later=3)
+    again = Trained.of_many(model, hidden).predict_batch(hidden, HORIZON, LEVELS)
+    _require(_same(together, again), "learn_many reads rows after the ends of its histories.")
+
+
+def paths(subject: Subject) -> None:
+    fit, trained = subject.fit, subject.fit.trained
+    if subject.model.can().slow:
+        return
+    future, sd = subject.future(fit), np.nan_to_num(trained.one_step_with_sd(fit.history)[2])
+    innovations = np.zeros((3, HORIZON, len(sd)))
+    innovations[1, 0] = innovations[2, -1] = sd
+    given = innovations.copy()
+    if (found := trained.simulate(fit.history, future, given)) is None:
+        return
+    _require(np.array_equal(given, innovations), "simulate writes to the innovations. Work on a copy.")
+    calm, early, late = found
+    near = np.abs(calm[0] - subject.prediction.mean[0]) <= np.abs(early[0] - calm[0]) / 2 + BATCHED * subject.jump.max()
+    _require(near.all(), "With no innovations, simulate does not start at the forecast of predict.")
+    raised = ((early[0] > calm[0]) & (late[-1] > calm[-1])) | (sd < BATCHED * subject.jump.min())
+    _require(raised.all(), "A positive innovation does not raise its own step of a simulated path.")
+
+
+def notes(subject: Subject) -> None:
+    trained = subject.fitted_to(subject.y).trained
+    alone, described = trained.notes, trained.summary.notes
+    _require(all(isinstance(note, str) for note in described), "describe gives a note that is not text.")
+    _require(set(alone) <= set(described), "notes gives a note that describe does not.")
+    untyped = [note for note in described if note.startswith("Unlike R") and not isinstance(note, Departure)]
+    _require(not untyped, "A note on a departure from R is plain text. Name its figures with tsplug.Departure.")
 
 
 def saving(subject: Subject) -> None:
@@ -208,7 +258,10 @@ RULES = (
     missing_values,
     several_columns,
     threads,
-    stacks,
+    batches,
+    many_series,
+    paths,
+    notes,
     saving,
 )
 
@@ -219,7 +272,11 @@ def _require(condition: Any, fault: str) -> None:
 
 
 def _same(one: Prediction, other: Prediction, tolerance: float = EXACT) -> bool:
-    return all(_close(*pair, tolerance) for pair in zip(one, other, strict=True))
+    return all(_close(getattr(one, part.name), getattr(other, part.name), tolerance) for part in fields(Prediction))
+
+
+def _one_of(batch: Prediction, place: int) -> Prediction:
+    return batch.map(lambda part: part[..., place, :, :])
 
 
 def _close(one: Any, other: Any, tolerance: float) -> bool:

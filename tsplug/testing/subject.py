@@ -8,10 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tsplug.contract.batch import Batch
 from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array, Future
+from tsplug.contract.panel import Panel
 from tsplug.contract.prediction import Prediction
 from tsplug.data.series import checked, labelled
+from tsplug.data.time.timeline import spell
 from tsplug.errors import InputError
 from tsplug.fitting.fit import Fit
 
@@ -30,6 +33,7 @@ class Subject:
         self.whole = labelled(history.values, timeline.index, history.columns)
         self.xreg = None if xreg is None else pd.DataFrame(history.xreg, timeline.index, list(history.xreg_names))
         self.y = self.whole.iloc[: -2 * HORIZON]
+        self.fed = ""  # the last data that the model was handed, in words
 
     @cached_property
     def fit(self) -> Fit:
@@ -54,7 +58,21 @@ class Subject:
 
     def fitted_to(self, y: Any, xreg: pd.DataFrame | None = None) -> Fit:
         h = HORIZON if self.model.can().needs_horizon else None
-        return self.model.fit(y, self.xreg if xreg is None else xreg, h=h)
+        xreg = self.xreg if xreg is None else xreg
+        self.fed = f"fitted to {_spelt(y, xreg)}"
+        return self.model.fit(y, xreg, h=h)
+
+    def batch(self, later: float = 0) -> Batch:
+        """Histories of three lengths, from two series. The rows after them are raised by `later` jumps."""
+        history, rows = self.fit.history, len(self.y)
+        whole = self.fit.apply(self.whole, self.xreg).history
+        values = np.stack([whole.values, whole.values + self.jump * np.linspace(0, 1, len(whole))[:, None]])
+        values[0, rows:] += later * self.jump
+        values[1, rows - 3 :] += later * self.jump
+        origins = np.array([rows - 1, rows, rows - 3])
+        self.fed = f"given a batch of {rows - 1} and {rows} rows of one series, and {rows - 3} of another"
+        panel = Panel.of_copies(history, values, whole.xreg)
+        return Batch(panel, np.array([0, 0, 1]), 0 * origins, origins)
 
     def future(self, fit: Fit, h: int = HORIZON, xreg: pd.DataFrame | None = None) -> Future:
         xreg = self.xreg if xreg is None else xreg
@@ -67,7 +85,21 @@ class Subject:
         return fit.trained.predict(fit.history, self.future(fit, HORIZON, xreg))
 
     def predict_from(self, y: Any, fit: Fit | None = None) -> Prediction:
-        return self.predict((fit or self.fit).apply(y, self.xreg))
+        fit = fit or self.fit
+        self.fed = f"fitted to {_spelt(fit.y, self.xreg)}, then applied to {_spelt(y, None)}"
+        return self.predict(fit.apply(y, self.xreg))
+
+    def start_rule(self) -> None:
+        self.fed = f"fitted to {_spelt(self.y, self.xreg)}"
+
+
+def _spelt(y: Any, xreg: pd.DataFrame | None) -> str:
+    values = y.to_numpy()
+    gaps = np.count_nonzero(np.isnan(values))
+    extras = [f"{values.shape[-1]} columns"] * (y.ndim > 1) + [f"{gaps} missing"] * bool(gaps)
+    extras += [] if xreg is None else [f"the regressors {', '.join(map(str, xreg.columns))}"]
+    span = f"{len(y)} rows from {spell(y.index[0])}, between {np.nanmin(values):.4g} and {np.nanmax(values):.4g}"
+    return span + (f", with {' and '.join(extras)}" if extras else "")
 
 
 def _monthly() -> pd.Series:

@@ -19,6 +19,7 @@ class Transform(ABC):
     """A transform's description. It treats each column of the series apart, and leaves the regressors as they are."""
 
     name: ClassVar[str]
+    stored_whole: ClassVar[bool] = True
     depends_on_time: ClassVar[bool] = False
 
     @abstractmethod

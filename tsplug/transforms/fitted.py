@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from tsplug.contract.forecaster import Abilities, Forecaster
+from tsplug.contract.abilities import Abilities
+from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array, Future, History
 from tsplug.data.series import labelled
 from tsplug.errors import InputError

@@ -37,7 +37,7 @@ class Detrend(Transform):
                     "Give more data or choose a lower degree."
                 )
             rows = known if count < len(y) else slice(None)
-            learned[1:, column] = least_squares(basis[rows], y[rows]).coef
+            learned[1:, column] = least_squares(np.asarray(basis[rows], float), y[rows]).coef
         return learned
 
     def forward(self, learned: Array, history: History) -> History:
@@ -110,7 +110,7 @@ class BoxCox(Transform):
 
     def learn(self, history: History) -> Array:
         if isinstance(self.power, str):
-            return np.array([[boxcox.guerrero(y, history.frequency) for y in history.values.T]])
+            return np.array([[boxcox.automatic_power(y, history.frequency) for y in history.values.T]])
         return np.full((1, len(history.columns)), self.power)
 
     def forward(self, learned: Array, history: History) -> History:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, get_type_hints
 
 import numpy as np
 
 from tsplug import checks
-from tsplug.contract.forecaster import Abilities, Forecaster
+from tsplug.contract.abilities import Abilities
+from tsplug.contract.batch import Batch
+from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array, Future, History
 from tsplug.contract.prediction import OneStep, Prediction
 from tsplug.contract.summary import Summary
@@ -120,20 +122,27 @@ class WindowedForecaster(Forecaster):
                 f"{self.text} reads the regressors of all its {horizon:,} steps at once. Forecast {horizon:,} steps, "
                 f"or fit it with h={future.h}."
             )
-        xreg = np.concatenate([history.xreg, future.xreg])
-        forecast = state.forecasts(history, xreg, np.array([len(history)]), future.h)[0]
+        forecast = state.forecasts(Batch.of_end(history, future), future.h)[0]
         if np.isnan(forecast).any():
             _refuse_recent_gap(history.rows(len(history) - reach, len(history)), state.layout)
         return forecast
 
-    def predict_origins(
-        self, state: WindowedState, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
-    ) -> Prediction:
-        self._refuse_unreachable(state.layout, history, h)
-        return Prediction(state.forecasts(history, history.xreg, np.asarray(origins, dtype=np.int64), h))
+    def predict_batch(self, state: WindowedState, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
+        self._refuse_unreachable(state.layout, histories.panel.rows, h)
+        return Prediction(state.forecasts(histories, h))
+
+    def simulate(self, state: WindowedState, history: History, future: Future, innovations: Array) -> Array | None:
+        if self.strategy != "recursive" or not set(state.layout.inputs) <= set(state.layout.targets):
+            return None
+        copies = Batch.of_end(history, future).take(np.zeros(len(innovations), np.intp))
+        return state.forecasts(copies, future.h, np.atleast_3d(innovations))
 
     def one_step(self, state: WindowedState, history: History) -> OneStep:
-        return OneStep(state.forecasts(history, history.xreg, np.arange(len(history)), 1)[:, 0])
+        return OneStep(state.forecasts(Batch.of_origins(history, range(len(history))), 1)[:, 0])
+
+    def notes(self, state: WindowedState, history: History) -> tuple[str, ...]:
+        had = "1 window has a gap and was" if state.skipped == 1 else f"{state.skipped:,} windows have gaps and were"
+        return (f"{had} skipped in training.",) if state.skipped else ()
 
     def describe(self, state: WindowedState, history: History) -> Summary:
         window = state.layout.window
@@ -141,13 +150,10 @@ class WindowedForecaster(Forecaster):
         label += f" for {window.horizon} steps" * (window.horizon > 1)
         maps = [linear for learner in state.learners if (linear := learner.linear()) is not None]
         summary = linear_summary(label, state, maps, history) if maps else Summary(label)
-        skipped = (
-            "1 window has a gap and was" if state.skipped == 1 else f"{state.skipped:,} windows have gaps and were"
-        )
         names = [*map(str, history.columns), *history.xreg_names]
         return replace(
             summary,
-            notes=(f"{skipped} skipped in training.",) if state.skipped else (),
+            notes=self.notes(state, history),
             details={
                 "n_windows": state.windows,
                 "n_validation_windows": state.held_out,

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tsplug.contract.history import Array, History
+from tsplug.contract.batch import Batch
+from tsplug.contract.history import Array
 from tsplug.windows.learners import Learner
 from tsplug.windows.samples import Layout, blocks
 from tsplug.windows.window import Indices
@@ -45,31 +46,30 @@ class WindowedState:
             raise ValueError("its learners and scales do not match its windows")
 
     @np.errstate(over="ignore", invalid="ignore")  # the core reports a forecast that explodes
-    def forecasts(self, history: History, xreg: Array, origins: Indices, h: int) -> Array:
-        """(origins, h, targets) in the user's units; NaN where a window is not complete.
+    def forecasts(self, histories: Batch, h: int, innovations: Array | None = None) -> Array:
+        """(histories, h, targets) in the user's units; NaN where a window is not complete.
 
-        `xreg` runs from the history's first row.
+        `innovations`, of that shape, are added to each step before the next one reads it.
         """
         window, targets = self.layout.window, list(self.layout.targets)
         rows = np.arange(-window.reach, h + -h % window.horizon)
-        forecasts = np.empty((len(origins), h, len(targets)))
-        for block in blocks(len(origins), len(rows) * self.layout.columns):
-            paths = self._paths(history.values, xreg, origins[block, None], rows)
+        forecasts = np.empty((len(histories), h, len(targets)))
+        for block in blocks(len(histories), len(rows) * self.layout.columns):
+            paths = self._paths(histories.take(block), rows)
             for start in range(window.reach, window.reach + h, window.horizon):
                 for stage, learner in zip(self.stages, self.learners, strict=True):
                     if start + stage.ahead < window.reach + h:
                         _extend(paths, start + stage.ahead, stage, learner)
+                if innovations is not None:
+                    paths[:, start, targets] += innovations[block, start - window.reach] / self.spread[targets]
             forecasts[block] = paths[:, window.reach : window.reach + h, targets]
         return forecasts * self.spread[targets] + self.centre[targets]
 
-    def _paths(self, values: Array, xreg: Array, origins: Indices, rows: Indices) -> Array:
-        """For each origin, the scaled table around it, with y hidden from the origin on."""
-        reach, observed = self.layout.window.reach, values.shape[1]
-        at = origins + rows
-        paths = np.full((*at.shape, self.layout.columns), np.nan)
-        paths[:, :reach, :observed] = values.take(at[:, :reach], axis=0, mode="clip")
-        paths[:, :, observed:] = xreg.take(at, axis=0, mode="clip")
-        paths[(at < 0) | (at >= len(xreg))] = np.nan
+    def _paths(self, histories: Batch, rows: Indices) -> Array:
+        """For each history, the scaled table around its end."""
+        paths = histories.values_at(rows)
+        if self.layout.regressors:
+            paths = np.concatenate([paths, histories.xreg_at(rows)], axis=2)
         paths -= self.centre
         paths /= self.spread
         return paths

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from tsplug.contract.forecaster import Abilities, Forecaster
-from tsplug.contract.history import Future, History
+from tsplug.contract.abilities import Abilities
+from tsplug.contract.batch import Batch
+from tsplug.contract.forecaster import Forecaster
+from tsplug.contract.history import Array, Future, History
 from tsplug.contract.prediction import OneStep, Prediction
 from tsplug.contract.summary import Summary
 from tsplug.errors import InputError, TsplugError
-from tsplug.fitting.trained import Trained
+from tsplug.fitting.feedback import convolved
+from tsplug.fitting.trained import Trained, root_mean_square
 from tsplug.plugin_system.registry import described
 from tsplug.wrappers.parts import padded, predict_after, stretched
-from tsplug.wrappers.responses import convolved, growth, own_responses, responses, typical_size
+from tsplug.wrappers.responses import growth, own_responses, responses, typical_size
 
 
 @dataclass(frozen=True)
@@ -47,13 +50,11 @@ class OnResiduals(Forecaster):
 
     def can(self) -> Abilities:
         first, second = self.first.can(), self.second.can()
-        return Abilities(
+        return replace(
+            Abilities.together([first, second]),
             multivariate=first.multivariate,  # which may leave the second a single target
-            regressors=first.regressors or second.regressors,
-            missing=first.missing and second.missing,
-            needs_horizon=first.needs_horizon or second.needs_horizon,
-            intervals=second.intervals,
-            thread_safe=first.thread_safe and second.thread_safe,
+            # Trees and networks fit their training data far better than they forecast, so held-out rows must tell.
+            intervals=second.intervals and (first.intervals or first.parametric),
         )
 
     def target_columns(self, columns: tuple[Hashable, ...]) -> tuple[Hashable, ...]:
@@ -75,23 +76,34 @@ class OnResiduals(Forecaster):
     def predict(self, state: Stages, history: History, future: Future) -> Prediction:
         seen, residuals = self._for_first(history), self._residuals(state.first, history)
         base = state.first.predict(seen, Future(future.h, future.xreg[:, : len(seen.xreg_names)]))
-        correction = state.second.predict(residuals, future._replace(xreg=future.xreg[:, len(seen.xreg_names) :]))
+        correction = state.second.predict(residuals, self._for_second(future, seen))
         return _corrected(state, base, correction)
 
-    def predict_origins(
-        self, state: Stages, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
-    ) -> Prediction | None:
-        residuals = self._residuals(state.first, history)
-        if not self._known_at(origins[0], residuals, state.first, history):
+    def predict_batch(self, state: Stages, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction | None:
+        longest = histories[last := int(histories.lengths.argmax())]
+        if not self._known_at(int(histories.lengths[histories.series == histories.series[last]].min()), state, longest):
             return None
-        base = state.first.predict_origins(self._for_first(history), origins, h)
-        correction = predict_after(state.second, residuals, len(history) - len(residuals), origins, h, levels)
-        return _corrected(state, base, correction)
+
+        def from_origins(history: History, origins: list[int]) -> Prediction:
+            residuals = self._residuals(state.first, history)
+            base = state.first.predict_origins(self._for_first(history), origins, h)
+            lost = len(history) - len(residuals)
+            return _corrected(
+                state, base, predict_after(state.second, residuals, lost, origins, h, self._asked(levels))
+            )
+
+        return histories.by_series(h, from_origins)
+
+    def simulate(self, state: Stages, history: History, future: Future, innovations: Array) -> Array | None:
+        seen, residuals = self._for_first(history), self._residuals(state.first, history)
+        base = state.first.predict(seen, Future(future.h, future.xreg[:, : len(seen.xreg_names)]))
+        errors = state.second.simulate_errors(residuals, self._for_second(future, seen), np.atleast_3d(innovations))
+        return None if errors is None else _corrected(state, base, Prediction(errors)).mean
 
     def one_step(self, state: Stages, history: History) -> OneStep:
         residuals = self._residuals(state.first, history)
         left = padded(residuals.values - state.second.one_step(residuals)[0], len(history))
-        return OneStep(state.first.actual(history) - left)
+        return OneStep(state.first.actual(history) - left, sd=root_mean_square(left))
 
     def describe(self, state: Stages, history: History) -> Summary:
         stages = {"first": state.first.summary, "second": state.second.summary}
@@ -100,20 +112,26 @@ class OnResiduals(Forecaster):
             {f"{stage}.{name}": value for stage, each in stages.items() for name, value in each.coef.items()},
             {f"{stage}.{name}": value for stage, each in stages.items() for name, value in each.se.items()},
             stages["second"].sigma2,
-            notes=tuple(f"{each.label}: {note}" for each in stages.values() for note in each.notes),
+            notes=tuple(note for each in stages.values() for note in each.labelled_notes),
             details={stage: dict(each.details) for stage, each in stages.items()},
         )
 
     def _for_first(self, history: History) -> History:
         return history if self.first.can().regressors else history.without_regressors()
 
-    def _known_at(self, origin: int, residuals: History, first: Trained, history: History) -> bool:
+    def _for_second(self, future: Future, seen_by_first: History) -> Future:
+        return Future(future.h, future.xreg[:, len(seen_by_first.xreg_names) :], self._asked(future.levels))
+
+    def _asked(self, levels: tuple[float, ...]) -> tuple[float, ...]:
+        return levels if self.can().intervals else ()
+
+    def _known_at(self, origin: int, state: Stages, history: History) -> bool:
         """Whether the residuals before `origin` owe nothing to later rows. Those of a smoother such as STL do."""
         try:
-            early = self._residuals(first, history.rows(0, origin)).values
+            early, all_rows = (self._residuals(state.first, each).values for each in (history.rows(0, origin), history))
         except TsplugError:
             return False
-        return np.allclose(early, residuals.values[: len(early)], rtol=1e-9, atol=0, equal_nan=True)
+        return np.allclose(early, all_rows[: len(early)], rtol=1e-9, atol=0, equal_nan=True)
 
     def _residuals(self, first: Trained, history: History) -> History:
         """The first model's errors in the series' units, from the first row that it forecasts."""

@@ -17,7 +17,7 @@ def predict_after(
     if not later:
         return Prediction(np.full((len(origins), h, len(trained.targets)), np.nan))
     prediction = trained.predict_origins(history, later, h, levels)
-    return Prediction._make(None if part is None else padded(part, len(origins), -3) for part in prediction)
+    return prediction.map(lambda part: padded(part, len(origins), -3))
 
 
 def padded(values: Array, length: int, axis: int = 0) -> Array:
@@ -29,7 +29,7 @@ def padded(values: Array, length: int, axis: int = 0) -> Array:
 
 def stretched(prediction: Prediction, mean: Array, factor: Array) -> Prediction:
     """`prediction` moved to `mean`, with its spread multiplied by `factor`."""
-    old, sd, lower, upper = prediction
+    old, sd, lower, upper = prediction.mean, prediction.sd, prediction.lower, prediction.upper
     if lower is None or upper is None:
         return Prediction(mean)
     return Prediction(

@@ -59,13 +59,3 @@ def growth(before: Array, after: Array) -> Array:
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         old, new = (((each / unit) ** 2).sum(axis=2).cumsum(axis=0) for each in (before, after))
         return np.where(unit.T > 0, np.sqrt(new / old), 1)
-
-
-def convolved(weights: Array, inputs: Array) -> Array:
-    """The sum over j of weights[j] @ inputs[t - j], for inputs of shape (..., h, targets, any)."""
-    h = len(weights)
-    if h == 1:
-        return weights @ inputs
-    spectrum = np.fft.rfft(weights, 2 * h, axis=0) @ np.fft.rfft(np.nan_to_num(inputs), 2 * h, axis=-3)
-    unknown = np.logical_or.accumulate(np.isnan(inputs), axis=-3)
-    return np.where(unknown, np.nan, np.fft.irfft(spectrum, 2 * h, axis=-3)[..., :h, :, :])

@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 
 from tsplug import checks
-from tsplug.contract.forecaster import Abilities, Forecaster
+from tsplug.contract.abilities import Abilities
+from tsplug.contract.batch import Batch
+from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array, Future, History
 from tsplug.contract.prediction import OneStep, Prediction
 from tsplug.contract.summary import Summary
@@ -50,7 +52,7 @@ class Transformed(Forecaster):
         self.set_checked(model=described(self.model), transforms=tuple(map(_checked_transform, listed)))
 
     def can(self) -> Abilities:
-        return self.model.can()
+        return Abilities.together([self.model.can()])
 
     def target_columns(self, columns: tuple[Hashable, ...]) -> tuple[Hashable, ...]:
         return self.model.target_columns(columns)
@@ -75,7 +77,16 @@ class Transformed(Forecaster):
         rows = len(history) + np.arange(future.h)
         return self._undone(state, history, seen, state.inner.predict(seen, future), rows)
 
-    def predict_origins(
+    def predict_batch(self, state: TransformedState, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
+        return histories.by_series(h, lambda history, origins: self._from_origins(state, history, origins, h, levels))
+
+    def simulate(self, state: TransformedState, history: History, future: Future, innovations: Array) -> Array | None:
+        seen, slope = self.transforms[0].forward(state.learned, history), self._slope(state, history)
+        paths = state.inner.simulate(seen, future, np.atleast_3d(innovations) / slope)
+        rows = len(history) + np.arange(future.h)
+        return None if paths is None else self._undone(state, history, seen, Prediction(paths), rows).mean
+
+    def _from_origins(
         self, state: TransformedState, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
     ) -> Prediction:
         # Rows after the last origin only lend their regressors, so a value there must not fail a transform.
@@ -87,10 +98,14 @@ class Transformed(Forecaster):
 
     def one_step(self, state: TransformedState, history: History) -> OneStep:
         seen = self.transforms[0].forward(state.learned, history)
-        fitted, residuals = (padded(each, len(history)) for each in state.inner.one_step(seen))
+        fitted, residuals, sd = state.inner.one_step_with_sd(seen)
+        fitted, residuals = padded(fitted, len(history)), padded(residuals, len(history))
         undone = self._undone(state, history, seen, Prediction(fitted[:, None]), np.arange(len(history))[:, None])
-        slope = self.transforms[0].slope(self._of_targets(state, history))
-        return OneStep(undone.mean[:, 0], residuals if slope is None else residuals * slope)
+        slope = self._slope(state, history)
+        return OneStep(undone.mean[:, 0], residuals * slope, sd * slope)
+
+    def notes(self, state: TransformedState, history: History) -> tuple[str, ...]:
+        return state.inner.notes
 
     def describe(self, state: TransformedState, history: History) -> Summary:
         first, inner = self.transforms[0], state.inner.summary
@@ -109,13 +124,14 @@ class Transformed(Forecaster):
         if isinstance(first, Difference):
             return Integration(state.inner, history, seen).undo(prediction, rows, state.training)
         learned = self._of_targets(state, history)
-        mean, lower, upper = (
-            None if part is None else first.backward(learned, part, history.offset + rows)
-            for part in (prediction.mean, prediction.lower, prediction.upper)
-        )
+        undone = prediction.transformed(lambda values: first.backward(learned, values, history.offset + rows))
         slope = first.slope(learned)
-        sd = None if prediction.sd is None or slope is None else prediction.sd * slope
-        return Prediction(np.asarray(mean), sd, lower, upper)
+        return replace(undone, sd=None if prediction.sd is None or slope is None else prediction.sd * slope)
+
+    def _slope(self, state: TransformedState, history: History) -> Array | float:
+        """From the inner model's residuals to this one's, which stay on its scale if the transform is not linear."""
+        slope = self.transforms[0].slope(self._of_targets(state, history))
+        return 1.0 if slope is None else slope
 
     def _of_targets(self, state: TransformedState, history: History) -> Array:
         if len(state.inner.targets) == len(history.columns) == 1:

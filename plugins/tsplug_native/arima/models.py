@@ -1,12 +1,11 @@
 """The ARIMA forecasters."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from tsplug import Abilities, BoxCoxOption, Forecaster, Future, History, OneStep, Prediction, Summary
+from tsplug import Abilities, Batch, BoxCoxOption, Forecaster, Future, History, OneStep, Prediction, Summary
 from tsplug.specs import ArimaSpec, AutoArimaSpec
 from tsplug_native.arima.state import ArimaState
 
@@ -21,12 +20,10 @@ class _NativeArima(BoxCoxOption, Forecaster):
 
         return forecasting.predict(state, history, future)
 
-    def predict_origins(
-        self, state: ArimaState, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
-    ) -> Prediction:
+    def predict_batch(self, state: ArimaState, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
         import tsplug_native.arima.forecasting as forecasting
 
-        return forecasting.predict_origins(state, history, origins, h)
+        return histories.by_series(h, lambda history, origins: forecasting.predict_origins(state, history, origins, h))
 
     def one_step(self, state: ArimaState, history: History) -> OneStep:
         import tsplug_native.arima.forecasting as forecasting

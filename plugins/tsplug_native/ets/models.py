@@ -1,15 +1,15 @@
 """`ets` and its presets."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from tsplug import (
     Abilities,
     Array,
+    Batch,
     BoxCoxOption,
     Departure,
     FitError,
@@ -39,7 +39,7 @@ class ExponentialSmoothing(SmoothingSpec, BoxCoxOption):
     abilities = Abilities(missing=True, intervals=True, thread_safe=True)
 
     def predict(self, state: Smoother, history: History, future: Future) -> Prediction:
-        prediction = self.predict_origins(state, history, [len(history)], future.h, future.levels)
+        prediction = state.forecast(history, [len(history)], future.h, future.levels, self.npaths, self.seed)
         spread = prediction.upper if prediction.sd is None else prediction.sd
         if future.levels and spread is not None and not np.isfinite(spread).all():
             raise FitError(
@@ -48,10 +48,8 @@ class ExponentialSmoothing(SmoothingSpec, BoxCoxOption):
             )
         return prediction
 
-    def predict_origins(
-        self, state: Smoother, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...]
-    ) -> Prediction:
-        return state.forecast(history, origins, h, levels, self.npaths, self.seed)
+    def predict_batch(self, state: Smoother, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
+        return histories.by_series(h, partial(state.forecast, h=h, levels=levels, npaths=self.npaths, seed=self.seed))
 
     def simulate(self, state: Smoother, history: History, future: Future, innovations: Array) -> Array:
         return state.simulate(history, innovations)
