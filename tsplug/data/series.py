@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,8 @@ import pandas as pd
 from tsplug import checks
 from tsplug.contract.history import Array, History
 from tsplug.data.columns import Columns, as_columns
-from tsplug.data.time.grids import Grid, NumberGrid
-from tsplug.data.time.timeline import Timeline
+from tsplug.data.time.grids import ClockGrid, Grid, NumberGrid
+from tsplug.data.time.timeline import Timeline, spell
 from tsplug.data.xreg import past_regressors
 from tsplug.errors import InputError
 
@@ -80,11 +81,69 @@ def checked(
     return history, timeline
 
 
+def checked_like(
+    known: History, known_timeline: Timeline, y: Any, xreg: Any = None, untimed_at: int = 0
+) -> tuple[History, Timeline]:
+    """Other rows of a `known` series, placed in its time and seasons.
+
+    Training started at the offset `untimed_at`, and so do rows that have no times to compare with the known ones.
+    """
+    columns = as_columns(y, "y")
+    _refuse_empty(columns)
+    if len(columns.names) != len(known.columns):
+        raise InputError(f"y has {len(columns.names)} columns. Pass the {len(known.columns)} of the fit.")
+    index, trained_from = columns.index, untimed_at - known.offset
+    timeline = Timeline.of_rows(len(columns.values)) if index is None else Timeline.of(index, known_timeline)
+    shift = _steps_between(known_timeline, timeline)
+    calendar, first_step = known.calendar, known.first_step + (trained_from if shift is None else shift)
+    if shift is None:
+        shift = trained_from
+    elif calendar is not None and not (_is_zoned(calendar) and _is_zoned(timeline.grid)):
+        # The new times may list other holidays, so the steps since training began are counted on their own grid.
+        calendar, first_step = timeline.grid, 0
+        since = -timeline.grid.locate(known_timeline.labels(trained_from, trained_from + 1))[0]
+        shift = trained_from + int(since) if since % 1 == 0 else shift
+    history = replace(
+        known,
+        values=timeline.place(columns.values),
+        xreg=past_regressors(xreg, timeline, known.xreg_names)[0],
+        start=known.start + shift / known.frequency,
+        offset=known.offset + shift,
+        calendar=calendar,
+        first_step=first_step,
+    )
+    return history, timeline
+
+
 def labelled(values: Array, index: pd.Index, names: tuple[Hashable, ...]) -> Any:
     """A copy of (time, columns) values as a Series, or as a DataFrame for several columns."""
     if len(names) == 1:
         return pd.Series(values[:, 0].copy(), index, name=names[0], copy=False)
     return pd.DataFrame(values, index, list(names), copy=True)
+
+
+def _steps_between(known: Timeline, other: Timeline) -> int | None:
+    """The steps from the first row of `known` to that of `other`; None if their times cannot be compared."""
+    if other.given is None or not known.comparable(other.given):
+        return None
+    if isinstance(other.given, pd.RangeIndex) and known.index.dtype.kind == "f":
+        return None
+    times = other.labels(0, min(2, other.length))
+    steps = known.grid.locate(times)
+    if steps[0] % 1 != 0 or steps[-1] - steps[0] != len(times) - 1:
+        own = " and ".join(map(spell, known.labels(0, 2)))
+        raise InputError(
+            f"The new series has the times {' and '.join(map(spell, times))}, which are not on the fit's step "
+            f"({own}). Resample it, or pass y.to_numpy()."
+        )
+    if other.length == 1:
+        other.grid = known.grid.moved(int(steps[0]))
+    return int(steps[0])
+
+
+def _is_zoned(calendar: Any) -> bool:
+    """Rows shown in another zone are the same rows, and keep the seasons of the fit's clock."""
+    return isinstance(calendar, ClockGrid) and calendar.zone is not None
 
 
 def _attached_periods(y: Any, grid: Grid) -> tuple[float, ...] | None:

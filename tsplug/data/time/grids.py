@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from tsplug.contract.history import Array
 
 Steps = NDArray[np.int64]
 DAY = np.timedelta64(1, "D")
+MINUTE = np.timedelta64(60, "s")
 MONTH = np.timedelta64(1, "M")
 A_MONDAY = np.datetime64("1970-01-05")
 DAYS_IN_A_YEAR = 365.25
@@ -55,14 +56,29 @@ class Grid(ABC):
         longer = (week / 168, week / 7, week, week * DAYS_IN_A_YEAR / 7)
         return (self.frequency, *(each for each in longer if self.frequency < each <= checks.MAX_FREQUENCY))
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What had to be assumed about the times ahead."""
+        return ()
+
+    @property
+    def regular(self) -> Grid | None:
+        """The same times with no holiday or change of clocks, on which seasons repeat evenly; None if they do here."""
+        return None
+
+    def regular_steps(self, steps: Steps) -> Steps:
+        """Where `steps` lie on the `regular` grid."""
+        return steps
+
     def _steps_in_a_week(self) -> float:
         """0 where the frequency is the only season."""
         return 0.0
 
     def moved(self, steps: int) -> Grid:
         """The same grid, counted from `steps` further on."""
-        first = self._as_first(self.labels(np.array([steps])))
-        return replace(self, start=self.start + steps / self.frequency, first=first)
+        at = np.array([steps])
+        start = self.start + self.regular_steps(at).item() / self.frequency
+        return replace(self, start=start, first=self._as_first(self.labels(at)))
 
     def _as_first(self, index: Any) -> Any:
         return instants(index)[0]
@@ -140,8 +156,14 @@ class DateGrid(Grid):
 
     def labels(self, steps: Steps) -> pd.Index:
         days = self.days(steps)
-        first = self.first if len(days) == 0 or days[-1] < LAST_NANOSECOND_DAY else self.first.astype("M8[s]")
-        index = pd.DatetimeIndex(days + (first - first.astype("M8[D]")), copy=False)
+        unit = self.first.dtype if len(days) == 0 or days[-1] < LAST_NANOSECOND_DAY else np.dtype("M8[s]")
+        return self._localised(days.astype(unit) + self._times_of_day(steps).astype(unit.str.replace("M", "m")))
+
+    def _times_of_day(self, steps: Steps) -> Any:
+        return self.first - self.first.astype("M8[D]")
+
+    def _localised(self, wall: NDArray[np.datetime64]) -> pd.DatetimeIndex:
+        index = pd.DatetimeIndex(wall, copy=False)
         if self.zone is None:
             return index
         return index.tz_localize(self.zone, ambiguous=np.ones(len(index), bool), nonexistent="shift_forward")
@@ -220,16 +242,27 @@ class WorkdayGrid(DateGrid):
     holidays: tuple[np.datetime64, ...] = ()
 
     def days(self, steps: Steps) -> NDArray[np.datetime64]:
-        return np.busday_offset(self.first.astype("M8[D]"), steps, weekmask=self.weekmask, holidays=self.holidays)
+        return np.busday_offset(self.first.astype("M8[D]"), steps, weekmask=self.weekmask, holidays=self._holidays)
 
     def locate(self, index: pd.Index) -> Array:
         days = self._wall(index).astype("M8[D]")
-        calendar = np.busdaycalendar(self.weekmask, self.holidays)
+        calendar = np.busdaycalendar(self.weekmask, self._holidays)
         counts = np.busday_count(self.first.astype("M8[D]"), days, busdaycal=calendar)
         return np.where(np.is_busday(days, busdaycal=calendar), counts, np.nan)
 
+    @cached_property
+    def regular(self) -> Grid | None:  # type: ignore[override]
+        return replace(self, holidays=()) if self.holidays else None
+
+    def regular_steps(self, steps: Steps) -> Steps:
+        return np.busday_count(self.first.astype("M8[D]"), self.days(steps), self.weekmask)
+
     def _steps_in_a_week(self) -> float:
         return self.frequency
+
+    @cached_property
+    def _holidays(self) -> NDArray[np.datetime64]:
+        return np.array(self.holidays, "M8[D]")
 
 
 @dataclass(frozen=True)
@@ -257,6 +290,17 @@ class ClockGrid(Grid):
         times = wall_clock(index) if self.zone is None and isinstance(index, pd.DatetimeIndex) else instants(index)
         return (times - self.first) / self.step
 
+    @cached_property
+    def regular(self) -> Grid | None:  # type: ignore[override]
+        if self.zone is None or self.zone.utcoffset(None) is not None or not MINUTE <= self.step <= 60 * MINUTE:
+            return None
+        return replace(self, first=wall_clock(self.span(0, 1))[0], zone=None)  # type: ignore[arg-type]
+
+    def regular_steps(self, steps: Steps) -> Steps:
+        if self.regular is None:
+            return steps
+        return self.regular.locate(self.labels(steps)).round().astype(np.int64)
+
     def _steps_in_a_week(self) -> float:
         return float(7 * DAY / self.step)
 
@@ -264,6 +308,16 @@ class ClockGrid(Grid):
 def _day_of(months: Any, day: Any) -> NDArray[np.datetime64]:
     """That day of each month, or the last day of a shorter one."""
     return np.minimum(months.astype("M8[D]") + (day - 1) * DAY, (months + MONTH).astype("M8[D]") - DAY)
+
+
+def start_in_year(day: np.datetime64, frequency: int) -> float:
+    """R's time() of the season that `day` falls in."""
+    year = day.astype("M8[Y]")
+    return 1970 + int(year.view(np.int64)) + int((day - year) // DAY) * frequency // 366 / frequency
+
+
+def digits_of(mask: NDArray[np.bool_]) -> str:
+    return "".join("01"[each] for each in mask.tolist())
 
 
 @cache

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from tsplug.data.time.fiscal import FiscalGrid, infer_fiscal
 from tsplug.data.time.grids import (
     A_MONDAY,
     DAY,
+    MINUTE,
     MONDAY_TO_FRIDAY,
     ClockGrid,
     DayGrid,
@@ -20,24 +23,31 @@ from tsplug.data.time.grids import (
     NumberGrid,
     PeriodGrid,
     WorkdayGrid,
+    digits_of,
     instants,
     wall_clock,
 )
+from tsplug.data.time.hours import HoursGrid, infer_hours
+from tsplug.data.time.offsets import OffsetGrid
 
-CYCLE_BY_DAYS = {1: 7, 7: 52, 14: 26, 28: 13}
+GRIDS = (
+    NumberGrid, PeriodGrid, MonthGrid, HalfMonthGrid, DayGrid, WorkdayGrid, ClockGrid, HoursGrid, FiscalGrid, OffsetGrid
+)  # fmt: skip
+CYCLE_BY_DAYS = {1: 7, 7: 52, 14: 26, 28: 13, 91: 4}
 MONTHS_IN_PERIOD = {pd.offsets.MonthEnd: 1, pd.offsets.QuarterEnd: 3, pd.offsets.YearEnd: 12}
 HALF_MONTHS = ((1, 15), (1, 16), (15, 31))
-MINUTE = np.timedelta64(60, "s")
+PLAIN_OFFSETS = {"Day", "Week", "MonthBegin", "MonthEnd", "QuarterBegin", "QuarterEnd", "YearBegin", "YearEnd"}
 
 
 def infer_grid(index: pd.Index) -> Grid:
     """The most likely grid. The caller checks that every time lies on it."""
     if isinstance(index, pd.DatetimeIndex):
-        return _date_grid(index)
+        return _date_grid(index) if index.freq is None else _offset_grid(index, index.freq)
     if isinstance(index, pd.PeriodIndex):
         return _period_grid(index)
     if isinstance(index, pd.TimedeltaIndex):
-        return _clock_grid(index.values, None, index.values[0])
+        lengths = index.values if index.freq is None else (index[:1].append(index[:1] + index.freq)).values
+        return _clock_grid(lengths, None, index.values[0])
     times = index.to_numpy()
     if times.dtype.kind == "f":
         return _decimal_grid(times)
@@ -91,23 +101,70 @@ def _period_grid(index: Any) -> Grid:
     return PeriodGrid(dated.frequency, dated.start, first, step, index.freqstr)
 
 
+def _offset_grid(index: pd.DatetimeIndex, offset: Any) -> Grid:
+    """The grid that continues the index as pandas does. Ours are vectorised, so they come before pandas' own steps."""
+    kind, zone = type(offset).__name__, index.tz
+    if kind in PLAIN_OFFSETS or isinstance(offset, pd.offsets.Tick):
+        grid = _date_grid(index if len(index) >= 16 else _continued(index, offset, 16))
+        if kind in PLAIN_OFFSETS or zone is None or isinstance(grid, ClockGrid):
+            return grid
+        return ClockGrid(grid.frequency, grid.start, instants(index)[0], pd.Timedelta(offset).as_unit("s").asm8, zone)
+    if getattr(pd.offsets, kind, None) is not type(offset):
+        return _date_grid(index)
+    if business := _business_grid(wall_clock(index[:1])[0], zone, offset):
+        return business
+    sample = _continued(index, offset, 400 if isinstance(offset, pd.offsets.BusinessHour) else 60)
+    # A sample cannot show a holiday or a 53rd week that comes after it.
+    if len(sample) > len(index) and not getattr(offset, "holidays", ()) and not kind.startswith("FY5253"):
+        grid = _date_grid(sample)
+        if (grid.span(0, len(sample)) == sample).all():
+            return grid
+    return OffsetGrid.of(sample, offset)
+
+
+def _continued(index: pd.DatetimeIndex, offset: Any, steps: int) -> Any:
+    with suppress(ValueError, OverflowError):  # past the last date that pandas can hold
+        return index[:-1].append(pd.date_range(index[-1], periods=steps, freq=offset, unit=index.unit))
+    return index
+
+
+def _business_grid(first: np.datetime64, zone: Any, offset: Any) -> Grid | None:
+    """For every working day, or every hour of working days that have whole hours and end before midnight."""
+    hourly = isinstance(offset, pd.offsets.BusinessHour)
+    if not (hourly or isinstance(offset, pd.offsets.BusinessDay)) or offset.n != 1 or offset.offset:
+        return None
+    calendar = getattr(offset, "calendar", None) or np.busdaycalendar()
+    if not hourly:
+        return _workday_grid(first, zone, digits_of(calendar.weekmask), tuple(calendar.holidays))
+    opens, closes = (np.array([3600 * t.hour + 60 * t.minute for t in side]) for side in (offset.start, offset.end))
+    if (closes <= opens).any() or ((closes - opens) % 3600).any():
+        return None
+    seconds = np.concatenate([np.arange(*hours, 3600) for hours in zip(opens, closes, strict=True)])
+    return HoursGrid.of(first, zone, seconds, calendar.weekmask[:, None].repeat(len(seconds), 1), calendar.holidays)
+
+
+def _workday_grid(first: np.datetime64, zone: Any, weekmask: str, holidays: tuple[np.datetime64, ...] = ()) -> Grid:
+    cycle, weekday = weekmask.count("1"), int((first - A_MONDAY) // DAY) % 7
+    return WorkdayGrid(float(cycle), 1 + weekmask[:weekday].count("1") / cycle, first, zone, weekmask, holidays)
+
+
 def _date_grid(index: pd.DatetimeIndex) -> Grid:
     wall, zone = wall_clock(index), index.tz
-    if len(index) < 16 and index.freq is not None:
-        return _date_grid(pd.date_range(index[0], periods=16, freq=index.freq, unit=index.unit))
     days = wall.astype("M8[D]")
     step = int(_usual_step(days.view(np.int64), 1))
     if step == 0 or _keeps_elapsed_time(wall - days, index):
-        return _clock_grid(instants(index), zone, wall[0] - days[0])
+        clock = _clock_grid(times := instants(index), zone, wall[0] - days[0])
+        if times[-1] - times[0] == clock.step * (len(times) - 1):
+            return clock
+        on_step = not ((times - times[0]) % clock.step).any()
+        return infer_hours(wall, zone, _usual_step(wall, DAY), on_step) or clock
     if step >= 25 and (monthly := _month_grid(wall[0], days, zone, step)):
         return monthly
     if 13 <= step <= 17 and (twice_monthly := _half_month_grid(wall[0], days, zone)):
         return twice_monthly
     since_monday = int((days[0] - A_MONDAY) / DAY)
-    if (step == 1 or _fills_its_weekdays(days, step)) and (weekmask := _working_week(days, index.freq)):
-        cycle, holidays = weekmask.count("1"), tuple(getattr(index.freq, "holidays", ()))
-        start = 1 + weekmask[: since_monday % 7].count("1") / cycle
-        return WorkdayGrid(float(cycle), start, wall[0], zone, weekmask, holidays)
+    if (step == 1 or _fills_its_weekdays(days, step)) and (weekmask := _working_week(days)):
+        return _workday_grid(wall[0], zone, weekmask)
     cycle = CYCLE_BY_DAYS.get(step, 1)
     new_year = days[0].astype("M8[Y]")
     year, season = (
@@ -124,26 +181,21 @@ def _keeps_elapsed_time(time_of_day: NDArray[np.timedelta64], index: pd.Datetime
     return bool((differences == differences[0]).all())
 
 
-def _working_week(days: NDArray[np.datetime64], offset: Any) -> str | None:
+def _working_week(days: NDArray[np.datetime64]) -> str | None:
     """The weekdays that have rows, if the others never do."""
-    if isinstance(offset, pd.offsets.BusinessDay):
-        mask = np.busdaycalendar(getattr(offset, "weekmask", MONDAY_TO_FRIDAY)).weekmask
-    else:
-        span = (days[-1] - days[0]) // DAY
-        if span < len(days):
-            return None
-        mask = _weekdays_of(days)
-        skips_a_weekend = span > len(days) and not mask[5:].any()
-        if skips_a_weekend and (span < 28 or mask[:5].all()):
-            return MONDAY_TO_FRIDAY
-        if span < 28 or mask.all():
-            return None
-    return _weekmask(mask)
+    span = (days[-1] - days[0]) // DAY
+    if span < len(days):
+        return None
+    mask = _weekdays_of(days)
+    skips_a_weekend = span > len(days) and not mask[5:].any()
+    if skips_a_weekend and (span < 28 or mask[:5].all()):
+        return MONDAY_TO_FRIDAY
+    return None if span < 28 or mask.all() else digits_of(mask)
 
 
 def _fills_its_weekdays(days: NDArray[np.datetime64], step: int) -> bool:
     """Whether rows a few days apart keep to some weekdays, such as Tuesday and Friday, and seldom miss one."""
-    if step >= 7 or days[-1] - days[0] < 28 * DAY or not (np.diff(days).view(np.int64) % step).any():
+    if step >= 7 or days[-1] - days[0] < 28 * DAY or _keeps_to(days, step):
         return False
     return bool(len(days) > 0.8 * np.busday_count(days[0], days[-1], _weekdays_of(days)))
 
@@ -152,17 +204,13 @@ def _weekdays_of(days: NDArray[np.datetime64]) -> NDArray[np.bool_]:
     return np.bincount((days - A_MONDAY).astype(np.int64) % 7, minlength=7) > 0
 
 
-def _weekmask(weekdays: NDArray[np.bool_]) -> str:
-    return "".join("01"[int(each)] for each in weekdays)
-
-
 def _month_grid(first: np.datetime64, days: NDArray[np.datetime64], zone: Any, step_in_days: int) -> Grid | None:
     months = days.astype("M8[M]")
     month_numbers = months.view(np.int64)
     step = int(_usual_step(month_numbers, 1))
     day_numbers = (days - months.astype("M8[D]")).view(np.int64) + 1
     if step == 0:
-        return None
+        return None if _keeps_to(days, step_in_days) else infer_fiscal(first, days, zone)
     cycle, start = _monthly_cycle(int(month_numbers[0]), step)
     latest, earliest = int(day_numbers.max()), int(day_numbers.min())
 
@@ -177,18 +225,22 @@ def _month_grid(first: np.datetime64, days: NDArray[np.datetime64], zone: Any, s
         return grid(latest)
     if exact := first_that_fits(grid(31), grid(latest), grid(1, "forward"), grid(31, "backward")):
         return exact
-    if (np.diff(days).view(np.int64) % step_in_days == 0).all():
+    if _keeps_to(days, step_in_days):
         return None
-    weekday = _weekmask(_weekdays_of(days[:1]))  # as in "the third Friday"
+    weekday = digits_of(_weekdays_of(days[:1]))  # as in "the third Friday"
     by_weekday = first_that_fits(
         grid(31, "backward", weekday), *(grid(day, "forward", weekday) for day in (1, 8, 15, 22))
     )
     # Else there is one row a month on a varying day, such as the last trading day.
-    return by_weekday or grid(int(np.bincount(day_numbers).argmax()))
+    return by_weekday or infer_fiscal(first, days, zone) or grid(int(np.bincount(day_numbers).argmax()))
+
+
+def _keeps_to(days: NDArray[np.datetime64], step: int) -> bool:
+    return not (np.diff(days).view(np.int64) % step).any()
 
 
 def _half_month_grid(first: np.datetime64, days: NDArray[np.datetime64], zone: Any) -> Grid | None:
-    if not (np.diff(days).view(np.int64) % 14).any():
+    if _keeps_to(days, 14):
         return None
     index = pd.DatetimeIndex(days)
     for early, late in HALF_MONTHS:
@@ -205,7 +257,7 @@ def _monthly_cycle(month_number: int, step: int) -> tuple[float, float]:
     return float(cycle), 1970 + month_number // (12 // cycle) / cycle
 
 
-def _clock_grid(times: NDArray[Any], zone: Any, time_of_day: np.timedelta64) -> Grid:
+def _clock_grid(times: NDArray[Any], zone: Any, time_of_day: np.timedelta64) -> ClockGrid:
     step = _usual_step(times, DAY)
     span = 7 * DAY if step == DAY else DAY if step >= MINUTE else MINUTE
     cycle = float(span / step) if not span % step and span / step <= 1440 else 1.0

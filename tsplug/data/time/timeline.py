@@ -14,6 +14,7 @@ from tsplug import checks
 from tsplug.contract.history import Array
 from tsplug.data.time.grids import Grid, NumberGrid, Steps
 from tsplug.data.time.inference import infer_grid
+from tsplug.data.time.numbers import refuse_coded_dates, refuse_filtered_labels, refuse_sorted_labels
 from tsplug.errors import InputError
 
 ROW_NUMBERS = NumberGrid(1.0, 1.0, 0, 1)
@@ -39,17 +40,25 @@ class Timeline:
         return cls(ROW_NUMBERS, length)
 
     @classmethod
-    def of(cls, index: pd.Index) -> Timeline:
-        """Place an index on its grid. A time with no row becomes a gap, and rows are put in order of time."""
+    def of(cls, index: pd.Index, like: Timeline | None = None, surely_times: bool = False) -> Timeline:
+        """Place an index on its grid. A time with no row becomes a gap, and rows are put in order of time.
+
+        Rows that lie on the grid of `like` keep to it, though they be too few to show it. Whole numbers that may be
+        row labels, left by a sort or a filter, are refused unless they are `surely_times`.
+        """
         if isinstance(index, pd.RangeIndex) and index.step > 0:
+            if index.start > 10_000:
+                refuse_coded_dates(index.to_numpy())
             return cls(NumberGrid(1.0, max(float(index.start), 1.0), index.start, index.step), len(index), index)
         index = as_times(index)
         figures = _figures(index)
+        if like is not None:
+            return cls._placed(index, figures, like, surely_times)
         # Models are compared on one series, and many series share their times, so an index is often met again.
         key = (figures.tobytes(), index.dtype, getattr(index, "freq", None)) if len(index) <= REMEMBERED_ROWS else None
         if grid := _remembered.get(key):
-            return cls(grid, len(index), index)
-        timeline = cls._placed(index, figures)
+            return cls(grid, len(index), index, notes=grid.notes)
+        timeline = cls._placed(index, figures, None, surely_times)
         if key and timeline.steps is None:
             if len(_remembered) >= REMEMBERED_GRIDS:
                 _remembered.clear()
@@ -57,22 +66,41 @@ class Timeline:
         return timeline
 
     @classmethod
-    def _placed(cls, index: pd.Index, figures: NDArray[Any]) -> Timeline:
-        if figures.dtype.kind == "f" and (grid := _exact_decimal_grid(figures)):
-            return cls(grid, len(index), index)
+    def _placed(cls, index: pd.Index, figures: NDArray[Any], like: Timeline | None, surely_times: bool) -> Timeline:
+        exact = _exact_decimal_grid(figures) if figures.dtype.kind == "f" else None
+        if exact and exact.frequency not in (10, 100) and exact.first < 10_000:  # as no coded dates are
+            return cls(exact, len(index), index)
         in_order = bool(figures[0] > NOT_A_TIME and figures[-1] < np.inf and (figures[1:] > figures[:-1]).all())
         if not in_order:
             _refuse_unusable(index)
-        if index.dtype.kind in "iu" and figures[0] > 100_000:
-            _refuse_coded_dates(figures)
-        grid = infer_grid(index if in_order else index.sort_values())
+        if index.dtype.kind in "iuf":
+            refuse_coded_dates(figures)
+        doubtful = index.dtype.kind in "iu" and not surely_times
+        if doubtful and not in_order:
+            refuse_sorted_labels(index)
+        ordered = index if in_order else index[::-1] if index.is_monotonic_decreasing else index.sort_values()
+        grid = exact or (like and like._grid_continued_by(ordered)) or infer_grid(ordered)
         located = grid.locate(index)
         if in_order and (located == np.arange(len(index))).all():
-            return cls(grid, len(index), index)
+            return cls(grid, len(index), index, notes=grid.notes)
         steps = _whole_steps(located, index, grid)
         timeline = cls(grid, int(steps.max()) + 1, index, steps)
-        timeline.notes = (() if in_order else ("The rows were put in order of time.",)) + timeline._gap_notes(steps)
+        if doubtful:
+            refuse_filtered_labels(index, timeline.length)
+        sorted_note = () if in_order else ("The rows were put in order of time.",)
+        timeline.notes = (*sorted_note, *timeline._gap_notes(steps), *grid.notes)
         return timeline
+
+    def _grid_continued_by(self, times: pd.Index) -> Grid | None:
+        """This grid from the first of the increasing `times`, if they are its labels and have no step of their own."""
+        if self.given is None or _zone_and_kind(times) != _zone_and_kind(self.given):
+            return None
+        if getattr(getattr(times, "freq", None), "holidays", ()):
+            return None
+        steps = exact_steps(self.grid, times)
+        if np.isnan(steps).any() or (len(times) > 1 and np.diff(steps).min() > 1):
+            return None
+        return self.grid.moved(int(steps[0]))
 
     @property
     def name(self) -> Hashable:
@@ -138,6 +166,18 @@ def as_times(index: pd.Index) -> pd.Index:
         ) from None
 
 
+def exact_steps(grid: Grid, times: pd.Index) -> Array:
+    """NaN for a time that is not one of the grid's own labels: `locate` alone puts any day of a month on its step."""
+    with np.errstate(invalid="ignore"):
+        steps = np.array(grid.locate(times), float)
+        whole = np.flatnonzero((steps == steps.round()) & (np.abs(steps) < 2**40))
+    labels, given = grid.labels(steps[whole].astype(np.int64)), times.take(whole)
+    same = np.isclose(labels, given, rtol=0, atol=1e-9) if times.dtype.kind == "f" else labels == given
+    exact = np.full(len(times), np.nan)
+    exact[whole[same]] = steps[whole[same]]
+    return exact
+
+
 def spell(time: Any) -> str:
     """A time as a message shows it."""
     if isinstance(time, pd.Timestamp) and time == time.normalize():
@@ -147,6 +187,10 @@ def spell(time: Any) -> str:
 
 def _figures(index: Any) -> NDArray[Any]:
     return index.values if index.dtype.kind in "iuf" else index.asi8
+
+
+def _zone_and_kind(index: pd.Index) -> tuple[str, str]:
+    return str(getattr(index, "tz", None)), index.dtype.kind
 
 
 def _kind(index: pd.Index) -> str:
@@ -172,22 +216,6 @@ def _refuse_unusable(index: pd.Index) -> None:
             f"The time {spell(index[index.duplicated()][0])} is a duplicate: it occurs more than once. "
             "Keep one row for each time, or use forecast_many if the rows belong to several series."
         )
-    if index.dtype.kind in "iu" and index.min() < 1000:  # these may be row numbers, shuffled by a sort
-        raise InputError(
-            "The index holds whole numbers that are out of order, so the order in time is unclear. "
-            "Use y.sort_index() if they are times, or y.reset_index(drop=True) if the rows are already in order."
-        )
-
-
-def _refuse_coded_dates(numbers: NDArray[np.int64]) -> None:
-    """As numbers, 202312 and 202401 would have 88 gaps between them, and 202313 would follow."""
-    for scale, written in ((1, "%Y%m"), (100, "%Y%m%d")):
-        years, months, days = numbers // (100 * scale), numbers // scale % 100, numbers % scale
-        if ((years >= 1500) & (years <= 2200) & (months >= 1) & (months <= 12) & (days <= 31)).all():
-            raise InputError(
-                f"The index holds dates written as numbers, such as {numbers[0]}. "
-                f'Convert them: y.index = pandas.to_datetime(y.index, format="{written}").'
-            )
 
 
 def _whole_steps(located: Array, index: pd.Index, grid: Grid) -> Steps:
