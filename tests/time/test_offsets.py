@@ -54,16 +54,16 @@ def ahead(fit, h):
 @pytest.mark.parametrize("offset", OFFSETS, ids=repr)
 def test_every_offset_is_continued_as_pandas_continues_it(offset):
     for rows, zone in ((1, None), (3, "Europe/Berlin"), (25, None)):
-        times = pd.date_range("2021-03-24 09:00", periods=rows + 30, freq=offset, tz=zone, unit="ns")
+        times = pd.date_range("2021-03-24 09:00", periods=60, freq=offset, tz=zone, unit="ns")[: rows + 30]
         fit = fitted(times[:rows])
-        assert ahead(fit, 30) == times[rows:].tolist()
+        assert ahead(fit, len(times) - rows) == times[rows:].tolist()
         assert fit.y.index.equals(times[:rows])
         assert not fit.notes or rows < 3
 
 
 @pytest.mark.parametrize("offset", VARIANTS, ids=repr)
 def test_an_offset_is_saved_and_places_newer_rows(offset, tmp_path):
-    times = pd.date_range("2021-03-24 09:00", periods=40, freq=offset)
+    times = pd.date_range("2021-03-24 09:00", periods=60, freq=offset)[:40]
     fitted(times[:20]).save(tmp_path / "fit.tsplug")
     fit = tsplug.load(tmp_path / "fit.tsplug")
     assert ahead(fit, 20) == times[20:].tolist()

@@ -136,7 +136,7 @@ def _timeline(old: Timeline, index: pd.Index | None, steps: Steps, first: int, s
     if len(present) == len(labels):
         return Timeline(grid, len(labels), labels)
     timeline = Timeline(grid, len(labels), labels[present], present)
-    timeline.notes = timeline._gap_notes(present)
+    timeline.notes = timeline.gap_notes(present)
     return timeline
 
 

@@ -13,10 +13,10 @@ import pandas as pd
 
 from tsplug import checks
 from tsplug.contract.history import Array, Future, History
-from tsplug.data.series import Frequency, checked, labelled
-from tsplug.data.time.timeline import Timeline, spell
+from tsplug.data.series import Frequency, checked, checked_like, labelled
+from tsplug.data.time.timeline import Timeline
 from tsplug.data.updating import updated
-from tsplug.data.xreg import horizon_of, past_regressors, regressors_ahead
+from tsplug.data.xreg import horizon_of, regressors_ahead
 from tsplug.errors import InputError
 from tsplug.fitting import printing
 from tsplug.fitting.conformal import Calibration
@@ -88,17 +88,7 @@ class Fit:
             if absent := [name for name in known.columns if name not in y.columns]:
                 raise InputError(f"y lacks the column {absent[0]!r}. Pass the columns that the model was fitted on.")
             y = y[list(known.columns)]
-        history, timeline = checked(y)
-        if len(history.columns) != len(known.columns):
-            raise InputError(f"y has {len(history.columns)} columns. Pass the {len(known.columns)} of the fit.")
-        shift = self._steps_to(timeline)
-        history = replace(
-            known,
-            values=history.values,
-            xreg=past_regressors(xreg, timeline, known.xreg_names)[0],
-            start=known.start + shift / known.frequency,
-            offset=known.offset + shift,
-        )
+        history, timeline = checked_like(known, self.timeline, y, xreg, self.trained.origin)
         self.trained.check(history)
         return Fit(self.trained, history, timeline, self._source or self)
 
@@ -240,24 +230,6 @@ class Fit:
 
     def _labelled(self, values: Array) -> Any:
         return labelled(values, self.timeline.index, self.trained.targets)
-
-    def _steps_to(self, other: Timeline) -> int:
-        """The steps from this history's first row to the other's. One row alone takes this history's grid."""
-        if other.given is None or not self.timeline.comparable(other.given):
-            return -self.history.offset + self.trained.origin
-        if isinstance(other.given, pd.RangeIndex) and self.timeline.index.dtype.kind == "f":
-            return -self.history.offset + self.trained.origin
-        times = other.labels(0, min(2, other.length))
-        steps = self.timeline.grid.locate(times)
-        if steps[0] % 1 != 0 or steps[-1] - steps[0] != len(times) - 1:
-            own = " and ".join(map(spell, self.timeline.labels(0, 2)))
-            raise InputError(
-                f"The new series has the times {' and '.join(map(spell, times))}, which are not on the fit's step "
-                f"({own}). Resample it, or pass y.to_numpy()."
-            )
-        if other.length == 1:
-            other.grid = self.timeline.grid.moved(int(steps[0]))
-        return int(steps[0])
 
 
 def default_horizon(history: History) -> int:

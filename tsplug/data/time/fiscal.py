@@ -18,7 +18,7 @@ YEAR = 364  # days
 PATTERNS = ((4, 4, 5) * 4, (4,) * 13, (13,) * 4, (12, 12, 12, 16), (26, 26), (52,))
 # The first day of the week in which a year may end, from the 1st of a month: nearest to the month's end, or last in
 # the month; then the same for labels that are first days.
-USUAL_SHIFTS = (-4, -7, -3, -6, 0)
+USUAL_SHIFTS = (-4, -7, -3, -6)
 NO_LONG_YEAR = (
     "The dates follow a fiscal calendar but show no year of 53 weeks, so every year ahead is given 52. "
     "If a long year is due, the later labels are a week early."
@@ -90,6 +90,5 @@ def _fixed_labels(openings: NDArray[np.datetime64], years: Steps, into_year: Ste
         month = (openings[0] + lead - shift).astype("M8[M]")
         return (openings + lead - (month + 12 * years).astype("M8[D]")).astype(np.int64) - shift
 
-    shifts = (*USUAL_SHIFTS, *range(-7, 24))
-    tried = [*product(USUAL_SHIFTS, into_year.tolist()), *product(shifts, [0])]
-    return [(lead, shift) for shift, lead in tried if not (days_after_a_first(lead, shift) // 7).any()]
+    tried = [*product(into_year.tolist(), USUAL_SHIFTS), *product([0], range(-7, 24))]
+    return [(lead, shift) for lead, shift in tried if not (days_after_a_first(lead, shift) // 7).any()]

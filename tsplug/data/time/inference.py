@@ -129,17 +129,19 @@ def _continued(index: pd.DatetimeIndex, offset: Any, steps: int) -> Any:
 
 
 def _business_grid(first: np.datetime64, zone: Any, offset: Any) -> Grid | None:
-    """For every working day, or every hour of working days that have whole hours and end before midnight."""
+    """For every working day, or for business hours that end before midnight and are the same every day."""
     hourly = isinstance(offset, pd.offsets.BusinessHour)
-    if not (hourly or isinstance(offset, pd.offsets.BusinessDay)) or offset.n != 1 or offset.offset:
+    if not (hourly or (isinstance(offset, pd.offsets.BusinessDay) and offset.n == 1)) or offset.offset:
         return None
     calendar = getattr(offset, "calendar", None) or np.busdaycalendar()
     if not hourly:
         return _workday_grid(first, zone, digits_of(calendar.weekmask), tuple(calendar.holidays))
-    opens, closes = (np.array([3600 * t.hour + 60 * t.minute for t in side]) for side in (offset.start, offset.end))
-    if (closes <= opens).any() or ((closes - opens) % 3600).any():
+    opens, closes = (np.array([60 * time.hour + time.minute for time in side]) for side in (offset.start, offset.end))
+    minutes, step = np.concatenate([np.arange(*hours) for hours in zip(opens, closes, strict=True)]), 60 * offset.n
+    at = np.flatnonzero(minutes == (first - first.astype("M8[D]")) / MINUTE)
+    if (closes <= opens).any() or len(minutes) % step or not len(at):
         return None
-    seconds = np.concatenate([np.arange(*hours, 3600) for hours in zip(opens, closes, strict=True)])
+    seconds = 60 * minutes[at[0] % step :: step]
     return HoursGrid.of(first, zone, seconds, calendar.weekmask[:, None].repeat(len(seconds), 1), calendar.holidays)
 
 

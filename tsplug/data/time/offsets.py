@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import datetime
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -38,21 +40,22 @@ class OffsetGrid(DateGrid):
         return cls(float(cycle), start, wall[0], sample.tz, type(offset).__name__, _arguments(offset))
 
     def labels(self, steps: Steps) -> pd.Index:
-        before, after = (
-            self._walk(-1, periods=1 - steps.min(initial=0)),
-            self._walk(1, periods=1 + steps.max(initial=0)),
-        )
-        return before[:0:-1].append(after).take(steps + len(before) - 1)
+        least, most = steps.min(initial=0), steps.max(initial=0)
+        times, first = self._walked(lambda count, _: count > -least, lambda count, _: count > most)
+        if first + least < 0 or first + most >= len(times):
+            raise InputError(f"pandas cannot take the index's freq beyond {times[0]} and {times[-1]}. Ask for less.")
+        return times.take(first + steps)
 
     def days(self, steps: Steps) -> Any:
         return self._wall(self.labels(steps)).astype("M8[D]")
 
     def locate(self, index: pd.Index) -> Array:
         wall = self._wall(index)
-        ends = self._localised(np.sort(np.append(wall[~np.isnat(wall)], self.first))[[0, -1]])
-        before, after = self._walk(-1, end=ends[0]), self._walk(1, end=ends[1])
-        places = pd.Index(wall_clock(before[:0:-1].append(after))).get_indexer(pd.Index(wall))  # type: ignore[arg-type]
-        return np.where(places < 0, np.nan, places - (len(before) - 1))
+        least, most = self._localised(np.sort(np.append(wall[~np.isnat(wall)], self.first))[[0, -1]])
+        times, first = self._walked(lambda _, time: time <= least, lambda _, time: time >= most)
+        distinct, places = np.unique(wall_clock(times), return_index=True)
+        found = distinct.searchsorted(wall).clip(max=len(distinct) - 1)
+        return np.where(distinct[found] == wall, places[found] - first, np.nan)
 
     @cached_property
     def _offset(self) -> Any:
@@ -63,14 +66,24 @@ class OffsetGrid(DateGrid):
             arguments["weekday"] = relativedelta.weekday(*arguments["weekday"])
         return kind(**arguments)
 
-    def _walk(self, direction: int, **extent: Any) -> pd.DatetimeIndex:
-        first: Any = self._localised(np.array([self.first]))
-        if extent.get("periods") == 1 or extent.get("end") == first[0]:
-            return first
-        try:
-            return pd.date_range(first[0], freq=self._offset * direction, unit=first.unit, **extent)
-        except (ValueError, OverflowError) as error:
-            raise InputError(f"pandas cannot take the index's freq so far ({error}). Use a shorter horizon.") from None
+    @cached_property
+    def _walks(self) -> dict[int, list[pd.Timestamp]]:
+        """The times found so far, from the first backwards and forwards."""
+        return {direction: list(self._localised(np.array([self.first]))) for direction in (-1, 1)}
+
+    def _walked(self, *far_enough: Callable[[int, pd.Timestamp], bool]) -> tuple[pd.DatetimeIndex, int]:
+        """The times as far back and as far ahead as is asked or pandas can go, and the place of the first."""
+        walks = {direction: list(times) for direction, times in self._walks.items()}  # threads share the grid
+        for (direction, times), reached in zip(walks.items(), far_enough, strict=True):
+            step = self._offset * direction
+            with suppress(ValueError, OverflowError, NotImplementedError):
+                while not reached(len(times), times[-1]):
+                    time = times[-1] + step
+                    if (time <= times[-1] if direction > 0 else time >= times[-1]) or time.year > 9999:
+                        break
+                    times.append(time)
+        self._walks.update(walks)
+        return pd.DatetimeIndex(walks[-1][:0:-1] + walks[1]), len(walks[-1]) - 1
 
 
 def _arguments(offset: Any) -> tuple[tuple[str, Any], ...]:

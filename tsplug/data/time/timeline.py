@@ -88,7 +88,7 @@ class Timeline:
         if doubtful:
             refuse_filtered_labels(index, timeline.length)
         sorted_note = () if in_order else ("The rows were put in order of time.",)
-        timeline.notes = (*sorted_note, *timeline._gap_notes(steps), *grid.notes)
+        timeline.notes = (*sorted_note, *timeline.gap_notes(steps), *grid.notes)
         return timeline
 
     def _grid_continued_by(self, times: pd.Index) -> Grid | None:
@@ -138,7 +138,7 @@ class Timeline:
         """Whether `index` holds the same kind of time as this series."""
         return self.given is not None and _kind(self.given) == _kind(index)
 
-    def _gap_notes(self, steps: Steps) -> tuple[str, ...]:
+    def gap_notes(self, steps: Steps) -> tuple[str, ...]:
         absent = self.length - len(steps)
         if not absent:
             return ()
