@@ -14,6 +14,7 @@ from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array, Future, History
 from tsplug.contract.prediction import OneStep, Prediction
 from tsplug.contract.summary import Summary
+from tsplug.data.factors import Design, learnable, recoded
 from tsplug.errors import InputError
 from tsplug.fitting import feedback, gate
 from tsplug.fitting.gate import refuse_misuse
@@ -38,6 +39,7 @@ class Trained:
     scale: Scale
     origin: int  # the offset of the first training row
     report: Summary | History  # the training data as the model saw it, until the summary is asked for
+    design: tuple[str, ...] | None = None  # with factors, the coded columns of the levels that it was trained on
 
     @classmethod
     def of(cls, model: Forecaster, history: History) -> Trained:
@@ -46,6 +48,8 @@ class Trained:
         gate.refuse_unobserved(history)
         scale = Scale.of(model, history)
         trained = cls(model, None, model.target_columns(history.columns), scale, history.offset, history)
+        if isinstance(history.xreg_names, Design):
+            trained.design = learnable(history)
         trained.report = seen = trained._as_seen(history)
         trained.state = model.learn(seen)
         return trained
@@ -88,7 +92,7 @@ class Trained:
     def predict(self, history: History, future: Future) -> Prediction:
         """Forecast from the end of `history`."""
         h, _, levels = future
-        asked = future if levels else Future(h, future.xreg, self.scale.levels_to_ask(levels))
+        asked = self._future_as_seen(history, future, self.scale.levels_to_ask(levels))
         prediction = self._finish(self.model.predict(self.state, self._as_seen(history), asked), (h,), levels)
         gate.refuse_infinite(self.model, prediction.mean)
         return prediction
@@ -124,11 +128,13 @@ class Trained:
 
         None if the model cannot go step by step: its inputs are not all forecast, or its steps are learned apart.
         """
-        seen, future = self._as_seen(history), future._replace(levels=())
+        seen, future = self._as_seen(history), self._future_as_seen(history, future, ())
         given = innovations[..., 0] if len(self.targets) == 1 else innovations
         paths = self.model.simulate(self.state, seen, future, given)
         if paths is None and self.targets == seen.columns and not self.model.can().needs_horizon:
-            paths = replace(self, scale=Scale(), origin=0, report=self.summary)._fed_back(seen, future, innovations)
+            paths = replace(self, scale=Scale(), origin=0, design=None, report=self.summary)._fed_back(
+                seen, future, innovations
+            )
         return None if paths is None else self.scale.backward(gate.shaped(self.model, paths, innovations.shape))
 
     def simulate_errors(self, history: History, future: Future, errors: Array) -> Array | None:
@@ -146,12 +152,23 @@ class Trained:
         if self.origin:
             history = history.rows(0, len(history))
             history.offset -= self.origin
+        return self._recoded(history)
+
+    def _recoded(self, history: History) -> History:
+        """The values on the model's scale, and the factors in its levels."""
+        if self.design is not None:
+            xreg = recoded(history.xreg, history.xreg_names, self.design)
+            history = replace(history, xreg=xreg, xreg_names=self.design)
         return history if self.scale.power is None else history.with_values(self.scale.forward(history.values))
 
+    def _future_as_seen(self, history: History, future: Future, levels: tuple[float, ...]) -> Future:
+        if self.design is None:
+            return future if levels is future.levels else Future(future.h, future.xreg, levels)
+        return Future(future.h, recoded(future.xreg, history.xreg_names, self.design, strict=True), levels)
+
     def _batch_as_seen(self, batch: Batch) -> Batch:
-        if self.scale.power is not None:
-            rows = batch.panel.rows
-            batch = replace(batch, panel=replace(batch.panel, rows=rows.with_values(self.scale.forward(rows.values))))
+        if (rows := self._recoded(batch.panel.rows)) is not batch.panel.rows:
+            batch = replace(batch, panel=replace(batch.panel, rows=rows))
         return replace(batch, offset=batch.offset - self.origin) if self.origin else batch
 
     def _predict_seen(self, seen: Batch, h: int, levels: tuple[float, ...], from_start: bool = False) -> Prediction:

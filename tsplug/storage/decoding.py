@@ -99,6 +99,7 @@ class Decoder:
             Scale.with_power(model, None if power is None else checks.number("power", power)),
             checked_offset(parts["origin"]),
             _checked_summary(parts["summary"]),
+            expect(parts.get("design"), tuple | None),
         )
 
     def _record(self, content: dict[str, Any]) -> Any:

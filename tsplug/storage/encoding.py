@@ -121,6 +121,7 @@ class Encoder:
             "power": trained.scale.power,
             "origin": trained.origin,
             "summary": trained.summary,
+            "design": trained.design,
         }
         return {name: self.encode(part) for name, part in parts.items()}
 
