@@ -72,17 +72,18 @@ def _like(example: Any, name: str, given: Any) -> Any:
         return checks.number(name, given)
     time = _timestamp(name, given)
     if isinstance(example, pd.Period):
-        return time.tz_localize(None).to_period(example.freq)
+        return time.tz_localize(None).to_period(example.freqstr)
     if time.tz is not None and example.tz is None:
         raise InputError(f"{name} has a time zone, and the series has none. Leave the zone out of {given}.")
     return time if time.tz else time.tz_localize(example.tz, ambiguous=False, nonexistent="shift_forward")
 
 
 def _timestamp(name: str, given: Any) -> pd.Timestamp:
-    time, given = None, given.isoformat() if type(given) is date else given
+    time: Any = None
+    given = given.isoformat() if type(given) is date else given
     if isinstance(given, pd.Period):
         time = given.end_time
-    elif isinstance(given, Date):
+    elif isinstance(given, str | date | np.datetime64):
         time = pd.to_datetime(given, format="ISO8601", errors="coerce")
     if pd.isna(time):
         raise InputError(f'{name} takes a date such as "2024-06-30", not {given!r}.')

@@ -18,7 +18,7 @@ def refuse_counts_without_zeros(rows: Rows, lengths: Indices) -> None:
     absent = lengths - rows.lengths
     if absent.sum() < MANY_ABSENT or (rows.values == 0).any():
         return
-    counts = rows.count((rows.values % 1 > 0).any(axis=1)) == 0
+    counts = rows.count(np.logical_or.reduce(rows.values % 1 > 0, axis=1)) == 0
     sparse = counts & (absent > 0) & (absent >= SPARSE_SHARE * lengths)
     if absent[sparse].sum() >= MANY_ABSENT:
         raise InputError(
