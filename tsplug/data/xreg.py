@@ -156,7 +156,7 @@ def _later_steps(
     values, past = Numbered(columns.values, terms).coded(history.xreg_names), history.xreg
     if restates(values, past) or (len(past) < count != rows and starts_with(values, past)):
         return np.arange(count, dtype=float)
-    if index is not None and restates(values[::-1], past[::-1]):
+    if not unlabelled and restates(values[::-1], past[::-1]):
         return np.arange(len(past) - count, len(past), dtype=float)
     if not unlabelled or count == rows or (steps := steps_of(index, timeline, "xreg")) is None:
         return None
