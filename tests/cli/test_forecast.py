@@ -1,6 +1,7 @@
 import io
 import json
 import sys
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -103,6 +104,29 @@ def test_a_text_column_is_a_factor_in_every_file(run):
     for plan in ("plan", "untimed"):
         table = run(f"forecast new.csv --load old.tsplug --future {plan}.csv --format csv").table
         np.testing.assert_allclose(table["mean"], sales["units"][34:])
+
+
+def test_quantiles_totals_and_paths_are_the_librarys(run):
+    line = f"forecast air.csv -m '{AIRLINE}' -h 3 --bootstrap --floor 440 --seed 7 --format csv"
+    forecast = airline().forecast(3, bootstrap=True, floor=440, seed=7)
+    table = run(f"{line} --quantiles 0.1,0.99").table
+    assert list(table)[-2:] == ["quantile_0.1", "quantile_0.99"]
+    np.testing.assert_allclose(table.iloc[:, 1:], forecast.to_frame().join(forecast.quantiles([0.1, 0.99])))
+    assert run(f"{line} --total").table.iloc[0].to_dict() == pytest.approx(forecast.total().to_dict())
+    paths = run(f"{line} --paths 4").table.set_index("time")
+    np.testing.assert_allclose(paths, airline().simulate(3, paths=4, seed=7, bootstrap=True, floor=440))
+
+
+@pytest.mark.parametrize("data", ["air.csv -m naive", "sales.csv -m statsmodels.var"])
+@pytest.mark.parametrize("shown", ["--quantiles 0.5", "--total", "--paths 2"])
+def test_each_table_suits_each_format(run, data, shown):
+    line = f"forecast {data} -h 2 {shown}"
+    expected = run(f"{line} --format csv").table
+    assert set(expected) < set(run(line).out.split())
+    workbook = partial(pd.read_excel, engine="openpyxl")
+    for suffix, read in {"json": pd.read_json, "parquet": pd.read_parquet, "xlsx": workbook}.items():
+        assert run(f"{line} -o out.{suffix}").code == 0
+        np.testing.assert_allclose(read(f"out.{suffix}").iloc[:, -1], expected.iloc[:, -1])
 
 
 def test_several_seasons(run):

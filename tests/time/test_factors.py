@@ -86,6 +86,34 @@ def test_backtests_and_cross_checks_take_factors():
     assert tsplug.crosscheck(model, Y[:70], X, newxreg=X, against=model).verdict == "agree"
 
 
+MODELS = [TSLM, tsplug.model("arima", order=(1, 0, 0)), tsplug.model("sklearn.linear", width=1)]
+LATE = X.assign(sky=X["sky"].mask(DAYS.isin(DAYS[[72, 75]]), "Blizzard"))  # which sorts first, and so is the base
+
+
+@pytest.mark.filterwarnings("ignore:.*failed")
+@pytest.mark.parametrize("model", MODELS, ids=lambda model: model.name)
+def test_a_fold_knows_only_the_levels_of_its_own_rows(model):
+    result = tsplug.backtest(model, Y, 1, initial=70, xreg=LATE, level=None)
+    assert len(result.failures) == 1 and "new level 'Blizzard'" in result.failures["reason"].item()
+    rows = result.forecasts.dropna(subset="mean")
+    by_hand = [model.fit(Y[Y.index < day], LATE).forecast(1, LATE, None).mean.item() for day in rows["time"]]
+    assert len(by_hand) == 6 and rows["mean"].tolist() == pytest.approx(by_hand)
+
+
+@pytest.mark.filterwarnings("ignore:.*failed")
+@pytest.mark.parametrize("model", MODELS, ids=lambda model: model.name)
+def test_each_of_many_series_knows_only_its_own_levels(model, tmp_path):
+    tables = {"never": X.assign(y=Y[:74]), "before": LATE.assign(y=Y[:74]), "too late": LATE.assign(y=Y[:70])}
+    table = pd.concat(tables, names=["id", "date"]).reset_index()
+    result = tsplug.forecast_many(model, table, 3, value="y", xreg=["price", "sky"], level=None)
+    assert result.failures["id"].tolist() == ["too late"] and "Blizzard" in result.failures["reason"].item()
+    for name, xreg in {"never": X, "before": LATE}.items():
+        expected = model.fit(Y[:74], xreg).forecast(3, xreg, None).mean
+        result.fit(name).save(tmp_path / "fit")
+        np.testing.assert_allclose(result[name]["mean"], expected)
+        np.testing.assert_allclose(tsplug.load(tmp_path / "fit").forecast(3, xreg, None).mean, expected)
+
+
 @pytest.mark.parametrize(
     ("column", "message"),
     [

@@ -11,7 +11,7 @@ import pandas as pd
 import tsplug
 from tsplug import checks
 from tsplug.cli import console, data
-from tsplug.cli.options import Many, Reading, levels_of
+from tsplug.cli.options import Many, Reading, Uncertainty
 from tsplug.cli.outputs import Outputs
 from tsplug.contract.forecaster import Forecaster
 from tsplug.data.factors import terms_of
@@ -21,20 +21,21 @@ from tsplug.data.xreg import horizon_of
 from tsplug.errors import InputError
 from tsplug.fitting import printing
 from tsplug.fitting.fit import Fit, default_horizon
+from tsplug.fitting.forecast import Forecast
 from tsplug.plugin_system.model_text import parse_model
 
 
 @dataclass(frozen=True)
 class Request:
     horizon: int | None
-    level: list[str] | None
+    uncertainty: Uncertainty
     reading: Reading
     future: str | None
     many: Many
     outputs: Outputs
 
     def __post_init__(self) -> None:
-        levels_of(self.level)
+        _ = self.uncertainty.options, self.uncertainty.probabilities  # a mistake in them should not wait for a fit
         if self.horizon is not None:
             checks.horizon(self.horizon)
 
@@ -66,17 +67,30 @@ class Request:
 
     def _forecast(self, fit: Fit, h: int | None, ahead: Any) -> None:
         self.outputs.refuse("failures", reason="is for many series. Leave it out, or pass --id or --wide.")
-        forecast = fit.forecast(h, ahead, levels_of(self.level))
+        forecast = fit.forecast(h, ahead, paths=self.uncertainty.paths, **self.uncertainty.options)
         console.notes(fit.notes)
-        self.outputs.table(forecast.to_frame().reset_index(), printing.estimates(fit))
+        self.outputs.table(self._table_of_one(forecast), printing.estimates(fit))
         self.outputs.report(forecast)
         self.outputs.plot(lambda figure: forecast.plot(figure.subplots()))
         self.outputs.deliver(fit)
 
+    def _table_of_one(self, forecast: Forecast) -> pd.DataFrame:
+        if self.uncertainty.total:
+            total = forecast.total()
+            return total.T.rename_axis("target").reset_index() if total.ndim > 1 else total.to_frame().T
+        if self.uncertainty.paths is not None:
+            return _named(forecast.paths().reset_index(), "path")
+        table = forecast.to_frame()
+        if probabilities := self.uncertainty.probabilities:
+            table = table.join(_named(forecast.quantiles(probabilities), "quantile"))
+        return table.reset_index()
+
     def _forecast_many(self, model: Forecaster, loaded: data.Several) -> None:
         self.outputs.refuse("save", "plot", reason="is for one series. Leave it out; --report shows many.")
+        if self.uncertainty != Uncertainty(self.uncertainty.level):
+            raise InputError("Of the options for the distribution, many series take only --level.")
         future = None if self.future is None else data.future_of_many(loaded, self.future, self.reading)
-        options = {"future": future, "level": levels_of(self.level), **loaded.roles}
+        options = {"future": future, "level": self.uncertainty.options["level"], **loaded.roles}
         with console.failures_reported():
             result = tsplug.forecast_many(model, loaded.frame, self.horizon, **options)
         console.notes(result.grouped_notes)
@@ -85,6 +99,11 @@ class Request:
             self.outputs.report(result)
         self.outputs.failures(result.failures)
         self.outputs.deliver()
+
+
+def _named(table: pd.DataFrame, kind: str) -> pd.DataFrame:
+    """Columns that are labelled by a number, as in path_0 and quantile_0.95."""
+    return table.rename(columns=lambda name: name if isinstance(name, str) else f"{kind}_{name}")
 
 
 def _updated(fit: Fit, loaded: data.One, refit: bool) -> Fit:

@@ -87,6 +87,41 @@ class Many:
 
 
 @dataclass(frozen=True)
+class Uncertainty:
+    """What to show of a forecast's distribution, and how to draw from it."""
+
+    level: Levels = None
+    quantiles: Annotated[
+        list[str] | None, Option(metavar="P", help="Add a column for each probability, such as 0.5,0.95.")
+    ] = None
+    total: Annotated[bool, Option("--total", help="Give the sum over the horizon, with its intervals.")] = False
+    paths: Annotated[int | None, Option(metavar="N", help="Give this many simulated futures, a column each.")] = None
+    bootstrap: Annotated[bool, Option("--bootstrap", help="Resample the residuals, in place of normal errors.")] = False
+    floor: Annotated[float | None, Option(metavar="X", help="The lowest value there can be, such as 0.")] = None
+    seed: Annotated[int, Option(metavar="N", help="Of the simulations, as in R's set.seed.")] = 1
+
+    def __post_init__(self) -> None:
+        if bool(self.quantiles) + self.total + (self.paths is not None) > 1:
+            raise InputError(
+                "--quantiles, --total and --paths each give another table. Choose one; "
+                "the 95% point of a total is its upper_90, with --total --level 90."
+            )
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """As `fit.forecast` and `forecast_many` take them."""
+        return {"level": levels_of(self.level), "bootstrap": self.bootstrap, "floor": self.floor, "seed": self.seed}
+
+    @property
+    def probabilities(self) -> tuple[float, ...]:
+        from tsplug import checks
+
+        if not self.quantiles:
+            return ()
+        return checks.probabilities(numbers_in(self.quantiles, "--quantiles takes probabilities, such as 0.5,0.95"))
+
+
+@dataclass(frozen=True)
 class Writing:
     """Where the result goes."""
 
