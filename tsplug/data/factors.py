@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 
 from tsplug.contract.history import Array, History
 from tsplug.errors import InputError
+
+if TYPE_CHECKING:  # every model imports this, and the command line's help must not wait for pandas
+    import pandas as pd
 
 MAX_LEVELS = 1_000
 MAX_CODED_VALUES = 500_000_000
@@ -171,19 +173,21 @@ def in_order(levels: Iterable[str]) -> Levels:
 
 def _is_factor(column: pd.Series) -> bool:
     """Text that is mostly numbers or dates is none: it was misread, and is refused as text."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
+    if column.dtype.name == "category":
         return True
-    if column.dtype.kind not in "OU" or pd.api.types.infer_dtype(column.dropna().astype(object)) != "string":
+    if column.dtype.kind not in "OU" or not all(issubclass(kind, str) for kind in set(map(type, column.dropna()))):
         return False
-    counts = column.value_counts()
-    return bool(2 * counts[[bool(NUMBER_OR_DATE.fullmatch(each)) for each in counts.index]].sum() < counts.sum())
+    counts = column.value_counts().to_dict()
+    return 2 * sum(count for text, count in counts.items() if NUMBER_OR_DATE.fullmatch(str(text))) < sum(
+        counts.values()
+    )
 
 
 def _level_numbers(column: pd.Series) -> tuple[Array, Levels]:
-    if ordered := isinstance(column.dtype, pd.CategoricalDtype):
+    if ordered := column.dtype.name == "category":
         codes, found = column.cat.codes.to_numpy(), column.cat.categories
     else:
-        codes, found = pd.factorize(column)
+        codes, found = column.factorize()
     labels = [_label(each) for each in found]
     levels = tuple(dict.fromkeys(labels)) if ordered else in_order(set(labels))
     return _positions(labels, levels)[codes], levels
