@@ -21,6 +21,8 @@ INDEXES = {
     "varying days": MONTHS + pd.to_timedelta(np.arange(60) % 4, "D"),
     "holidays": pd.date_range("2020-10-12", periods=60, freq=pd.offsets.CDay(holidays=["2020-12-25"])),
     "clocks change": pd.date_range("2020-10-22 22:00", periods=60, freq="h", tz="Europe/Paris"),
+    "opening hours": pd.date_range("2020-10-22 09:00", periods=60, freq="bh"),
+    "fiscal quarters": pd.date_range("2000", periods=60, freq=pd.offsets.FY5253Quarter(weekday=5, startingMonth=1)),
     "decimal years": tsplug.dataset("AirPassengers").index[3:63],
     "years": pd.Index(np.arange(1950, 2010)),
     "rows": pd.RangeIndex(60),
@@ -112,6 +114,8 @@ def test_regressors_come_with_the_new_times():
     assert_same(fit.update(Y.iloc[50], X.iloc[50]), fit.apply(Y[:51], X), X)
     assert fit.update(Y[49:50], [9.0]).history.xreg[-1] == 9
     assert fit.update(Y[55:], X).history.xreg.tolist() == X[:60].to_numpy().tolist()
+    with pytest.raises(InputError, match="Pass their values"):
+        fit.update(Y[55:], X[55:]).update(Y[50:55])
     for xreg, message in [(None, "Pass their values"), (X[:55], "no row for 2024-08-01"), ([1, 2], "has 2 rows")]:
         with pytest.raises(InputError, match=message):
             fit.update(Y[50:], xreg)

@@ -108,6 +108,8 @@ def test_a_regressor_that_repeats_may_start_again():
     fit = MODEL.fit(2 * cycle["x"], cycle)
     for h in (3, 12):
         np.testing.assert_allclose(fit.forecast(h, cycle[:h], level=None).mean, 2 * cycle["x"][:h])
+    with pytest.raises(InputError, match="Pass h"):
+        fit.forecast(xreg=[1, 2, 4] * 5)
 
 
 def test_more_fresh_rows_than_the_series_has_need_a_horizon():

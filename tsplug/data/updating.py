@@ -145,7 +145,7 @@ def _regressors(
 ) -> Numbered:
     """The regressors of the merged rows. Revised rows keep theirs if `xreg` has none for them."""
     old = Numbered.of_coded(_padded(history.xreg, first, stop), history.xreg_names)
-    is_new = (steps < 0) | (steps >= len(history))
+    is_new = np.isnan(np.hstack([old.values, _padded(history.values, first, stop)])[steps - first]).all(axis=1)
     if xreg is None and not (history.xreg_names and is_new.any()):
         return old
     if index is not None and isinstance(xreg, pd.Series | pd.DataFrame) and xreg.index.equals(index):

@@ -148,26 +148,21 @@ def _later_steps(
     Rows with no times may still be the whole table, whose first rows are the past. Their values tell.
     """
     index, count = columns.index, len(columns.values)
-    unlabelled = index is None or counts_from_zero(index)
-    if not unlabelled and (steps := steps_of(index, timeline, "xreg")) is not None:
+    steps, labelled = steps_of(index, timeline, "xreg"), not (index is None or counts_from_zero(index))
+    if (labelled and steps is not None) or (index is None and count == rows):
         return steps
-    if index is None and count == rows:
-        return None
     values, past = Numbered(columns.values, terms).coded(history.xreg_names), history.xreg
-    if restates(values, past) or (len(past) < count != rows and starts_with(values, past)):
+    whole = len(past) < count != rows and starts_with(values, past)  # as the future does too, if the past is periodic
+    if restates(values, past) or (whole and (rows is not None or steps is not None)):
         return np.arange(count, dtype=float)
-    if not unlabelled and restates(values[::-1], past[::-1]):
+    if labelled and restates(values[::-1], past[::-1]):
         return np.arange(len(past) - count, len(past), dtype=float)
-    if not unlabelled or count == rows or (steps := steps_of(index, timeline, "xreg")) is None:
-        return None
-    if rows is not None:
-        return steps if count > rows else None
-    if steps.min() <= 0 and steps.max() >= timeline.length:
+    if rows is None and (whole or (steps is not None and steps.min() <= 0 and steps.max() >= len(past))):
         raise InputError(
-            f"xreg has {count:,} rows numbered from 0, which may be the steps ahead, or the series' {len(past):,} "
+            f"xreg has {count:,} rows with no times, which may be the steps ahead, or the series' {len(past):,} "
             "rows and then the steps ahead. Pass h."
         )
-    return None
+    return steps if rows is not None and count > rows else None
 
 
 def _with_rows(columns: Columns, rows: int, reason: str) -> Array:
