@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 import tsplug
 from recordings import recorded
 from tsplug.crosschecking import Answer, compare
-from tsplug.plugin_system.model_text import parse_model
+from tsplug.spelling.model_text import parse_model
 
 FIGURES = ("label", "coef", "se", "sigma2", "loglik", "mean", "lower95", "upper95")
 

@@ -4,7 +4,7 @@ import random
 import pytest
 
 import tsplug
-from tsplug.plugin_system.model_text import parse_model
+from tsplug.spelling.model_text import parse_model
 
 ROUNDS = int(os.environ.get("TSPLUG_FUZZ_ROUNDS", 400))
 TEXTS = [

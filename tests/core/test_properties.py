@@ -73,25 +73,39 @@ def test_apply_on_the_training_data_saving_pickling_and_copying_change_nothing(n
 
 
 @pytest.mark.parametrize("name", MODELS)
-@pytest.mark.parametrize("rows", [1, 2, 5])
-def test_a_very_short_new_history_gives_a_forecast_or_a_clear_error(name, rows):
-    y = next(quarterly(1))
-    with suppress(InputError):
-        later = MODELS[name].fit(y).apply(y.iloc[-rows:])
-        assert len(later.residuals) == rows and np.isfinite(table(later)).all()
+def test_a_very_short_new_history_gives_a_forecast_or_a_clear_error(name):
+    y, forecast_from = next(quarterly(1)), []
+    fit = MODELS[name].fit(y)
+    for rows in (1, 2, 5):
+        with suppress(InputError):
+            later = fit.apply(y.iloc[-rows:])
+            assert len(later.residuals) == rows and np.isfinite(table(later)).all()
+            forecast_from.append(rows)
+    assert 5 in forecast_from  # a year and a quarter, which is enough for every one
 
 
 ANY_NUMBER = st.floats(allow_nan=False, allow_infinity=False) | st.integers(-2, 2).map(float)
 
 
+def any_series(rows):
+    return arrays(float, rows, elements=ANY_NUMBER) | arrays(float, rows + 12, elements=st.floats(1, 99), unique=True)
+
+
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", MODELS)
-@settings(max_examples=25, derandomize=True, deadline=None, database=None)
-@given(arrays(float, st.integers(1, 30), elements=ANY_NUMBER), st.sampled_from([1, 4, 12]))
-def test_any_finite_series_gives_a_finite_forecast_or_a_clear_error(name, y, frequency):
-    with suppress(InputError, FitError):
-        fit = MODELS[name].fit(y, frequency=frequency)
-        assert np.isfinite(fit.forecast(3).mean).all() and len(fit.residuals) == len(y) and fit.label in str(fit)
+def test_any_finite_series_gives_a_finite_forecast_or_a_clear_error(name):
+    forecast = []
+
+    @settings(max_examples=40, derandomize=True, deadline=None, database=None)
+    @given(st.integers(1, 30).flatmap(any_series), st.sampled_from([1, 4, 12]))
+    def check(y, frequency):
+        with suppress(InputError, FitError):
+            fit = MODELS[name].fit(y, frequency=frequency)
+            assert np.isfinite(fit.forecast(3).mean).all() and len(fit.residuals) == len(y) and fit.label in str(fit)
+            forecast.append(y)
+
+    check()
+    assert len(forecast) >= 4
 
 
 def test_eight_threads_give_what_one_does():

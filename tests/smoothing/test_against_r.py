@@ -3,7 +3,7 @@ import pytest
 from recorded_cases import FIGURES, assert_matches, each_case
 from recordings import assert_r_repeats
 from tsplug.crosschecking import Answer, compare
-from tsplug.plugin_system.model_text import parse_model
+from tsplug.spelling.model_text import parse_model
 
 
 @each_case("ets")

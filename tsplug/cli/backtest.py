@@ -62,7 +62,7 @@ def backtest(
     import tsplug
     from tsplug.cli.data import Several, load
     from tsplug.cli.outputs import Outputs
-    from tsplug.plugin_system.model_text import parse_model
+    from tsplug.spelling.model_text import parse_model
 
     outputs = Outputs(writing, [data], failures=failures, report=report, plot=plot)
     models = {text.strip(): parse_model(text) for text in model or ["auto_arima"]}

@@ -44,7 +44,7 @@ def crosscheck(
     import tsplug
     from tsplug.cli.data import Several, load, regressors_ahead
     from tsplug.cli.outputs import Outputs
-    from tsplug.plugin_system.model_text import parse_model
+    from tsplug.spelling.model_text import parse_model
 
     outputs = Outputs(writing, [data, future], failures=failures, report=report, r_code=r_code)
     ours, reference = parse_model(model), None if against is None else parse_model(against)

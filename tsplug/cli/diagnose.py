@@ -30,7 +30,7 @@ def diagnose(
     from tsplug.cli.data import load_column
     from tsplug.cli.outputs import Outputs
     from tsplug.fitting import printing
-    from tsplug.plugin_system.model_text import parse_model
+    from tsplug.spelling.model_text import parse_model
 
     outputs = Outputs(writing, [data], plot=plot)
     described = None if model is None else parse_model(model)

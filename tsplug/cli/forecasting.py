@@ -22,7 +22,7 @@ from tsplug.errors import InputError
 from tsplug.fitting import printing
 from tsplug.fitting.fit import Fit, default_horizon
 from tsplug.fitting.forecast import Forecast
-from tsplug.plugin_system.model_text import parse_model
+from tsplug.spelling.model_text import parse_model
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class Registry:
         self.manager = pluggy.PluginManager("tsplug")
         self.manager.add_hookspecs(hooks)
         self.plugins = {"core": Plugin("tsplug", tsplug.__version__)}
-        self.manager.register(import_module("tsplug.plugin_system.builtin"), "core")
+        self.manager.register(import_module("tsplug.builtin"), "core")
         self._claims: dict[str, Claims] = {}
         self._hookless: dict[str, metadata.EntryPoint] = {}
         self._lock = threading.RLock()
