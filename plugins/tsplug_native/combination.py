@@ -69,8 +69,11 @@ class Combination(Forecaster):
         return self._averaged([each.predict_batch(_for_model(each.model, histories), h, levels) for each in state])
 
     def simulate(self, state: list[Trained], history: History, future: Future, innovations: Array) -> Array | None:
-        """Every member meets the same surprises."""
-        paths = [each.simulate_errors(*_inputs(each, history, future), np.atleast_3d(innovations)) for each in state]
+        """Every member meets the same surprises and, if its bounds are averaged, keeps its own spread."""
+        errors, size = np.atleast_3d(innovations), None
+        if self.can().intervals:
+            size = np.sqrt(np.nanmean((state[0].actual(history) - self.one_step(state, history).fitted) ** 2, axis=0))
+        paths = [each.simulate_errors(*_inputs(each, history, future), errors, size) for each in state]
         return None if any(each is None for each in paths) else self._average(paths)
 
     def one_step(self, state: list[Trained], history: History) -> OneStep:

@@ -66,8 +66,8 @@ def test_the_quantiles_of_paths_are_the_formulas(name):
     exact = fit.forecast(15).quantiles(probabilities).to_numpy()
     simulated = fit.simulate(15, PATHS).quantile(probabilities, axis=1).to_numpy().T
     sd = (exact[:, -1:] - exact[:, :1]) / 3.92
-    # A 2.5% point of 20,000 has a standard error of 0.019 sd. Averaged bounds take the members to move as one.
-    assert np.abs((simulated - exact) / sd).max() < (0.2 if name == "combination" else 0.09)
+    # A 2.5% point of 20,000 has a standard error of 0.019 sd.
+    assert np.abs((simulated - exact) / sd).max() < 0.09
 
 
 @pytest.mark.parametrize("each", [model("ets"), model("snaive", box_cox=0, biasadj=True), Ar1(), Ar1(box_cox=0)])

@@ -137,12 +137,17 @@ class Trained:
             )
         return None if paths is None else self.scale.backward(gate.shaped(self.model, paths, innovations.shape))
 
-    def simulate_errors(self, history: History, future: Future, errors: Array) -> Array | None:
-        """`simulate` for one-step errors in the series' units, which models on different scales can share."""
+    def simulate_errors(
+        self, history: History, future: Future, errors: Array, size: Array | None = None
+    ) -> Array | None:
+        """`simulate` for one-step errors in the series' units, which models on different scales can share.
+
+        An error of `size`, by default the model's own root mean square error, becomes an innovation of the usual size.
+        """
         fitted, residuals, sd = self.one_step_with_sd(history)
-        own = sd if self.model.can().intervals else root_mean_square(residuals)
-        size = root_mean_square(self.actual(history) - fitted)
-        return self.simulate(history, future, errors * np.divide(own, size, np.ones(len(size)), where=size > 0))
+        usual = sd if self.model.can().intervals else root_mean_square(residuals)
+        size = root_mean_square(self.actual(history) - fitted) if size is None else size
+        return self.simulate(history, future, errors * np.divide(usual, size, np.ones(len(size)), where=size > 0))
 
     def actual(self, history: History) -> Array:
         """The target columns of `history`."""
