@@ -54,7 +54,7 @@ class Sample(NamedTuple):
 class Mean(BoxCoxOption, Forecaster):
     """The mean of the training data, as R's meanf."""
 
-    abilities = Abilities(missing=True, intervals=True, thread_safe=True, vectorized=True)
+    abilities = Abilities(missing=True, intervals=True, thread_safe=True, vectorized=True, seasonal=False)
     r_twin = "r.mean"
 
     def learn(self, history: History) -> Sample:
@@ -90,7 +90,7 @@ class WindowMean(BoxCoxOption, Forecaster):
 
     width: int | None = None
 
-    abilities = Abilities(missing=True, intervals=True, thread_safe=True, vectorized=True)
+    abilities = Abilities(missing=True, intervals=True, thread_safe=True, vectorized=True, seasonal=False)
     r_twin = "r.window_mean"
 
     def __post_init__(self) -> None:

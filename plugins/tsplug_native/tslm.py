@@ -4,7 +4,7 @@ The seasons are absorbed by centring within each one (Frisch and Waugh 1933), so
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,6 +59,7 @@ class Tslm(BoxCoxOption, Forecaster):
 
     trend: bool = True
     season: bool | None = None  # None: where the data have a season
+    period: int | None = None  # by default the frequency
 
     abilities = Abilities(regressors=True, missing=True, intervals=True, thread_safe=True)
     r_twin = "r.tslm"
@@ -67,15 +68,23 @@ class Tslm(BoxCoxOption, Forecaster):
         self.set_checked(
             trend=checks.flag("trend", self.trend),
             season=None if self.season is None else checks.flag("season", self.season),
+            period=None if self.period is None else checks.whole_number("period", self.period, 1, checks.MAX_FREQUENCY),
         )
+        if self.period and self.season is False:
+            raise InputError("period is the length of the season, which season=False leaves out. Pass only one.")
+
+    def can(self) -> Abilities:
+        if self.period is None and self.season is not False:
+            return self.abilities
+        return replace(self.abilities, period=self.period, seasonal=self.season is not False)
 
     def learn(self, history: History) -> Regression:
-        if self.season and history.period == 1:
+        period = 1 if self.season is False else self.period or history.period
+        if self.season and period == 1:
             raise InputError("season=True needs seasonal data, and the frequency is 1. Pass frequency= to fit.")
-        period = 1 if self.season is False else history.period
         if history.xreg_names and (taken := {*_season_names(period), "season" * (period > 1)} & {*history.xreg_names}):
             raise InputError(f"The regressor {min(taken)!r} has the name of one of tslm's own terms. Rename it.")
-        first_season = history.first_season % period
+        first_season = history.first_season if period == history.period else 0
         trend = [_trend(history, np.arange(len(history), dtype=float))] if self._own_trend(history) else []
         table, absent = _in_whole_cycles([*trend, *history.xreg.T, history.y], first_season, period)
         counts = table.shape[1] // period - np.bincount(absent % period, minlength=period)
@@ -112,6 +121,12 @@ class Tslm(BoxCoxOption, Forecaster):
     def one_step(self, state: Regression, history: History) -> OneStep:
         return OneStep(self._at(state, history, np.arange(len(history)), history.xreg, ()).mean)
 
+    def notes(self, state: Regression, history: History) -> tuple[str, ...]:
+        period, kept = len(state.counts), state.kept.tolist()
+        left_out = (name for column, name in enumerate(self._column_names(history)) if column not in kept)
+        notes = [f"Left out {name!r}: it is constant or collinear with the terms before it." for name in left_out]
+        return (*notes, *(fraction_notes(self.period or history.frequency, period) if period > 1 else ()))
+
     def describe(self, state: Regression, history: History) -> Summary:
         period, names = len(state.counts), self._column_names(history)
         kept = [names[column] for column in state.kept]
@@ -140,8 +155,6 @@ class Tslm(BoxCoxOption, Forecaster):
         mean_square = state.sigma2 * state.degrees_of_freedom / rows
         deviance = rows * (math.log(2 * math.pi * mean_square) + 1) if mean_square else -math.inf
         aic = deviance + 2 * size
-        left_out = (name for name in names if name not in coef)
-        notes = [f"Left out {name!r}: it is constant or collinear with the terms before it." for name in left_out]
         return Summary(
             "Linear regression model",
             {name: coef.get(name, math.nan) for name in order},
@@ -151,7 +164,7 @@ class Tslm(BoxCoxOption, Forecaster):
             aic,
             aic + 2 * size * (size + 1) / (rows - size - 1) if rows > size + 1 else math.inf,
             deviance + size * math.log(rows),
-            (*notes, *(fraction_notes(history.frequency, period) if period > 1 else ())),
+            self.notes(state, history),
             details={"contributions": contributions},
         )
 

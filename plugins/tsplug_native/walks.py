@@ -18,6 +18,7 @@ from tsplug import (
     OneStep,
     Prediction,
     Summary,
+    checks,
 )
 from tsplug_native.sampling import (
     TOO_SHORT_FOR_INTERVALS,
@@ -43,7 +44,7 @@ class Steps(NamedTuple):
 class Walk(BoxCoxOption, Forecaster):
     """Each value is the one a lag before it, plus a step. As in R, a gap repeats the last known value."""
 
-    abilities = Abilities(missing=True, intervals=True, thread_safe=True, vectorized=True)
+    abilities = Abilities(missing=True, intervals=True, thread_safe=True, vectorized=True, seasonal=False)
     label: ClassVar[str]
     steps_needed: ClassVar[int] = 0
 
@@ -117,13 +118,25 @@ class SeasonalNaive(Walk):
 
     r_twin = "r.snaive"
     label = "Seasonal naive method"
+    abilities = replace(Walk.abilities, seasonal=True)
+
+    period: int | None = None  # by default the frequency
+
+    def __post_init__(self) -> None:
+        if self.period is not None:
+            self.set_checked(period=checks.whole_number("period", self.period, 1, checks.MAX_FREQUENCY))
+
+    def can(self) -> Abilities:
+        return replace(self.abilities, period=self.period) if self.period else self.abilities
 
     def lag(self, frequency: float) -> int:
-        return whole_period(frequency)
+        return self.period or whole_period(frequency)
 
     def describe(self, state: Steps, history: History) -> Summary:
         summary = super().describe(state, history)
-        return replace(summary, notes=summary.notes + fraction_notes(history.frequency, history.period))
+        return replace(
+            summary, notes=summary.notes + fraction_notes(self.period or history.frequency, self.lag(history.frequency))
+        )
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tsplug import Abilities, History, checks
@@ -12,11 +12,18 @@ from tsplug_r.source import Code, r_call
 NON_SEASONAL_WIDTH = 3
 
 
+def with_period(period: int | None, history: History, offset: str = "0") -> str:
+    """R code that gives `y` another season than its frequency, counted from the first training row."""
+    if period in (None, history.frequency):
+        return ""
+    return f"y <- ts(as.numeric(y), start = c(1, 1 + {offset}), frequency = {period})\n"
+
+
 @dataclass(frozen=True)
 class RMean(BoxCoxInR):
     """R's meanf: the mean of the training data."""
 
-    abilities = Abilities(missing=True, intervals=True)
+    abilities = Abilities(missing=True, intervals=True, seasonal=False)
     function = "meanf"
     returns_forecast = True
     update = "update_mean(fit, y)"
@@ -53,7 +60,7 @@ class RWindowMean(RMean):
 
 @dataclass(frozen=True)
 class WalkInR(BoxCoxInR):
-    abilities = Abilities(missing=True, intervals=True)
+    abilities = Abilities(missing=True, intervals=True, seasonal=False)
     returns_forecast = True
     update = "update_walk(fit, y)"
     words = ("rw_model",)
@@ -74,7 +81,24 @@ class RNaive(WalkInR):
 class RSeasonalNaive(WalkInR):
     """R's snaive: the last value of the same season."""
 
+    abilities = Abilities(missing=True, intervals=True)
     function = "snaive"
+
+    period: int | None = None  # by default the frequency
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.period is not None:
+            self.set_checked(period=checks.whole_number("period", self.period, 1, checks.MAX_FREQUENCY))
+
+    def can(self) -> Abilities:
+        return replace(super().can(), period=self.period)
+
+    def arguments(self, history: History) -> dict[str, Any]:
+        return super().arguments(history) | {"period": None}
+
+    def fit_code(self, history: History) -> str:
+        return with_period(self.period, history) + super().fit_code(history)
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tsplug import Abilities, BoxCoxOption, History, checks
 from tsplug.specs import AutoRegSpec
+from tsplug_r.baselines import with_period
 from tsplug_r.forecaster import BoxCoxInR, RForecaster
 from tsplug_r.source import Code, r_call
 
@@ -33,26 +34,37 @@ class RTslm(BoxCoxInR):
 
     trend: bool = True
     season: bool | None = None  # None: where the data have a season
+    period: int | None = None  # by default the frequency
 
     def __post_init__(self) -> None:
         super().__post_init__()
         checks.flag("trend", self.trend)
         if self.season is not None:
             checks.flag("season", self.season)
+        if self.period is not None:
+            self.set_checked(period=checks.whole_number("period", self.period, 1, checks.MAX_FREQUENCY))
+
+    def can(self) -> Abilities:
+        return replace(super().can(), period=self.period, seasonal=self.season is not False)
 
     def fit_code(self, history: History) -> str:
         trend = self.trend and "trend" not in history.xreg_names
-        season = history.period > 1 if self.season is None else self.season
+        season = (self.period or history.period) > 1 if self.season is None else self.season
         terms = ["trend"] * trend + ["season"] * season + _stand_ins(history)
         options = {"data": _frame("xreg", history), "lambda": self.box_cox, "biasadj": self.biasadj or None}
-        return f"fit <- {r_call('tslm', Code('y ~ ' + (' + '.join(terms) or '1')), **options)}"
+        call = r_call("tslm", Code("y ~ " + (" + ".join(terms) or "1")), **options)
+        return f"{with_period(self.period, history)}fit <- {call}"
+
+    def update_code(self, history: History) -> str:
+        return with_period(self.period, history, "offset") + super().update_code(history)
 
     def restore_code(self, history: History) -> str:
         return f"fit <- with(kept, {{{self.fit_code(history)}}})"
 
     def forecast_code(self, history: History) -> str:
         return (
-            f"newdata <- {r_call('data.frame', trend=Code('offset + length(y) + seq_len(h)'))}\n"
+            with_period(self.period, history, "offset")
+            + f"newdata <- {r_call('data.frame', trend=Code('offset + length(y) + seq_len(h)'))}\n"
             "newdata$season <- factor((cycle(y)[length(y)] + seq_len(h) - 1) %% frequency(y) + 1)\n"
             + (f"newdata[{r_call('c', *_stand_ins(history))}] <- data.frame(newxreg)\n" if history.xreg_names else "")
             + "fc <- forecast(fit, newdata = newdata, level = level)"

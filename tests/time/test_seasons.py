@@ -69,3 +69,23 @@ def test_times_follow_the_rows_through_views_pickles_and_files(tmp_path):
     assert history.with_values(history.y * 2).times_ahead(20).tolist() == y.index[20:].tolist()
     assert history_of(y.to_period()).times.tolist() == y.index.tolist()
     assert history_of(y.to_numpy()).times is history_of(tsplug.dataset("lynx")).times_ahead(1) is None
+
+
+@pytest.mark.parametrize("name", ["snaive", "tslm"])
+def test_a_period_stands_for_the_frequency(name):
+    y = dated("h") + np.random.default_rng(0).normal(size=400)
+    fit, plain = model(name, period=168).fit(y.iloc[:350]), model(name).fit(y.iloc[:350], frequency=168)
+    assert fit.frequency == 24
+    assert fit.apply(y.iloc[9:]).forecast(5).to_frame().equals(plain.apply(y.iloc[9:]).forecast(5).to_frame())
+    many = tsplug.forecast_many(model(name, period=168), {"a": y.iloc[:350]}, h=5)
+    assert np.allclose(many["a"], plain.forecast(5).to_frame())
+
+
+@pytest.mark.live_r
+@pytest.mark.parametrize("name", ["snaive", "tslm"])
+def test_r_takes_the_same_period(name):
+    y = tsplug.dataset("AirPassengers")
+    ours, theirs = (model(each, period=5).fit(y.iloc[2:100]) for each in (name, f"r.{name}"))
+    for rows in (y.iloc[2:100], y.iloc[9:]):
+        assert np.allclose(ours.apply(rows).forecast(7).to_frame(), theirs.apply(rows).forecast(7).to_frame())
+        assert np.allclose(ours.apply(rows).fitted, theirs.apply(rows).fitted, equal_nan=True)

@@ -19,6 +19,8 @@ class Abilities:
     pooled: bool = False  # `learn_many` gives one state, which forecasts any series
     vectorized: bool = False  # `learn_many` learns each series apart, for `predict_batch` on the same batch
     seasonal: bool = True  # may use seasons, so the core keeps them to the weekday and the local clock
+    period: int | None = None  # the season that it uses in place of the frequency, where a parameter sets one
+    needs_recent_values: bool = False  # takes no gap in the last rows, so the core fills holidays for it
     fitted_in_hindsight: bool = False  # its fitted values draw on later rows, as a smoother's do
     parametric: bool = False  # has no intervals, but so few parameters that its residuals are a fair guide to them
     slow: bool = False  # a forecast is so costly that paths follow its linear response, and are not fed back
@@ -34,6 +36,7 @@ class Abilities:
             intervals=all(each.intervals for each in members),
             thread_safe=all(each.thread_safe for each in members),
             seasonal=any(each.seasonal for each in members),
+            needs_recent_values=any(each.needs_recent_values for each in members),
             fitted_in_hindsight=any(each.fitted_in_hindsight for each in members),
             parametric=all(each.parametric for each in members),
             slow=any(each.slow for each in members),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -40,6 +40,17 @@ class Panel:
     def _alike(cls, rows: History, count: int) -> Panel:
         own = (rows.frequency, rows.start, rows.calendar, rows.first_step)
         return cls(rows, np.arange(count + 1) * (len(rows) // count), *(np.array([each] * count) for each in own))
+
+    @classmethod
+    def joined(cls, histories: Sequence[History], horizon: int | None) -> Panel:
+        """Of histories with the same columns."""
+        values, xreg = (
+            np.concatenate(parts) for parts in zip(*((each.values, each.xreg) for each in histories), strict=True)
+        )
+        values.flags.writeable = xreg.flags.writeable = False
+        own = zip(*((each.frequency, each.start, each.calendar, each.first_step) for each in histories), strict=True)
+        rows = replace(histories[0], values=values, xreg=xreg, horizon=horizon)
+        return cls(rows, edges_of(np.array([len(each) for each in histories])), *map(np.array, own))
 
     @property
     def lengths(self) -> Indices:

@@ -17,6 +17,15 @@ from tsplug.contract.summary import Summary
 from tsplug.data.factors import Design, learnable, recoded
 from tsplug.errors import InputError
 from tsplug.fitting import feedback, gate
+from tsplug.fitting.alignment import (
+    Alignment,
+    aligned_batch,
+    aligned_future,
+    aligned_training,
+    at_steps,
+    needs_alignment,
+    spread_over,
+)
 from tsplug.fitting.gate import refuse_misuse
 from tsplug.fitting.scale import Scale
 from tsplug.plugin_system import registry
@@ -40,14 +49,19 @@ class Trained:
     origin: int  # the offset of the first training row
     report: Summary | History  # the training data as the model saw it, until the summary is asked for
     design: tuple[str, ...] | None = None  # with factors, the coded columns of the levels that it was trained on
+    alignment: Alignment | None = None  # of the training data, for the details of the summary
 
     @classmethod
     def of(cls, model: Forecaster, history: History) -> Trained:
         registry.require_engine(model)
         refuse_misuse(model, history)
         gate.refuse_unobserved(history)
+        alignment = aligned_training(model, history) if needs_alignment(model, history) else None
+        history = history if alignment is None else alignment.history
         scale = Scale.of(model, history)
-        trained = cls(model, None, model.target_columns(history.columns), scale, history.offset, history)
+        trained = cls(
+            model, None, model.target_columns(history.columns), scale, history.offset, history, alignment=alignment
+        )
         if isinstance(history.xreg_names, Design):
             trained.design = learnable(history)
         trained.report = seen = trained._as_seen(history)
@@ -58,6 +72,8 @@ class Trained:
     def of_many(cls, model: Forecaster, batch: Batch) -> Trained:
         """One training on all the histories, of a pooled or vectorized model. The summary describes the first."""
         registry.require_engine(model)
+        if aligned := aligned_batch(model, batch, 0, 0):
+            batch = aligned[0]
         first = batch[0]
         trained = cls(model, None, model.target_columns(first.columns), Scale.of_many(model, first), 0, first)
         seen = trained._batch_as_seen(batch)
@@ -74,6 +90,8 @@ class Trained:
     def summary(self) -> Summary:
         if isinstance(self.report, History):
             self.report = self.scale.described(self.model, self.model.describe(self.state, self.report))
+            if self.alignment is not None:
+                self.report = replace(self.report, details=self.alignment.by_own_rows(self.report.details))
         return self.report
 
     @property
@@ -91,6 +109,9 @@ class Trained:
 
     def predict(self, history: History, future: Future) -> Prediction:
         """Forecast from the end of `history`."""
+        if needs_alignment(self.model, history):
+            history, future, steps = aligned_future(self.model, history, self.origin, future)
+            return at_steps(self.predict(history, future), steps)
         h, _, levels = future
         asked = self._future_as_seen(history, future, self.scale.levels_to_ask(levels))
         prediction = self._finish(self.model.predict(self.state, self._as_seen(history), asked), (h,), levels)
@@ -102,6 +123,9 @@ class Trained:
 
         A forecast that the model cannot make, for want of history or of a regressor's value, is NaN.
         """
+        if aligned := aligned_batch(self.model, batch, self.origin, h):
+            batch, steps = aligned
+            return at_steps(self.predict_batch(batch, int(steps.max()) + 1, levels), steps)
         raw = self._predict_seen(self._batch_as_seen(batch), h, self.scale.levels_to_ask(levels))
         return self._finish(raw, (len(batch), h), levels)
 
@@ -128,6 +152,10 @@ class Trained:
 
         None if the model cannot go step by step: its inputs are not all forecast, or its steps are learned apart.
         """
+        if needs_alignment(self.model, history):
+            history, future, steps = aligned_future(self.model, history, self.origin, future)
+            paths = self.simulate(history, future, spread_over(innovations, steps))
+            return None if paths is None else paths[:, steps]
         seen, future = self._as_seen(history), self._future_as_seen(history, future, ())
         given = innovations[..., 0] if len(self.targets) == 1 else innovations
         paths = self.model.simulate(self.state, seen, future, given)
@@ -195,6 +223,10 @@ class Trained:
         return Prediction.joined(parts, [(1, *shape)] * len(parts)) if parts else Prediction(np.empty((0, *shape)))
 
     def _one_step(self, history: History) -> tuple[Array, Array, Array | float | None]:
+        if needs_alignment(self.model, history):
+            alignment = Alignment.of(self.model, history, self.origin)
+            fitted, residuals, sd = self._one_step(alignment.history)
+            return *alignment.at_own_rows(fitted, residuals, self.actual(history), self.actual(alignment.history)), sd
         seen, shape = self._as_seen(history), (len(history), len(self.targets))
         step = self.model.one_step(self.state, seen) or self._one_step_by_forecasts(seen)
         fitted = gate.shaped(self.model, step.fitted, shape)

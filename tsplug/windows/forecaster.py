@@ -79,7 +79,7 @@ class WindowedForecaster(Forecaster):
         return True
 
     def can(self) -> Abilities:
-        return replace(self.abilities, needs_horizon=self.strategy != "recursive")
+        return replace(self.abilities, needs_horizon=self.strategy != "recursive", needs_recent_values=True)
 
     def target_columns(self, columns: tuple[Hashable, ...]) -> tuple[Hashable, ...]:
         return tuple(columns[place] for place in positions(self.targets, columns))

@@ -52,7 +52,9 @@ class Transformed(Forecaster):
         self.set_checked(model=described(self.model), transforms=tuple(map(_checked_transform, listed)))
 
     def can(self) -> Abilities:
-        return Abilities.together([self.model.can()])
+        can = Abilities.together([self.model.can()])
+        lags = {each.lag for each in self.transforms if isinstance(each, Difference)}
+        return replace(can, seasonal=can.seasonal or bool(lags - {1}), needs_recent_values=True) if lags else can
 
     def target_columns(self, columns: tuple[Hashable, ...]) -> tuple[Hashable, ...]:
         return self.model.target_columns(columns)
