@@ -52,7 +52,7 @@ def outcomes(count, seed=0):
                 include_drift=bool(random.random() < 0.3),
             )
         xreg = random.normal(size=(len(y) + 30, 2)) if random.random() < 0.2 else None
-        seen["refused" if refusal(model, y, frequency, xreg) else "forecast"] += 1
+        seen["refused" if refusal(model, y, frequency, xreg, may_be_too_short_for_intervals=True) else "forecast"] += 1
     return seen
 
 

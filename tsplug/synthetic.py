@@ -1,5 +1,6 @@
 """Series whose truth is known. Each function returns a Series on the times 0 to n - 1, and they add up with +."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -7,9 +8,13 @@ import pandas as pd
 
 from tsplug import checks
 from tsplug.contract.history import Array
+from tsplug.contract.r_random import RRandom
 from tsplug.errors import InputError
+from tsplug.specs.arima import MAX_DIFFERENCES
 
 MAX_SEED = 2**63
+MAX_BURN_IN = 50_000_000
+FADING = 6  # the default burn-in shrinks the start by e to this power
 
 
 def trend(n: int, slope: float = 1.0, level: float = 0.0) -> pd.Series:
@@ -50,6 +55,38 @@ def autoregressive(
     if not np.isfinite(rest).all():
         raise InputError("The process is explosive, and overflows. Choose smaller coefficients or fewer values.")
     return _series(np.concatenate([opening, rest])[: int(n)])
+
+
+def arima_sim(
+    n: int,
+    ar: Iterable[float] = (),
+    ma: Iterable[float] = (),
+    d: int = 0,
+    sd: float = 1.0,
+    seed: int = 1,
+    n_start: int | None = None,
+) -> pd.Series:
+    """What R's `arima.sim` gives after `set.seed(seed)`. As in R, `d` differences put `d` zeros before the n values.
+
+    The first `n_start` values are dropped: by default enough for the start to fade.
+    """
+    from scipy.signal import lfilter
+
+    n, d = checks.whole_number("n", n, 1), checks.whole_number("d", d, 0, MAX_DIFFERENCES)
+    ar_polynomial, ma_polynomial = np.append(1, -_numbers("ar", ar)), np.append(1, _numbers("ma", ma))
+    q, terms = len(ma_polynomial) - 1, len(ar_polynomial) + len(ma_polynomial) - 2
+    decay = np.abs(np.roots(ar_polynomial)).max(initial=0)
+    if decay >= 1:
+        raise InputError("The ar coefficients are not stationary. For a unit root, pass d=1.")
+    if n_start is None:
+        n_start = terms + (math.ceil(-FADING / math.log(decay)) if decay else 0)
+    n_start = checks.whole_number("n_start (the burn-in)", n_start, terms, MAX_BURN_IN)
+    values = lfilter(ma_polynomial, [1], RRandom(seed).rnorm(n_start + n, checks.number("sd", sd, 0)))
+    values[:q] = 0
+    values = lfilter([1], ar_polynomial, values)[n_start:]
+    for _ in range(d):
+        values = np.append(0, values.cumsum())
+    return _series(values)
 
 
 def standard(n: int = 1460, seed: int = 0) -> pd.Series:

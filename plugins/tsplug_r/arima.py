@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from copy import copy
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -22,6 +23,20 @@ class ArimaInR(RForecaster):
     words = ARIMA_WORDS
     keep = "keep_arima(fit, y)"
     report = "report_arima(fit)"
+    exact_start: ClassVar[bool] = False  # set on the copy that `mended` returns
+
+    def mended(self) -> tuple[Self, str]:
+        """This model without R's known fault, and the fault in words, for a cross-check to confirm that it struck."""
+        model = copy(self)
+        model.set_checked(exact_start=True)
+        return model, "R's starting covariance (SSinit='Gardner1980') loses its digits here"
+
+    def fit_code(self, history: History) -> str:
+        code = self.plain_fit_code(history)
+        return f"with_exact_start({{{code}}})" if self.exact_start else code
+
+    def plain_fit_code(self, history: History) -> str:
+        return super().fit_code(history)
 
     def update_code(self, history: History) -> str:
         return f"fit <- update_arima(fit, y, xreg, offset, css = {literal(self.parameters['method'] == 'CSS')})"
@@ -60,9 +75,9 @@ class RArima(ArimaInR, ArimaSpec):
             "biasadj": self.biasadj or None,
         }
 
-    def fit_code(self, history: History) -> str:
+    def plain_fit_code(self, history: History) -> str:
         if self.dialect == "forecast" or self.box_cox is None:
-            return super().fit_code(history)
+            return super().plain_fit_code(history)
         return (
             f"z <- BoxCox(y, {literal(self.box_cox)})\n"
             f"fit <- {r_call('arima', Code('z'), **self.arguments(history))}\n"

@@ -56,7 +56,7 @@ class RForecaster(Forecaster):
     update: ClassVar[str | None] = None  # an expression that gives `fit` on the history `y`, with no new estimates
     words: ClassVar[tuple[str, ...]] = ()  # the class names and other text that the kept object needs
     keep: ClassVar[str] = "model_of(fit)"
-    report: ClassVar[str] = "report(fit)"  # a list of label, coef, se, sigma2, loglik, aic, aicc and bic
+    report: ClassVar[str] = "report(fit)"  # a list with the fields of Summary
 
     @classmethod
     def unavailable(cls) -> str | None:
@@ -220,4 +220,6 @@ def _plain_report(found: dict[str, Any], name: str) -> dict[str, Any]:
         "se": named(found.get("se")),
         **{figure: single(found.get(figure)) for figure in FIGURES},
         "details": {} if np.isnan(power) else {"box_cox": power},
+        "vcov": found.get("vcov"),
+        "residual_df": np.inf if found.get("residual_df") is None else single(found["residual_df"]),
     }

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from tsplug.contract.history import Array
 from tsplug.errors import PluginError
 
 
@@ -46,6 +47,8 @@ class Summary:
     notes: tuple[str, ...] = ()
     text: str | None = None  # replaces the coefficient table when the fit is printed
     details: Mapping[str, Any] = field(default_factory=dict)  # plain data; each key becomes an attribute of the fit
+    vcov: Array | None = None  # of the coefficients in `se`, in that order
+    residual_df: float = np.inf  # finite where the coefficients follow Student's t, as in a regression
 
     @property
     def labelled_notes(self) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from tsplug import checks
 from tsplug.contract.history import Array, Future, History
-from tsplug.data.xreg import future_regressors, steps_covered
+from tsplug.data.xreg import horizon_of, regressors_ahead
 
 if TYPE_CHECKING:
     from tsplug.fitting.fit import Fit
@@ -62,11 +62,13 @@ class Answer:
 def future_of(fit: Fit, h: int | None, newxreg: Any) -> Future:
     """What both sides are asked. Without `newxreg`, each regressor keeps its last known value."""
     history = fit.history
-    h = checks.horizon(history.horizon or steps_covered(newxreg, fit.timeline) or DEFAULT_HORIZON if h is None else h)
+    h = checks.horizon(
+        history.horizon or horizon_of(newxreg, history, fit.timeline) or DEFAULT_HORIZON if h is None else h
+    )
     if newxreg is None:
         last = [column[~np.isnan(column)][-1] for column in history.xreg.T]
         return Future(h, np.tile(last, (h, 1)), LEVELS)
-    return Future(h, future_regressors(newxreg, fit.timeline, history.xreg_names, h), LEVELS)
+    return Future(h, regressors_ahead(newxreg, history, fit.timeline, h), LEVELS)
 
 
 def _number(value: float | None) -> float:

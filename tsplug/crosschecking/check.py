@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.summary import Departure
 from tsplug.crosschecking.answer import DEFAULT_HORIZON, Answer, future_of
 from tsplug.crosschecking.comparison import Comparison, compare
-from tsplug.crosschecking.references import RunsInR, models_within, reference_for
+from tsplug.crosschecking.references import RunsInR, mended, models_within, reference_for
 from tsplug.crosschecking.result import CrossCheck
 from tsplug.crosschecking.stability import Repeats
 from tsplug.data.series import checked
-from tsplug.data.xreg import steps_covered
+from tsplug.data.xreg import horizon_of
 from tsplug.errors import FitError, InputError
 from tsplug.fitting.fit import Fit
 from tsplug.plugin_system import registry
 
 MISSES_NAMED = 3
+BIAS_BELOW_ZERO = Departure(
+    "Unlike R, whose bias adjustment has the wrong sign or no value below zero, this mirrors that above zero.", "mean"
+)
 
 
 def crosscheck(
@@ -36,7 +40,7 @@ def crosscheck(
     model = registry.described(model)
     reference_for(model, against)  # before a fit that may be slow
     if h is None:
-        h = DEFAULT_HORIZON if newxreg is None else steps_covered(newxreg, checked(y)[1])
+        h = DEFAULT_HORIZON if newxreg is None else horizon_of(newxreg, *checked(y, xreg))
     fit = model.fit(y, xreg, frequency, h)
     return crosscheck_fit(fit, newxreg=newxreg, against=against)
 
@@ -59,6 +63,8 @@ def crosscheck_fit(
             raise
         return CrossCheck("r-fails", str(error), fit, reference, future, compare(ours, Answer()), notes)
     notes += [note for note in trained.summary.notes if note.startswith("R warned")]
+    if in_r and getattr(fit.model, "biasadj", False) and "box_cox" in dir(fit) and (ours.mean < 0).any():
+        notes.append(BIAS_BELOW_ZERO)
     comparison = compare(ours, theirs)
     repeats = Repeats(reference, history, future, theirs) if in_r else None
     departures = [note for note in notes if in_r and isinstance(note, Departure)]
@@ -68,14 +74,29 @@ def crosscheck_fit(
 def _verdict(comparison: Comparison, departures: list[Departure], repeats: Repeats | None) -> tuple[str, str]:
     if comparison.agrees:
         return "agree", "Every figure is within its tolerance."
+    excused = {figure for note in departures for figure in note.figures}
     departures = [note for note in departures if comparison.missed.intersection(note.figures)]
-    comparison = comparison.excusing({figure for note in departures for figure in note.figures})
+    comparison = comparison.excusing(excused)
     if departures and comparison.equivalent:
         return "r-fails", " ".join(departures)
     misses = comparison.misses
     where = f"Out of tolerance: {'; '.join(misses[:MISSES_NAMED])}{'; and more' * (len(misses) > MISSES_NAMED)}."
     if comparison.equivalent:
         return "equivalent", f"Another optimiser reached the same optimum. {where}"
+    if repeats and (fault := _confirmed_fault(comparison.ours, excused, repeats)):
+        return "r-fails", " ".join([f"{fault}. Run again without that fault, R gives tsplug's answer.", *departures])
     if repeats and (change := repeats.first_change()):
         return "r-unstable", f"Given the series times 1 + 1e-15 * noise, R {change}."
     return "differ", where
+
+
+def _confirmed_fault(ours: Answer, excused: set[str], repeats: Repeats) -> str | None:
+    """The known faults of the reference, if it gives our answer once they are mended."""
+    faults: set[str] = set()
+    reference = mended(repeats.reference, faults)
+    with suppress(FitError):
+        if faults:
+            theirs = Answer.of_trained(reference.train(repeats.history), repeats.history, repeats.future)
+            if compare(ours, theirs).excusing(excused).equivalent:
+                return "; ".join(sorted(faults))
+    return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, Protocol, runtime_checkable
 
 from tsplug.contract.forecaster import Forecaster
@@ -15,6 +16,13 @@ class RunsInR(Protocol):
     """How the core knows a model of the R plugin, which it may not import."""
 
     def r_versions(self) -> dict[str, str]: ...
+
+
+@runtime_checkable
+class HasKnownFault(Protocol):
+    """A reference that can run again without a fault that only it can detect."""
+
+    def mended(self) -> tuple[Forecaster, str]: ...
 
 
 def reference_for(model: Forecaster, against: Forecaster | str | None) -> Forecaster:
@@ -35,3 +43,16 @@ def models_within(value: Any) -> Iterator[Forecaster]:
     if isinstance(value, list | tuple):
         for each in value:
             yield from models_within(each)
+
+
+def mended(value: Any, faults: set[str]) -> Any:
+    """A model with the known faults taken out of it and of those that it wraps. They are added to `faults`."""
+    if isinstance(value, HasKnownFault):
+        model, fault = value.mended()
+        faults.add(fault)
+        return model
+    if not any(isinstance(each, HasKnownFault) for each in models_within(value)):
+        return value
+    if isinstance(value, Forecaster):
+        return replace(value, **{name: mended(each, faults) for name, each in value.parameters.items()})
+    return type(value)(mended(each, faults) for each in value)

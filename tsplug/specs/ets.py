@@ -8,6 +8,7 @@ from typing import Any
 from tsplug import boxcox, checks
 from tsplug.contract.forecaster import Forecaster
 from tsplug.errors import InputError
+from tsplug.fitting.fit import Fit
 
 SMOOTHING = ("alpha", "beta", "gamma", "phi")
 CRITERIA = ("lik", "amse", "mse", "sigma", "mae")
@@ -42,7 +43,10 @@ class SmoothingSpec(Forecaster):
 
 @dataclass(frozen=True)
 class EtsSpec(SmoothingSpec):
-    """R's names and defaults; `components` is R's `model`. None leaves a parameter to be chosen or estimated."""
+    """R's names and defaults; `components` is R's `model`. None leaves a parameter to be chosen or estimated.
+
+    As in R, `components` may be an earlier fit: its form and parameters are kept, and its first states estimated anew.
+    """
 
     components: str = "ZZZ"
     damped: bool | None = None
@@ -61,6 +65,8 @@ class EtsSpec(SmoothingSpec):
     allow_multiplicative_trend: bool = False
 
     def __post_init__(self) -> None:
+        if isinstance(earlier := self.components, Fit):
+            self.set_checked(**_form_and_parameters(earlier, self.box_cox))
         super().__post_init__()
         if not isinstance(self.components, str) or not re.fullmatch("[AMZ][NAMZ][NAMZ]", self.components):
             raise InputError(
@@ -143,6 +149,18 @@ class HoltWintersSpec(HoltSpec):
         checks.choice("seasonal", self.seasonal, ("additive", "multiplicative"))
         if self.exponential and self.seasonal == "additive":
             raise InputError("An exponential trend needs seasonal='multiplicative'. Pass that, or exponential=False.")
+
+
+def _form_and_parameters(fit: Fit, box_cox: float | str | None) -> dict[str, Any]:
+    summary = fit.trained.summary
+    if not (form := re.fullmatch(r"ETS\((.),(.)(d?),(.)\)", summary.label)):
+        raise InputError(f"components takes letters or a fit of ets, and not a fit of {summary.label}.")
+    error, trend, damped, season = form.groups()
+    return {name: summary.coef.get(name) for name in SMOOTHING} | {
+        "components": error + trend + season,
+        "damped": bool(damped),
+        "box_cox": summary.details.get("box_cox") if box_cox is None else box_cox,
+    }
 
 
 def _four_limits(name: str, limits: Any) -> tuple[float, ...]:

@@ -12,7 +12,7 @@ from tsplug import History
 from tsplug.specs import ArimaOrders, ArimaSpec, AutoArimaSpec
 from tsplug_native.arima.fitting import design_of
 from tsplug_native.arima.objective import CONDITIONAL
-from tsplug_native.arima.optimum import Optimum, variances
+from tsplug_native.arima.optimum import Optimum, covariance
 from tsplug_native.arima.sample import Sample
 from tsplug_native.arima.search import Choice
 
@@ -103,11 +103,11 @@ class Candidates:
         if not scale.any():
             return True
         place = (optimum.orders, optimum.sample, optimum.scoring, point, scale)
-        found, r_inverts = variances(*place, steps_of_r=True)
-        if r_inverts and (found >= 0).all():
+        found, r_inverts = covariance(*place, steps_of_r=True)
+        if r_inverts and (found.diagonal() >= 0).all():
             return True
         extreme = optimum.sample.tiny or max(scale.max(), 1 / scale.min()) > FARTHEST_ORDINARY_SCALE
-        rescued = extreme and bool((variances(*place, steps_of_r=False)[0] >= 0).all())
+        rescued = extreme and bool((covariance(*place, steps_of_r=False)[0].diagonal() >= 0).all())
         self.scale_misleads_r |= rescued
         return rescued
 

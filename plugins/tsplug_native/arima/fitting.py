@@ -10,9 +10,20 @@ from tsplug.specs import ArimaOrders, ArimaSpec
 from tsplug_native import bfgs
 from tsplug_native.arima.estimation import NONSTATIONARY_START
 from tsplug_native.arima.objective import CONDITIONAL
-from tsplug_native.arima.optimum import Optimum, variances
+from tsplug_native.arima.optimum import Optimum, covariance
 from tsplug_native.arima.sample import LONGEST_LAG_IN_R, Sample, independent_columns
 from tsplug_native.arima.state import ArimaState
+from tsplug_native.variance import TOO_SHORT_FOR_A_VARIANCE
+
+COLLAPSED = 0.01  # of the variance with no model
+NO_FREEDOM = Departure(
+    "Unlike R, whose intervals vanish where so few values are fitted exactly, sigma2 is the variance with no model.",
+    TOO_SHORT_FOR_A_VARIANCE.figures,
+)
+SPOILT_ROWS = Departure(
+    "Unlike R, which counts the rows that gaps leave without a CSS error, sigma2 is over the others.",
+    ("sigma2", "intervals"),
+)
 
 
 def fit(spec: ArimaSpec, history: History) -> ArimaState:
@@ -88,9 +99,12 @@ def state_of(
     """`rows` replaces the count of observations that the forecast dialect divides by."""
     orders, sample, conditional = optimum.orders, optimum.sample, optimum.scoring == CONDITIONAL
     reach = orders.p + orders.P * orders.period
-    if rows is None:
-        # forecast::Arima counts the rows that have a residual, and under CSS the first ones have one of zero.
-        rows = optimum.count + reach if conditional else sample.observations
+    # forecast::Arima counts the rows that have a residual, and under CSS the first ones have one of zero.
+    with_residual = optimum.count + reach if conditional else sample.observations
+    if rows is not None and conditional and not sample.complete:
+        notes.append(SPOILT_ROWS)
+        rows = None
+    rows = with_residual if rows is None else rows
     estimated = optimum.parameters.shape[1] - len(fixed)
     sigma2, loglik = optimum.sigma2, optimum.loglik
     if dialect == "forecast" and rows > estimated:
@@ -101,6 +115,8 @@ def state_of(
             notes.append(
                 Departure("Unlike R, which stops with an error, this leaves the ARMA terms at zero: there is no noise.")
             )
+    if estimated and optimum.count - (0 if conditional else orders.p) <= estimated:
+        sigma2 = _variance_without_freedom(sigma2, orders, sample, notes)
 
     if optimum.status == bfgs.OUT_OF_ITERATIONS:
         notes.append(f"The optimiser stopped after {bfgs.MAX_ITERATIONS} iterations, as R's does, before converging.")
@@ -143,6 +159,23 @@ def state_of(
     )
 
 
+def _variance_without_freedom(sigma2: float, orders: ArimaOrders, sample: Sample, notes: list[str]) -> float:
+    """Where the coefficients are enough to fit every value, and have done so: the variance of the differences."""
+    values = sample.differenced[orders.lost :, 0]
+    values = values[~np.isnan(values)]
+    if orders.lost and values.any():
+        plain = float(values @ values) / len(values)
+    elif len(values) > 1:
+        plain = float(values.var(ddof=1))
+    else:
+        notes.append(TOO_SHORT_FOR_A_VARIANCE)
+        return math.nan
+    if sigma2 >= COLLAPSED * plain:
+        return sigma2
+    notes.append(NO_FREEDOM)
+    return plain
+
+
 def describe(state: ArimaState, history: History) -> Summary:
     orders, where, notes = ArimaOrders(*state.orders), state.optimum, list(state.notes)
     names = coefficient_names(orders, state.constants, state.regressors, history)
@@ -150,26 +183,28 @@ def describe(state: ArimaState, history: History) -> Summary:
     design = design_of(history, tuple(state.constants), state.regressors, state.skipped)
     sample = Sample.of(history.y, design, orders, where["rotated"])
     estimated = [k for k in range(len(names)) if k not in where["fixed"]]
-    errors = _standard_errors(orders, sample, where["scoring"], where["parameters"], notes)
+    vcov = _covariance(orders, sample, where["scoring"], where["parameters"], notes)
+    errors = [math.sqrt(variance) if variance >= 0 else math.nan for variance in vcov.diagonal().tolist()]
     return Summary(
         orders.label(names[len(orders.arma_names) :]),
         dict(zip(names, state.coefficients.tolist(), strict=True)),
-        {names[k]: float(errors[k]) for k in estimated},
+        {names[k]: errors[k] for k in estimated},
         state.sigma2,
         state.loglik,
         *state.criteria,
         notes=tuple(notes),
         details={"order": orders[:3], "seasonal": orders[3:6], "nobs": sample.observations}
         | ({"trace": state.search} if state.search else {}),
+        vcov=vcov[estimated][:, estimated] if where["fixed"] else vcov,
     )
 
 
-def _standard_errors(orders: ArimaOrders, sample: Sample, scoring: int, parameters: Array, notes: list[str]) -> Array:
+def _covariance(orders: ArimaOrders, sample: Sample, scoring: int, parameters: Array, notes: list[str]) -> Array:
     scale, point = parameters[1], parameters[2]
     if not scale.any():
-        return np.full(len(point), np.nan)
+        return np.full((len(point), len(point)), np.nan)
     with np.errstate(all="ignore"):
-        found, r_inverts = variances(orders, sample, scoring, point, scale, steps_of_r=not sample.tiny)
+        found, r_inverts = covariance(orders, sample, scoring, point, scale, steps_of_r=not sample.tiny)
         if not r_inverts:
             notes.append(Departure("Unlike R, which stops because it cannot invert the Hessian, this keeps the fit."))
         elif sample.tiny and scale[len(orders.arma_names) :].any():
@@ -178,8 +213,9 @@ def _standard_errors(orders: ArimaOrders, sample: Sample, scoring: int, paramete
                     "Unlike R, whose step is too long for such small values, this scales the Hessian's steps.", "se"
                 )
             )
-        if not (r_inverts and (found >= 0).all()):
+        unsound = ~(found.diagonal() >= 0) | (not r_inverts)
+        if unsound.any():
             # R's step can be thousands of standard errors for a large regressor, and then gives no variance at all.
-            scaled = variances(orders, sample, scoring, point, scale, steps_of_r=False)[0]
-            found = np.where((found >= 0) & r_inverts, found, scaled)
-        return np.sqrt(found)
+            scaled = covariance(orders, sample, scoring, point, scale, steps_of_r=False)[0]
+            found = np.where(unsound | unsound[:, None], scaled, found)
+        return found

@@ -22,8 +22,7 @@ def predict(state: ArimaState, history: History, future: Future) -> Prediction:
         raise InputError(f"The history has {rows} values, too few to undo the differencing. Give a longer one.")
     mean, sd = _filtered(state, history, np.array([rows]), future.h)[:, 0]
     if state.constants or state.regressors:
-        xreg = selected(future.xreg, state.regressors)
-        mean += _regression(state, ArimaSpec.design(state.constants, xreg, history.offset - state.skipped + rows))
+        mean += regression_ahead(state, history, future)
     return Prediction(mean, sd * state.sigma2**0.5)
 
 
@@ -42,14 +41,26 @@ def predict_origins(state: ArimaState, history: History, origins: Sequence[int],
 def one_step(state: ArimaState, history: History) -> OneStep:
     """As in R, the residuals are the innovations scaled to equal variance, and the fitted values are y less them."""
     orders, errors = ArimaOrders(*state.orders), np.full(len(history), np.nan)
+    first = int(np.isnan(history.y).argmin()) if state.skipped else 0  # as auto.arima, which drops leading gaps
     if state.conditional:
-        errors[: orders.lost + orders.p + orders.P * orders.period] = 0
-    _filtered(state, history, np.array([len(history)]), 0, errors)
+        errors[first : first + orders.lost + orders.p + orders.P * orders.period] = 0
+    rest = history.rows(first, len(history)) if first else history
+    _filtered(state, rest, np.array([len(rest)]), 0, errors[first:])
     return OneStep(history.y - errors, errors)
 
 
+def regression_errors(state: ArimaState, history: History) -> Array:
+    """The series less its constants and the effects of its regressors."""
+    return history.y - _regression(state, design_of(history, state.constants, state.regressors, state.skipped))
+
+
+def regression_ahead(state: ArimaState, history: History, future: Future) -> Array:
+    xreg, first = selected(future.xreg, state.regressors), history.offset - state.skipped + len(history)
+    return _regression(state, ArimaSpec.design(state.constants, xreg, first))
+
+
 def _regression(state: ArimaState, design: Array) -> Array:
-    return design @ state.coefficients[-design.shape[1] :]
+    return design @ state.coefficients[len(state.coefficients) - design.shape[1] :]
 
 
 def _filtered(state: ArimaState, history: History, origins: Indices, h: int, errors: Array = NO_ERRORS) -> Array:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tsplug import Abilities, Batch, BoxCoxOption, Forecaster, Future, History, OneStep, Prediction, Summary
+from tsplug import Abilities, Array, Batch, BoxCoxOption, Forecaster, Future, History, OneStep, Prediction, Summary
 from tsplug.specs import ArimaSpec, AutoArimaSpec
 from tsplug_native.arima.state import ArimaState
 
@@ -24,6 +24,11 @@ class _NativeArima(BoxCoxOption, Forecaster):
         import tsplug_native.arima.forecasting as forecasting
 
         return histories.by_series(h, lambda history, origins: forecasting.predict_origins(state, history, origins, h))
+
+    def simulate(self, state: ArimaState, history: History, future: Future, innovations: Array) -> Array:
+        import tsplug_native.arima.simulation as simulation
+
+        return simulation.simulate(state, history, future, innovations)
 
     def one_step(self, state: ArimaState, history: History) -> OneStep:
         import tsplug_native.arima.forecasting as forecasting

@@ -81,10 +81,10 @@ class Optimum:
         return coefficients
 
 
-def variances(
+def covariance(
     orders: ArimaOrders, sample: Sample, scoring: int, point: Array, scale: Array, steps_of_r: bool
 ) -> tuple[Array, bool]:
-    """The variances of the coefficients, NaN if the Hessian is singular; and whether R could invert it too.
+    """The covariance of the coefficients, NaN if the Hessian is singular; and whether R could invert it too.
 
     R differences its gradients by 0.001 in the coefficient's own units. That shows in R's digits and is followed,
     down to a step so short that a shorter one would only add rounding error.
@@ -100,7 +100,7 @@ def variances(
     try:
         inverse = np.linalg.inv(hessian)
     except np.linalg.LinAlgError:
-        return np.full(len(point), np.nan), False
+        return np.full((len(point), len(point)), np.nan), False
     with np.errstate(all="ignore"):
         condition = (np.abs(hessian) @ (1 / inner) / inner).max() * (np.abs(inverse) @ inner * inner).max()
-        return (jacobian @ inverse * jacobian).sum(axis=1) / sample.observations, bool(condition < 2.0**52)
+        return jacobian @ inverse @ jacobian.T / sample.observations, bool(condition < 2.0**52)

@@ -20,7 +20,7 @@ SHORTEST_FOR_FULL_START = 10
 
 def select(spec: AutoArimaSpec, history: History) -> ArimaState:
     ArimaSpec.refuse_reserved_names(history.xreg_names)
-    skipped = int(np.isnan(history.y).argmin())
+    skipped = leading = int(np.isnan(history.y).argmin())
     history = history.rows(skipped, len(history))
     magnitude = float(np.fmax.reduce(np.abs(history.y)))
     period = history.period if spec.seasonal else 1
@@ -42,6 +42,10 @@ def select(spec: AutoArimaSpec, history: History) -> ArimaState:
             history = history.rows(len(history) - spec.truncate, len(history))
         state = _searched(spec, history, differencing, largest, approximate)
     state.skipped = skipped
+    if skipped > leading:
+        _, _, q, _, _, Q, _ = state.orders
+        note = "Unlike R, which drops the rows that truncate left out of the fit, this runs the model over all rows."
+        state.notes += (Departure(note, ("residuals", *Departure.FORECASTS * bool(q or Q))),)
     if skipped and "drift" in state.constants:
         state.notes += (
             Departure(
@@ -119,13 +123,15 @@ def _without_noise(spec: AutoArimaSpec, history: History, differencing: ArimaOrd
     if history.xreg_names and is_flat(history.y, 0, abs(history.y[0])):
         history, step = history.without_regressors(), float(history.y[0])
     fixed = {}
-    if not history.xreg_names and d + D <= 1:
+    constant = not history.xreg_names and d + D <= 1
+    # One difference is flat whatever the noise, so its constant counts as estimated.
+    if constant and np.count_nonzero(~np.isnan(history.y)) > differencing.lost + 1:
         fixed = {"drift": step / differencing.lost} if d + D else {"intercept": step}
     plain = Arima(
         (0, d, 0),
         (0, D, 0),
         period=period if D else None,
-        include_drift="drift" in fixed,
+        include_drift=constant and d + D == 1,
         method=spec.method or "CSS-ML",
         fixed=fixed,
         dialect="forecast",

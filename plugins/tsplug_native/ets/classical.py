@@ -14,6 +14,7 @@ from tsplug_native.ets.form import ADDITIVE, MULTIPLICATIVE, NONE, Form, Smoothi
 from tsplug_native.ets.starts import filled
 from tsplug_native.ets.state import Smoother
 from tsplug_native.sampling import fraction_notes
+from tsplug_native.variance import TOO_SHORT_FOR_A_VARIANCE
 
 GRADIENT_STEP = 1e-3
 STALLED = 0.01  # the share of the loss that the gradient still promises to remove
@@ -45,6 +46,8 @@ def classical_smoother(history: History, trend: int, season: int, given: tuple[f
     with np.errstate(all="ignore"):
         fitted = fitted_at(_minimise_in_unit_box(squared_error, point) if free else point)
         smoother.sigma2 = float(np.mean(smoother.innovations(y, fitted)[observed] ** 2))
+    if np.count_nonzero(observed) == 1:
+        smoother.sigma2, smoother.notes = np.nan, (TOO_SHORT_FOR_A_VARIANCE,)
     if season == MULTIPLICATIVE and not observed.all():
         smoother.notes += (Departure("Unlike R, the multiplicative season was fitted in spite of the gaps."),)
     level, growth, *seasons = smoother.initial.tolist()

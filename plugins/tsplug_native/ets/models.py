@@ -41,7 +41,7 @@ class ExponentialSmoothing(SmoothingSpec, BoxCoxOption):
     def predict(self, state: Smoother, history: History, future: Future) -> Prediction:
         prediction = state.forecast(history, [len(history)], future.h, future.levels, self.npaths, self.seed)
         spread = prediction.upper if prediction.sd is None else prediction.sd
-        if future.levels and spread is not None and not np.isfinite(spread).all():
+        if future.levels and spread is not None and not np.isfinite(spread).all() and not math.isnan(state.sigma2):
             raise FitError(
                 f"The intervals of {state.form.label} overflow. Choose a shorter horizon, rescale the series, "
                 "or pass level=None."

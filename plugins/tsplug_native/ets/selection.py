@@ -28,6 +28,9 @@ GAPS_IN_CRITERION = Departure("Unlike R, which fails on gaps under this opt_crit
 UNUSED_GAMMA = Departure(
     "Unlike R, a fixed gamma did not lift the admissible bounds from the models that have no season.", Departure.FIGURES
 )
+OUTSIDE_LIMITS = Departure(
+    "Unlike R, which refuses fixed parameters outside their limits, this keeps to the models that do not use those."
+)
 
 
 class Optimum(NamedTuple):
@@ -45,6 +48,8 @@ def best_smoother(spec: EtsSpec, y: Array, observed: Array, period: int, season:
     notes = [RESCALED] * (unit != 1)
     if spec.gamma is not None and spec.bounds == "admissible" and season in "NZ":
         notes.append(UNUSED_GAMMA)
+    if spec.bounds != "admissible" and _outside_limits(spec, problems[0]):
+        notes.append(OUTSIDE_LIMITS)
 
     scaled = y if unit == 1 else y / unit
     complete = scaled if len(observed) == len(y) else filled(scaled, period)
@@ -70,6 +75,12 @@ def information_criteria(deviance: float, estimated: int, n: int) -> dict[str, f
     aic = deviance + 2 * size
     aicc = aic + 2 * size * (size + 1) / (n - size - 1) if n > size + 1 else math.inf
     return {"aic": aic, "aicc": aicc, "bic": deviance + math.log(n) * size}
+
+
+def _outside_limits(spec: EtsSpec, problem: Problem) -> bool:
+    """Whether R refuses the fixed parameters, as it does even for a form that lacks them."""
+    limits = zip(spec.given, problem.lower, problem.upper, strict=True)
+    return any(low > high or (given is not None and not low <= given <= high) for given, low, high in limits)
 
 
 def _unit(size: float) -> float:

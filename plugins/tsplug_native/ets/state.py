@@ -48,7 +48,7 @@ class Smoother:
 
     def allow_for_gaps(self) -> None:
         """Estimate `sigma2` from the observed rows alone, each error scaled for the gaps before it."""
-        if _has_gaps(self.y):
+        if _has_gaps(self.y) and not math.isnan(self.sigma2):
             squares = self._squares(self.y, self.smooth(self.y, self.initial)[0])
             freedom = np.count_nonzero(~np.isnan(squares)) - (0 if self.classical else len(self.coef))
             self.sigma2 = float(np.nansum(squares)) / max(freedom, 1)

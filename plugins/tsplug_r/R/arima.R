@@ -7,7 +7,8 @@ report_arima <- function(fit) {
     bic = fit$aic + parameters * (log(fit$nobs) - 2)
   )
   variances <- if (length(fit$var.coef)) setNames(diag(fit$var.coef), names(fit$coef)[fit$mask])
-  do.call(report_with, c(list(fit, se = if (length(variances)) suppressWarnings(sqrt(variances))), criteria))
+  errors <- if (length(variances)) list(se = suppressWarnings(sqrt(variances)), vcov = unname(fit$var.coef))
+  do.call(report_with, c(list(fit), errors, criteria))
 }
 
 keep_arima <- function(fit, y) {
