@@ -11,7 +11,7 @@ series <- list(
   drivers = first(Seatbelts[, "drivers"], 60), gappy = with_gaps(first(UKgas, 48), c(15, 16, 30))
 )
 
-case <- function(name, model, call, regressors = FALSE) {
+case <- function(name, model, call, regressors = FALSE, npaths = PATHS) {
   y <- series[[name]]
   fit <- model_of(suppressWarnings(eval(substitute(call))))
   paths <- function(count, bootstrap) {
@@ -20,12 +20,12 @@ case <- function(name, model, call, regressors = FALSE) {
   }
   set.seed(SEED)
   # forecast(bootstrap = TRUE) loses the regressors on their way to simulate, so its steps are taken here.
-  bounds <- if (regressors) t(apply(paths(PATHS, TRUE), 1, quantile, c(0.025, 0.975), type = 8)) else {
-    with(forecast(fit, H, level = 95, bootstrap = TRUE, npaths = PATHS), cbind(c(lower), c(upper)))
+  bounds <- if (regressors) t(apply(paths(npaths, TRUE), 1, quantile, c(0.025, 0.975), type = 8)) else {
+    with(forecast(fit, H, level = 95, bootstrap = TRUE, npaths = npaths), cbind(c(lower), c(upper)))
   }
   list(
     series = name, model = model, sigma2 = fit$sigma2, normal = paths(FEW, FALSE), bootstrap = paths(FEW, TRUE),
-    bounds = bounds, xreg = if (regressors) past, newxreg = if (regressors) ahead
+    npaths = npaths, bounds = bounds, xreg = if (regressors) past, newxreg = if (regressors) ahead
   )
 }
 model_of <- function(fit) if (inherits(fit, "forecast")) fit$model else fit
@@ -36,7 +36,7 @@ record_cases("simulation", series, list(
   case("gas", "ets(components='AAA', damped=True)", ets(y, "AAA", TRUE)),
   case("gas", "ets(components='MAM', damped=True)", ets(y, "MAM", TRUE)),
   case("miles", "ets(components='MMN', damped=True)", ets(y, "MMN", TRUE)),
-  case("gas", "ets(box_cox=0.3, biasadj=True)", ets(y, lambda = 0.3, biasadj = TRUE)),
+  case("gas", "ets(box_cox=0.3, biasadj=True)", ets(y, lambda = 0.3, biasadj = TRUE), npaths = 5000),
   case("gappy", "ets()", ets(y)),
   case("usage", "ses()", ses(y)),
   case("usage", "holt(damped=True)", holt(y, damped = TRUE)),

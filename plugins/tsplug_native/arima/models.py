@@ -40,6 +40,9 @@ class _NativeArima(BoxCoxOption, Forecaster):
 
         return fitting.describe(state, history)
 
+    def notes(self, state: ArimaState, history: History) -> tuple[str, ...]:
+        return tuple(state.notes)
+
     def unpack(self, packed: Any) -> ArimaState:
         state = super().unpack(packed)
         state.check()

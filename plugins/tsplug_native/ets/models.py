@@ -1,7 +1,7 @@
 """`ets` and its presets."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache, partial
 
 import numpy as np
@@ -26,7 +26,7 @@ from tsplug_native.ets.classical import classical_smoother
 from tsplug_native.ets.form import ADDITIVE, LETTERS, MULTIPLICATIVE, NONE
 from tsplug_native.ets.report import summarise
 from tsplug_native.ets.selection import best_smoother
-from tsplug_native.ets.state import Smoother
+from tsplug_native.ets.state import Smoother, has_gaps
 
 MAX_PERIOD = 24
 SIMPLE_LABEL = "Simple exponential smoothing"
@@ -58,12 +58,13 @@ class ExponentialSmoothing(SmoothingSpec, BoxCoxOption):
         return state.one_step(history)
 
     def describe(self, state: Smoother, history: History) -> Summary:
-        summary = summarise(state, history)
-        if not np.isnan(history.y).any():
-            return summary
+        return summarise(state, history, self.notes(state, history))
+
+    def notes(self, state: Smoother, history: History) -> tuple[str, ...]:
+        if not has_gaps(history.y):
+            return state.notes
         mean_follows_variance = self.biasadj or state.form.season == MULTIPLICATIVE
-        note = Departure(GAPS_IN_VARIANCE, ("sigma2", "intervals", *["mean"] * mean_follows_variance))
-        return replace(summary, notes=(*summary.notes, note))
+        return *state.notes, Departure(GAPS_IN_VARIANCE, ("sigma2", "intervals", *["mean"] * mean_follows_variance))
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from tsplug_native.ets.state import Smoother
 SEASONS_A_LINE = 6
 
 
-def summarise(smoother: Smoother, history: History) -> Summary:
+def summarise(smoother: Smoother, history: History, notes: tuple[str, ...]) -> Summary:
     form = smoother.form
     _, levels, growths, seasons = smoother.run(history)
     states = {"level": levels[1:]}
@@ -28,7 +28,7 @@ def summarise(smoother: Smoother, history: History) -> Summary:
         aic=aic,
         aicc=aicc,
         bic=bic,
-        notes=smoother.notes,
+        notes=notes,
         text=_text(smoother),
         details={"states": states},
     )

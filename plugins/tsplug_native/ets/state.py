@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tsplug import Array, History, InputError, OneStep, Prediction, checks
+from tsplug import Array, History, InputError, OneStep, Prediction, RRandom, checks
 from tsplug_native.ets.form import ADDITIVE, MULTIPLICATIVE, NONE, Form, Smoothing
-from tsplug_native.ets.simulation import simulated_bounds
 
 LONGEST_TRACKED_SEASON = 400  # through gaps, as the covariance of its states grows with the square
 
@@ -48,7 +47,7 @@ class Smoother:
 
     def allow_for_gaps(self) -> None:
         """Estimate `sigma2` from the observed rows alone, each error scaled for the gaps before it."""
-        if _has_gaps(self.y) and not math.isnan(self.sigma2):
+        if has_gaps(self.y) and not math.isnan(self.sigma2):
             squares = self._squares(self.y, self.smooth(self.y, self.initial)[0])
             freedom = np.count_nonzero(~np.isnan(squares)) - (0 if self.classical else len(self.coef))
             self.sigma2 = float(np.nansum(squares)) / max(freedom, 1)
@@ -62,7 +61,10 @@ class Smoother:
 
     def one_step(self, history: History) -> OneStep:
         fitted = self.run(history)[0]
-        return OneStep(fitted, None if self.classical else self.innovations(history.y, fitted))
+        sd = math.sqrt(self.variances(history, fitted, np.array([len(history)]))[0])
+        if self.classical:
+            return OneStep(fitted, None, sd * self._residual_unit(history.y, fitted))
+        return OneStep(fitted, self.innovations(history.y, fitted), sd)
 
     def forecast(
         self, history: History, origins: Sequence[int], h: int, levels: tuple[float, ...], npaths: int, seed: int
@@ -79,20 +81,25 @@ class Smoother:
         widening = self._widening(history, rows, h)
         if by_formula:
             return Prediction(mean, sd if widening is None else sd * widening)
-        at_origins = (self._gathered(states, row) for row in rows)
-        bounds = simulated_bounds(self.form, self.smoothing, at_origins, variances, h, levels, npaths, seed)
+        normal, bounds = (
+            RRandom(seed).rnorm(checks.simulated_values(npaths, h)),
+            np.empty((2, len(levels), *mean.shape)),
+        )
+        for place, (row, variance) in enumerate(zip(rows, variances, strict=True)):
+            paths = self._paths(states, row, math.sqrt(variance) * normal.reshape(npaths, h))
+            simulated = Prediction.of_paths(mean[place], paths, levels)
+            bounds[:, :, place] = simulated.lower, simulated.upper
         return Prediction(mean, None, *(bounds if widening is None else mean + (bounds - mean) * widening))
 
     def simulate(self, history: History, innovations: Array) -> Array:
         """The future that each row of `innovations` leads to."""
-        from tsplug_native.ets.kernels.recursion import sample_paths
-
-        paths = np.array(innovations, float, order="C")
-        sample_paths(self.form, self.smoothing, self._gathered(self.run(history)[1:], len(history)), paths)
-        if not math.isnan(history.y[-1]):
+        fitted, *states = self.run(history)
+        paths = self._paths(states, len(history), innovations / self._residual_unit(history.y, fitted))
+        if not has_gaps(history.y[-self.form.period :]):  # earlier gaps add little, and the paths stay R's
             return paths
+        widening = self._widening(history, np.array([len(history)], np.intp), paths.shape[1])
         mean = self.forecast(history, [len(history)], paths.shape[1], (), 0, 0).mean
-        return mean + (paths - mean) * self._widening(history, np.array([len(history)], np.intp), paths.shape[1])
+        return mean + (paths - mean) * widening
 
     def variances(self, history: History, fitted: Array, origins: np.ndarray) -> Array:
         """`sigma2` at each origin. As in R, other data from the same start give it anew, if they are long enough."""
@@ -111,16 +118,31 @@ class Smoother:
         smoothing = self.smoothing
         return smoothing._replace(beta=smoothing.alpha * smoothing.beta) if self.classical else smoothing
 
+    def _paths(self, states: Sequence[Array], row: int, innovations: Array) -> Array:
+        """A path ends in NaN once its multiplicative growth turns negative."""
+        from tsplug_native.ets.kernels.recursion import sample_paths
+
+        paths = np.array(innovations, float, order="C")
+        sample_paths(self.form, self.smoothing, self._gathered(states, row), paths)
+        return paths
+
+    def _residual_unit(self, y: Array, fitted: Array) -> float:
+        """The size of a residual over that of an innovation. A classical fit reports relative errors as absolute."""
+        if not self.classical or self.form.error == ADDITIVE:
+            return 1.0
+        relative = np.nansum(self.innovations(y, fitted) ** 2)
+        return math.sqrt(np.nansum((y - fitted) ** 2) / relative) if relative else 1.0
+
     def _squares(self, y: Array, fitted: Array) -> Array:
         """Of the innovations, each brought to the variance that it would have with no gap."""
         with np.errstate(over="ignore", invalid="ignore"):
             squares = self.innovations(y, fitted) ** 2
-            return squares / self._inflation(y, np.empty(0, np.intp), 0)[0] if _has_gaps(y) else squares
+            return squares / self._inflation(y, np.empty(0, np.intp), 0)[0] if has_gaps(y) else squares
 
     def _widening(self, history: History, origins: np.ndarray, h: int) -> Array | None:
         """The factor that gaps, those of the training data before the history too, put on each forecast's spread."""
         y = np.append(self.y[: history.offset], history.y) if history.offset > 0 else history.y
-        return np.sqrt(self._inflation(y, origins + len(y) - len(history), h)[1]) if _has_gaps(y) else None
+        return np.sqrt(self._inflation(y, origins + len(y) - len(history), h)[1]) if has_gaps(y) else None
 
     def _inflation(self, y: Array, origins: np.ndarray, h: int) -> tuple[Array, Array]:
         from tsplug_native.ets.kernels.gaps import variance_inflation
@@ -150,5 +172,5 @@ class Smoother:
         return np.concatenate([[level, growth], np.roll(states[2:], -unseen)])
 
 
-def _has_gaps(y: Array) -> bool:
+def has_gaps(y: Array) -> bool:
     return bool(np.count_nonzero(np.isnan(y)))
