@@ -138,8 +138,8 @@ def test_a_model_with_no_twin_needs_a_reference():
 
 
 def test_regressors_go_on_as_given_or_at_their_last_values():
-    given = tsplug.crosscheck(Level(), Y, {"x": Y}, newxreg={"x": [1, 2, 3]})
-    assert given.ours.mean.ravel().tolist() == [11.5, 12.5, 13.5]
+    given = tsplug.crosscheck(Level(), Y, {"x": Y}, newxreg={"x": [2, 3, 5]})
+    assert given.ours.mean.ravel().tolist() == [12.5, 13.5, 15.5]
     held = tsplug.crosscheck(Level(), Y, {"x": Y}, h=3)
     assert held.ours.mean.ravel().tolist() == [30.5] * 3
     assert "hold each regressor at its last value" in str(held)

@@ -87,7 +87,7 @@ def test_the_seed_settles_simulated_intervals():
 
 def test_a_huge_simulation_is_refused_and_its_point_forecasts_are_not():
     fit = tsplug.model("holt", exponential=True, damped=True).fit(NILE)
-    with pytest.raises(InputError, match="npaths times h"):
+    with pytest.raises(InputError, match="fewer paths or fewer steps"):
         fit.forecast(100_000)
     assert len(fit.forecast(100_000, level=None)) == 100_000
 

@@ -54,7 +54,7 @@ def test_awkward_series_give_a_finite_forecast_or_a_clear_error():
     random, seen = np.random.default_rng(0), Counter()
     for _ in range(400):
         y, frequency, model = awkward(random), int(random.choice([1, 2, 3, 4, 12, 24])), any_model(random)
-        error = refusal(model, y, frequency)
+        error = refusal(model, y, frequency, may_be_too_short_for_intervals=True)
         if error and model == tsplug.model("ets"):  # it has a form for any series
             assert np.isnan(y).all() or "overflow" in str(error)
         seen["refused" if error else "forecast"] += 1

@@ -18,7 +18,7 @@ from tsplug.data.time.timeline import Timeline
 from tsplug.data.updating import updated
 from tsplug.data.xreg import horizon_of, regressors_ahead
 from tsplug.errors import InputError
-from tsplug.fitting import printing
+from tsplug.fitting import inference, printing
 from tsplug.fitting.conformal import Calibration
 from tsplug.fitting.distribution import Distribution
 from tsplug.fitting.forecast import Forecast
@@ -104,6 +104,15 @@ class Fit:
         self.trained.check(history)
         return Fit(self.trained, history, timeline, self._source or self)
 
+    def confint(self, level: float | Iterable[float] = 95) -> pd.DataFrame:
+        """R's `confint()`: intervals for the estimated coefficients."""
+        return inference.confidence_intervals(self.trained.summary, checks.levels(level))
+
+    def fitted_ahead(self, h: int) -> Any:
+        """R's `fitted(fit, h = )`: each row's forecast from `h` steps before it, with the fit's parameters."""
+        h = checks.horizon(h)
+        return self.fitted if h == 1 else self._labelled(inference.fitted_ahead(self.trained, self.history, h))
+
     def accuracy(self) -> pd.DataFrame:
         """R's `accuracy()` of the one-step forecasts of the history."""
         from tsplug.scoring.assessment import accuracy
@@ -161,6 +170,11 @@ class Fit:
     def se(self) -> pd.Series:
         """Standard errors of the estimated coefficients; NaN where one does not exist."""
         return _named(self.trained.summary.se)
+
+    @property
+    def vcov(self) -> pd.DataFrame:
+        """The covariance of the estimated coefficients."""
+        return inference.covariance(self.trained.summary)
 
     @property
     def sigma2(self) -> float:
