@@ -7,7 +7,7 @@ from tsplug_r import classics, decomposed, tbats
 from tsplug_r.arima import RArima, RAutoArima
 from tsplug_r.baselines import RDrift, RMean, RNaive, RSeasonalNaive, RWindowMean
 from tsplug_r.forecaster import BoxCoxInR, RForecaster
-from tsplug_r.others import RArfima, RCroston, RNnetar, RTbats
+from tsplug_r.others import RArfima, RCroston, RNnetar
 from tsplug_r.regression import RArOls, RTslm
 from tsplug_r.session import RError, RWarning, call, run_script, seconds, versions
 from tsplug_r.smoothing import REts, RHolt, RHoltWinters, RSes, RStlf, RThetaf
@@ -46,7 +46,6 @@ def tsplug_forecasters() -> dict[str, type[Forecaster]]:
         "r.drift": RDrift,
         "r.tslm": RTslm,
         "r.ar_ols": RArOls,
-        "r.tbats": RTbats,
         "r.nnetar": RNnetar,
         "r.croston": RCroston,
         "r.arfima": RArfima,

@@ -11,43 +11,6 @@ from tsplug_r.source import r_call
 
 
 @dataclass(frozen=True, kw_only=True)
-class RTbats(RForecaster):
-    """R's tbats: trigonometric seasons of any period, with Box-Cox, a trend and ARMA errors."""
-
-    function = "tbats"
-    r_defaults = True
-    update = "update_tbats(fit, y, offset)"
-    words = ("tbats", "bats")
-    report = "report_tbats(fit)"
-
-    seasonal_periods: tuple[float, ...] | None = None  # by default the frequency
-    use_box_cox: bool | None = None  # None tries both
-    use_trend: bool | None = None
-    use_damped_trend: bool | None = None
-    use_arma_errors: bool = True
-    bc_lower: float = 0
-    bc_upper: float = 1
-    biasadj: bool = False
-
-    def __post_init__(self) -> None:
-        for name in ("use_box_cox", "use_trend", "use_damped_trend"):
-            if getattr(self, name) is not None:
-                checks.flag(name, getattr(self, name))
-        checks.flag("use_arma_errors", self.use_arma_errors)
-        checks.flag("biasadj", self.biasadj)
-        checks.number("bc_upper", self.bc_upper, checks.number("bc_lower", self.bc_lower, -10, 10), 10)
-        if (given := self.seasonal_periods) is not None:
-            periods = given if isinstance(given, tuple | list) else [given]
-            limit = checks.MAX_FREQUENCY
-            self.set_checked(
-                seasonal_periods=tuple(checks.number("Each seasonal period", m, 2, limit) for m in periods)
-            )
-
-    def arguments(self, history: History) -> dict[str, Any]:
-        return super().arguments(history) | {"use_parallel": False}
-
-
-@dataclass(frozen=True, kw_only=True)
 class RNnetar(RForecaster):
     """R's nnetar: the average of small networks on lagged values."""
 
