@@ -1,5 +1,6 @@
 """ARIMA through statsmodels."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -31,7 +32,7 @@ class ArimaState:
 
 @dataclass(frozen=True)
 class Arima(ArimaSpec, BoxCoxOption):
-    """ARIMA on statsmodels' likelihood, in R's terms and independent of the data's units."""
+    """ARIMA as statsmodels estimates it, in R's terms and independent of the data's units."""
 
     abilities = Abilities(regressors=True, missing=True, intervals=True)
     requires = ("statsmodels",)
@@ -57,7 +58,7 @@ class Arima(ArimaSpec, BoxCoxOption):
         from tsplug_statsmodels.estimation import estimate
 
         orders, names = self.orders(history), self.coefficient_names(history)
-        with np.errstate(all="ignore"):  # the search tries points that overflow, and steps back from them
+        with warnings.catch_warnings(action="ignore"):  # statsmodels warns of its starts, and of points that it leaves
             return estimate(self, orders, names, history.y, self.design(self.constants, history.xreg, history.offset))
 
     def describe(self, state: ArimaState, history: History) -> Summary:

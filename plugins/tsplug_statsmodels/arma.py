@@ -1,11 +1,9 @@
-"""An ARIMA process with given coefficients and unit variance, and three ways to whiten data by it."""
+"""An ARIMA process with given coefficients and unit variance: R's residuals and R's start for the filter."""
 
 from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.linalg import solve_discrete_lyapunov
-from scipy.signal import lfilter
-from statsmodels.tsa.innovations.arma_innovations import arma_innovations
 
 from tsplug import Array
 from tsplug.diagnostics import LagPolynomial
@@ -14,15 +12,6 @@ from tsplug_statsmodels import kalman
 
 # R's prior variance for values before the sample. It is a multiple of sigma^2, where statsmodels' is absolute.
 KAPPA = 1e6
-DIFFUSE = 1e4  # R leaves an innovation out of the likelihood if its variance is this large
-
-Whitened = tuple[Array, float]  # innovations of equal variance, and the mean log of the variances that they had
-
-
-def parts_of(orders: ArimaOrders) -> list[slice]:
-    """Where the ar, ma, sar and sma coefficients lie."""
-    p, q, P, Q = orders.p, orders.q, orders.P, orders.Q
-    return [slice(0, p), slice(p, p + q), slice(p + q, p + q + P), slice(p + q + P, p + q + P + Q)]
 
 
 @lru_cache
@@ -31,7 +20,7 @@ def differencing(orders: ArimaOrders) -> LagPolynomial:
 
 
 def _product(plain: Array, seasonal: Array, period: int) -> Array:
-    """(1 + plain[0] B + ...) (1 + seasonal[0] B^period + ...). It is built at each step, so it checks nothing."""
+    """(1 + plain[0] B + ...) (1 + seasonal[0] B^period + ...)."""
     first, second = np.ones(len(plain) + 1), np.zeros(len(seasonal) * period + 1)
     first[1:], second[0], second[period::period] = plain, 1, seasonal
     return np.convolve(first, second)
@@ -40,7 +29,7 @@ def _product(plain: Array, seasonal: Array, period: int) -> Array:
 class Arma:
     def __init__(self, orders: ArimaOrders, coef: Array) -> None:
         self.orders = orders
-        ar, ma, sar, sma = (coef[part] for part in parts_of(orders))
+        ar, ma, sar, sma, _ = np.split(coef, np.cumsum([orders.p, orders.q, orders.P, orders.Q]))
         self._ar_factors = ar, sar
         self.ar, self.ma = _product(-ar, -sar, orders.period), _product(ma, sma, orders.period)
 
@@ -49,30 +38,15 @@ class Arma:
         return all(LagPolynomial.ar(each).is_stable for each in self._ar_factors if len(each))
 
     def conditional(self, differenced: Array) -> Array:
-        """The errors of each column given its first p + mP values. Gaps are for pure AR orders only."""
+        """The errors of a pure AR order in each column, given its first p + mP values."""
         errors = LagPolynomial(self.ar).filter(differenced)
-        errors = errors[len(errors) - max(len(differenced) - len(self.ar) + 1, 0) :]
-        return errors if len(self.ma) == 1 else lfilter([1], self.ma, errors, axis=0)
+        return errors[len(errors) - max(len(differenced) - len(self.ar) + 1, 0) :]
 
-    def whiten_conditionally(self, differenced: Array) -> Whitened:
-        errors = self.conditional(differenced)
-        return errors[~np.isnan(errors[:, 0])], 0.0
-
-    def whiten_exactly(self, differenced: Array) -> Whitened:
-        """By the innovations algorithm (Brockwell and Davis 1991, section 5.3), which takes no gaps."""
-        errors, variances = arma_innovations(differenced, -self.ar[1:], self.ma[1:], normalize=True)
-        return errors, float(np.log(variances).mean())
-
-    def whiten_by_filter(self, columns: Array, recentred: bool = True) -> Whitened:
+    def innovations(self, y: Array, recentred: bool) -> tuple[Array, Array]:
+        """The one-step errors scaled to equal variance, and the variances that they had."""
         system, start = self.state_space()
-        errors = []
-        for column in columns.T:
-            error, variances = kalman.innovations(system, self.shifted(start, column) if recentred else start, column)
-            errors.append(error)
-        used = variances < (DIFFUSE if self.orders.lost else np.inf)
-        if not used.any():
-            raise ValueError("Every innovation is diffuse.")
-        return np.column_stack(errors)[used] / np.sqrt(variances[used, None]), float(np.log(variances[used]).mean())
+        errors, variances = kalman.innovations(system, self.shifted(start, y) if recentred else start, y)
+        return errors / np.sqrt(variances), variances
 
     def residuals(self, y: Array, method: str, recentred: bool) -> Array:
         """R's residuals: the innovations scaled to equal variance or, for CSS, zero where it conditions."""
@@ -80,9 +54,7 @@ class Arma:
             differenced = differencing(self.orders).filter(y)
             errors = self.conditional(differenced) if len(differenced) else differenced
             return np.concatenate([np.zeros(len(y) - len(errors)), errors])
-        system, start = self.state_space()
-        errors, variances = kalman.innovations(system, self.shifted(start, y) if recentred else start, y)
-        return errors / np.sqrt(variances)
+        return self.innovations(y, recentred)[0]
 
     def state_space(self) -> tuple[kalman.System, kalman.Start]:
         """The ARMA state followed by the last d + mD values (Durbin and Koopman 2012, section 3.4)."""

@@ -6,7 +6,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tsplug import Abilities, Array, Batch, BoxCoxOption, Future, History, InputError, Prediction, Summary, checks
+from tsplug import (
+    Abilities,
+    Array,
+    Batch,
+    BoxCoxOption,
+    Departure,
+    Future,
+    History,
+    InputError,
+    Prediction,
+    Summary,
+    checks,
+)
+from tsplug.linalg import least_squares
 from tsplug.specs import AutoRegSpec
 from tsplug_statsmodels import kalman
 
@@ -93,7 +106,7 @@ class AutoReg(AutoRegSpec, BoxCoxOption):
         coef = dict(zip(names, (weights * units).ravel().tolist(), strict=True))
         if self.include_mean:
             # R's arima calls the mean "intercept"; the regression's own constant is another number.
-            shift = np.linalg.lstsq(np.eye(k) - weights.sum(axis=0), state.coef[:, 0], rcond=None)[0]
+            shift = least_squares(np.eye(k) - weights.sum(axis=0), state.coef[:, 0]).coef
             coef |= {f"intercept{name}": mean for name, mean in zip(columns, state.centre + scale * shift, strict=True)}
         covariance = state.covariance * np.outer(scale, scale)
         return Summary(
@@ -158,9 +171,8 @@ class AutoReg(AutoRegSpec, BoxCoxOption):
         if rows[-1] >= terms[-1] + k and terms[-1] <= MAX_TERMS + 1:
             return wanted
         limit = max(int(np.count_nonzero((rows >= ROWS_PER_TERM * terms) & (terms <= MAX_TERMS))) - 1, 0)
-        notes.append(
-            f"Unlike R, which tries orders up to {wanted} and so can fit the rows exactly, this stops at {limit}."
-        )
+        text = f"Unlike R, which tries orders up to {wanted} and so can fit the rows exactly, this stops at {limit}."
+        notes.append(Departure(text, Departure.FIGURES))
         return limit
 
 

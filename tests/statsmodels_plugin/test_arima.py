@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from statsmodels.tsa.arima.model import ARIMA
 
 import tsplug
 from recordings import ROOT
@@ -12,7 +13,7 @@ from tsplug.crosschecking import Answer, compare
 
 FIELD = json.loads((ROOT / "tests/data/field.json").read_text(encoding="utf-8"))
 CASES = {case["name"]: case for case in FIELD if case["model"] == "arima"}
-ANSWERED = [name for name, case in CASES.items() if "expect" not in case and name != "css_arma"]
+ANSWERED = [name for name, case in CASES.items() if "expect" not in case and name not in ("css_arma", "overfit_arma")]
 AIRLINE = {"order": (0, 1, 1), "seasonal": (0, 1, 1)}
 DEATHS = tsplug.dataset("USAccDeaths")
 
@@ -34,13 +35,47 @@ def test_field_cases_reach_rs_optimum(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "note"), [("huge_with_mean", ""), ("xreg_zero_dummy", "'law'"), ("css_start_nonstationary", "CSS start")]
+    ("name", "note"), [("huge_with_mean", ""), ("xreg_zero_dummy", "'law'"), ("css_start_nonstationary", "")]
 )
 def test_where_r_refuses_it_reaches_the_optimum_of_our_own_engine(name, note):
     fit, ours = answer(CASES[name])
     comparison = compare(ours, answer(CASES[name], "arima")[1])
     assert comparison.equivalent, comparison.misses
     assert note in " ".join(fit.notes)
+
+
+def test_of_several_peaks_it_reaches_one_at_least_as_high_as_rs():
+    assert answer(CASES["overfit_arma"])[0].loglik > CASES["overfit_arma"]["r"]["loglik"] - 0.001
+
+
+def test_the_estimates_are_those_of_statsmodels():
+    y = tsplug.dataset("lh")
+    assert_allclose(
+        arima(order=(1, 0, 1)).fit(y).coef, ARIMA(y.to_numpy(), order=(1, 0, 1)).fit().params[[1, 2, 0]], 1e-3
+    )
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        {"order": (2, 0, 0), "include_drift": True, "method": "CSS"},
+        {"order": (0, 1, 0), "seasonal": (2, 0, 0), "method": "CSS"},
+        {"order": (3, 0, 0), "fixed": {"ar2": 0.1}, "method": "CSS"},
+        {"order": (1, 0, 1), "fixed": {"ma1": 0.2, "intercept": 8800}},
+        {"order": (1, 0, 1), "transform_pars": False},
+    ],
+    ids=str,
+)
+def test_options_reach_the_optimum_of_our_own_engine(parameters):
+    fits = (tsplug.model(name, **parameters).fit(DEATHS) for name in ("statsmodels.arima", "arima"))
+    theirs, ours = (Answer.of(fit, 6) for fit in fits)
+    assert compare(theirs, ours).equivalent
+    assert theirs.se == pytest.approx(ours.se, rel=0.02)
+
+
+def test_a_saved_fit_opens_though_statsmodels_cannot_estimate_its_order():
+    table = tsplug.load(ROOT / "tests/statsmodels_plugin/seasonal_css.tsplug").forecast(2).to_frame()
+    assert_allclose(table[["mean", "upper_95"]], [[8380.095828, 9002.077532], [7618.621581, 8352.404813]], 1e-9)
 
 
 def test_the_scale_faults_of_statsmodels_are_corrected():
@@ -59,7 +94,7 @@ def test_css_gives_the_mean_as_the_intercept():
     assert fit.coef["intercept"] == pytest.approx(y.mean(), abs=0.5)
 
 
-def test_a_search_that_stalls_outside_the_invertible_region_starts_again():
+def test_a_peak_at_the_edge_of_invertibility_is_reached():
     n0072 = "3283.94 3633.13 3845.33 4153.08 4949 5657.66 6293.11 6228.86 6296.3 6327.8 6916 6948.4 7404.2 7429.3"
     fit = arima(order=(2, 0, 1), method="ML").fit(np.array(n0072.split(), float))
     assert fit.loglik > -101.3551 - 0.001  # R's
@@ -103,6 +138,9 @@ def test_a_series_without_noise_is_continued(y, d, method):
     [
         (lambda: arima(order=(1, 0, 1), method="CSS"), InputError, 'use the model "arima"'),
         (lambda: arima(seasonal=(0, 1, 1), period=365).fit(np.arange(2000.0)), InputError, 'Use the model "arima"'),
+        (lambda: arima(order=(1, 0, 0), seasonal=(1, 0, 0), method="CSS").fit(DEATHS), InputError, "no CSS"),
+        (lambda: arima(order=(1, 0, 0), method="CSS").fit(DEATHS, np.arange(72.0)), InputError, "no CSS"),
+        (lambda: arima(order=(12, 0, 0), seasonal=(1, 0, 0)).fit(DEATHS), InputError, "both plain and seasonal"),
         (lambda: arima(**AIRLINE).fit(DEATHS.iloc[:13]), InputError, "too short"),
         (lambda: arima(order=(1, 0, 0), fixed={"ar1": 1.5}).fit(DEATHS), FitError, "not stationary"),
     ],
