@@ -163,3 +163,19 @@ def test_text_is_a_factor_or_is_left_out_with_a_note():
     assert offer.cat.add_categories("gap").fillna("gap").tolist() == ["none", "half price", "gap", "", "gap", "none"]
     with pytest.warns(ReadNote, match="no numbers: 'offer'"):
         assert read(*lines[:3]).name == "y"
+
+
+def test_a_marked_month_or_lone_value_at_the_end_is_not_a_note():
+    assert read("year,month,y", *MONTHS.strftime("%Y,%b,1"), "2023,Jan*,7").iloc[-1] == 7
+    with pytest.raises(InputError, match="Row 5 has '4p'"):
+        read("y", "1", "2", "3", "4p")
+
+
+def test_figures_of_metadata_above_a_long_table():
+    with pytest.warns(ReadNote, match="Station"):
+        table = read("Station,4711", "Height,35", "shop,month,y", *(f"a,{row}" for row in ROWS), id="shop")
+    assert table["y"].tolist() == list(range(100, 136))
+
+
+def test_series_may_be_named_by_years():
+    assert read("date,2020,2021,2022", *MONTHS.strftime("%Y-%m-%d,1,2,3")).shape == (36, 3)

@@ -184,7 +184,7 @@ def _future(path: str, reading: Reading, ids: list[str], xreg: list[str]) -> pd.
         if not _has_times(table, reading, xreg):
             return pd.DataFrame({name: regressor(table, table.find(name), reading.decimal) for name in xreg})
         time, ids = _present(table, _names(table, reading.time)), _present(table, ids)
-        frame = assemble(table, time, None, ids, xreg, reading.dayfirst, reading.timezone, reading.decimal)
+        frame = assemble(table, time, (), ids, xreg, reading.dayfirst, reading.timezone, reading.decimal)
         return frame[[*frame.columns[: len(ids) + 1 if ids else 0], *xreg]]
     except InputError as error:
         raise InputError(f"In --future {path}: {error}") from None

@@ -20,7 +20,8 @@ RECENT_YEAR = r"(19|20)\d\d"
 def header_of_times(table: Table) -> int | None:
     """The row that has a label or two and then only times, above months or quarters, or above rows with no times."""
     top = table.keep(slice(MOST_TITLE_ROWS))
-    times = top.matching(rf"{RECENT_YEAR}|\d+\.\d\d?\.\d+") | (top.matching(DATE) & ~top.matching(NUMBER))
+    dates = top.matching(DATE) & ~top.matching(NUMBER)
+    times = top.matching(rf"{RECENT_YEAR}|\d+\.\d\d?\.\d+") | dates
     seasons = matches(top.columns[0], SEASON)
     above_seasons = ~seasons[:-1] & seasons[1:] & (seasons.sum() >= 4)
     above_seasons |= matches(top.columns[0][:-1], SEASON_NAME) & matches(top.columns[0][1:], r"\d\d?")
@@ -28,7 +29,7 @@ def header_of_times(table: Table) -> int | None:
         names = [column[row].as_py() for column, is_time in zip(top.columns, times[row], strict=True) if is_time]
         years = np.diff([int(name) for name in names if name.isdecimal()])
         if (
-            not times[row, 0]
+            not (times[row, 0] or dates[row + 1, 0])
             and (times == top.matching(r".*\d.*"))[row, times[row].argmax() :].mean() > 0.7
             and len(set(names)) == len(names)
             and (len(years) == 0 or set(years) in ({1}, {-1}, {5}, {10}))

@@ -30,11 +30,13 @@ def find_table(cells: Table) -> Table:
     across = header_of_times(table)
     header, first = _header_and_first_row(table) if across is None else (across, across + 1)
     places = np.arange(len(table))
-    unwanted = (places < first) | (places >= _end_of_data(table)) | matches(table.columns[0], r"(?s)#+( .*)?")
+    unwanted = (places < first) | (places >= _end_of_data(table))
+    if pc.starts_with(table.columns[0], "#").true_count:
+        unwanted |= matches(table.columns[0], r"(?s)#+( .*)?")
     table.keep(np.flatnonzero(unwanted & (places != header))).note_left_out()
     body = table.keep(np.flatnonzero(~unwanted) if unwanted[first:].any() else slice(first, None))
     if header is not None:
-        if first > header + 1:
+        if first > header + 1 and not table.keep(slice(header + 1, first)).matching(STARTS_WITH_A_NUMBER).any():
             note(f"Row {table.rows[header + 1]}, below the header, holds no data and was left out.")
         body = _named(body, [column[header].as_py() for column in table.columns], table.rows[header])
     used = [at for at, column in enumerate(body.columns) if body.names[at] or filled(column).any()]
@@ -50,7 +52,7 @@ def find_table(cells: Table) -> Table:
 def _kinds(table: Table) -> tuple[Any, Any, Any]:
     """Which cells are figures (numbers or dates), which are words, and which columns are mostly figures."""
     figures = table.matching(MARKED_FIGURE)
-    words = table.matching("(?s).+") & ~table.matching(MISSING) & ~figures
+    words = ~table.matching(f"|{MISSING}") & ~figures
     rich = figures.sum(axis=1) * 2 >= figures.sum(axis=1).max(initial=0)
     return figures, words, figures[rich].sum(axis=0) > words[rich].sum(axis=0)
 
@@ -62,6 +64,8 @@ def _header_and_first_row(table: Table) -> tuple[int | None, int]:
         raise InputError("The file has no rows of numbers. Check that the data were saved, below the header.")
     has_figures = figures[:, counted].any(axis=1)
     is_data = has_figures & ~words[:, counted].any(axis=1)
+    for row in np.flatnonzero(top.matching("|".join(TIME_NAMES)).any(axis=1) & ~has_figures)[:1]:
+        is_data[:row] &= is_data[:row].sum() >= is_data[row:].sum()  # a few figures above a header are metadata
     runs = np.flatnonzero(is_data[:-1] & is_data[1:])
     start = int(runs[0] if len(runs) else is_data.argmax() if is_data.any() else has_figures.argmax())
     in_use = (figures | words)[start:].any(axis=0)
@@ -86,6 +90,7 @@ def _end_of_data(table: Table) -> int:
     figures, words, counted = _kinds(bottom)
     numbered = bottom.matching(r".*\d.*")[:, counted].sum(axis=1)
     is_note = words.any(axis=1) & ~figures.any(axis=1) & (numbered < 2)
+    is_note &= (len(table.columns) > 1) | ~matches(bottom.columns[0], STARTS_WITH_A_NUMBER)
     # A sentence that its commas split, as in "Source: census, 2021, table 4".
     is_note |= counted[0] & matches(bottom.columns[0], r"\D{4,}") & (words.sum(axis=1) > 1) & words[:, 0]
     is_total = matches(bottom.columns[0], TOTALS) & (figures[:, counted].sum(axis=1) < max(2, counted.sum()))

@@ -28,6 +28,7 @@ EITHER = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"  # thousands, or three decimals
 DECIMAL_MARKS = {",": ".", " ": ".", ";": ","}  # that go with each separator
 GLANCE = 16  # cells
 USUAL_MISSING = ("", "NA", "N/A", "NaN", "null", "-")
+IS_USUAL_MISSING = pc.SetLookupOptions(pa.array(USUAL_MISSING))
 DOTTED_MONTH = r"(0?[1-9]|1[0-2])\.(19|20)\d\d"
 PLAIN = re.compile(rf"(?!{DOTTED_MONTH}$)-?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]+)?")
 SHOWS_ITS_MARK = re.compile(rf"(?!{EITHER}$)-?[0-9]+([.,])[0-9]+")
@@ -99,7 +100,8 @@ def _without_ornament(cells: pa.Array, decimal: str | None) -> Array | None:
     if mark == ",":
         cells = pc.replace_substring(cells, ",", ".")
     with suppress(pa.ArrowInvalid):
-        return _floats(only(cells, ~pc.is_in(cells, pa.array(USUAL_MISSING)).to_numpy(zero_copy_only=False)))
+        missing = pc.is_in(cells, options=IS_USUAL_MISSING)
+        return _floats(only(cells, ~missing.to_numpy(zero_copy_only=False)) if missing.true_count else cells)
     return None
 
 
@@ -133,10 +135,13 @@ def _mark_by_convention(table: Table, at: int, cells: pa.Array) -> str:
     if mark := _mark_shown_by(_bare(only(others, ~matches(others, DOTTED_MONTH)))):
         return mark
     written = "," if "," in cells[int(unclear.argmax())].as_py() else "."
-    # Money has no third decimal, and what writes 987 without decimals would not write 1.200 with its zeros.
-    is_money = matches(table.columns[at], f".*(?:{CURRENCY}).*").any()
-    is_padded = unclear.sum() < len(cells) - cells.null_count and matches(cells, r".*(,...|\...0)").any()
-    is_decimal = written == DECIMAL_MARKS.get(table.separator or "") and not is_money and not is_padded
+    # Money has no third decimal, 31.01.2024 goes with a decimal comma, and what writes 987 would write 1.2 for 1.200.
+    doubts = (
+        matches(table.columns[at], f".*(?:{CURRENCY}).*").any(),
+        written == "." and matches(others, r"\d\d?\.\d\d?\.\d+").any(),
+        unclear.sum() < len(cells) - cells.null_count and matches(cells, r".*(,...|\...0)").any(),
+    )
+    is_decimal = written == DECIMAL_MARKS.get(table.separator or "") and not any(doubts)
     if is_decimal or written == "," == table.separator:
         if written == ",":
             meaning = "decimals" if is_decimal else "thousands"

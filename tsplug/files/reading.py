@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Literal
@@ -10,7 +11,6 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tsplug import checks
@@ -18,7 +18,7 @@ from tsplug.contract.history import Array
 from tsplug.data.time.grids import instants
 from tsplug.data.time.timeline import Timeline, spell
 from tsplug.errors import InputError
-from tsplug.files.numbers import holds_flags, holds_numbers, numbers
+from tsplug.files.numbers import holds_flags, holds_numbers, is_plain, numbers
 from tsplug.files.sources import Source, open_table
 from tsplug.files.table import Table, filled, folded, is_text, matches, note, only
 from tsplug.files.time_columns import Roles, holds_dates, is_row_counter, time_columns
@@ -71,7 +71,8 @@ def assemble(
     if roles and time is not False:
         table = without_untimed_ends(table, roles)
     times = None if time is False else read_times(table, roles, dayfirst) if roles else table.index
-    values = values or _value_columns(table, taken | set(roles.values()), may_be_none=bool(regressors))
+    if not values and not (regressors and isinstance(value, tuple)):  # value=() reads the regressors alone
+        values = _value_columns(table, taken | set(roles.values()), may_be_none=bool(regressors))
     columns = {name: numbers(table, at, decimal) for name, at in values.items()}
     columns |= {name: regressor(table, at, decimal) for name, at in regressors.items()}
     labels = {name: _labels(table, at) for name, at in ids.items()}
@@ -127,7 +128,7 @@ def _time_roles(table: Table, time: Names | Literal[False], taken: set[int]) -> 
 
 def _value_columns(table: Table, taken: set[int], may_be_none: bool) -> dict[str, int]:
     free = [at for at in range(len(table.columns)) if at not in taken]
-    found = [at for at in free if holds_numbers(table.columns[at]) and not holds_dates(table.columns[at])]
+    found = [at for at in free if _holds_values(table.columns[at])]
     others = sorted(set(free) - set(found))
     if found and len(table.columns) > 1 and is_row_counter(table, found[0]):
         del found[0]
@@ -142,13 +143,17 @@ def _value_columns(table: Table, taken: set[int], may_be_none: bool) -> dict[str
     return {"y": found[0]} if len(found) == 1 and not table.names[found[0]] else dict(zip(labels, found, strict=True))
 
 
+def _holds_values(column: pa.Array) -> bool:
+    return is_plain(column) or (holds_numbers(column) and not holds_dates(column))
+
+
 def _labels(table: Table, at: int) -> pd.Categorical:
     """The names of the series, which stay text, in their natural order."""
     cells = table.columns[at].cast(pa.string())
     if not (present := filled(cells)).all():
         raise table.fault(at, present.argmin(), "which names the series. Give every row its name.")
     encoded = cells.dictionary_encode()
-    spellings = pc.utf8_normalize(encoded.dictionary, "NFC").to_pylist()
+    spellings = [unicodedata.normalize("NFC", name) for name in encoded.dictionary.to_pylist()]
     names = sorted(set(spellings), key=lambda name: (re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name), name))
     return pd.Categorical(spellings, names).take(encoded.indices.to_numpy())
 
@@ -179,8 +184,10 @@ def _repeated_time(table: Table, times: pd.Index, taken: set[int]) -> InputError
     )
 
 
-def _on_grid(times: pd.Index, columns: dict[str, Array]) -> pd.DataFrame:
-    frame = pd.DataFrame(columns, times).sort_index()
+def _on_grid(times: pd.Index, columns: dict[str, Any]) -> pd.DataFrame:
+    factors = {name: each for name, each in columns.items() if isinstance(each, pd.Categorical)}
+    block = np.array([each.codes if name in factors else each for name, each in columns.items()], float).T
+    frame = pd.DataFrame(block, times, list(columns), copy=False).assign(**factors).sort_index()
     try:
         timeline = Timeline.of(frame.index)
     except InputError as error:

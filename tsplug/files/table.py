@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 import warnings
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -61,10 +62,13 @@ class Table:
             others = "was" if len(held) == 1 else f"and {len(held) - 1} more, up to row {self.rows[held[-1]]}, were"
             note(f"{first} {others} left out, as no part of the data.")
 
+    @cached_property
+    def _cells(self) -> pa.Array:
+        return pa.concat_arrays([each if is_text(each) else each.cast("string") for each in self.columns]).fill_null("")
+
     def matching(self, pattern: str) -> Any:
         """Which cells are wholly `pattern`, by row and column."""
-        cells = pa.concat_arrays([column.cast(pa.string()) for column in self.columns])
-        return matches(cells, pattern).reshape(len(self.columns), len(self)).T
+        return matches(self._cells, pattern).reshape(len(self.columns), len(self)).T
 
     def label(self, column: int) -> str:
         return self.names[column] or f"column {column + 1}"
@@ -120,12 +124,17 @@ def filled(cells: pa.Array) -> NDArray[np.bool_]:
 
 def only(cells: pa.Array, wanted: NDArray[np.bool_]) -> pa.Array:
     """Nulls in place of the other cells. Before pyarrow 26, if_else corrupts sliced text."""
-    return cells if wanted.all() else cells.take(pa.array(np.arange(len(cells)), mask=~wanted))
+    return cells.take(pa.array(np.arange(len(cells)), mask=~wanted))
 
 
 def spread(column: pa.Array, size: int = SAMPLE_ROWS) -> pa.Array:
     """A sample from the whole length of a column."""
-    return column if len(column) <= size else column.take(np.arange(size) * (len(column) - 1) // (size - 1))
+    return column if len(column) <= size else column.take(_evenly(len(column), size))
+
+
+@lru_cache(maxsize=8)
+def _evenly(length: int, size: int) -> pa.Array:
+    return pa.array(np.arange(size) * (length - 1) // (size - 1))
 
 
 def _typed(column: pd.Series) -> pa.Array:

@@ -87,7 +87,7 @@ def sample_figures(column: pa.Array) -> np.ndarray:
     """The plain numbers in a sample of a column."""
     sample = spread(column)
     if is_text(sample):
-        plain = sample.filter(matches(sample, r"-?\d+([.,]\d+)?")).to_pylist()
+        plain = sample.filter(pa.array(matches(sample, r"-?\d+([.,]\d+)?"))).to_pylist()
         return np.array([float(cell.replace(",", ".")) for cell in plain])
     return np.array([] if pa.types.is_timestamp(column.type) else sample.drop_null().to_pylist(), float)
 

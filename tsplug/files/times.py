@@ -39,7 +39,7 @@ def without_untimed_ends(table: Table, roles: Roles) -> Table:
     if "time" in roles and 2 * matches(spread(cells), FIGURE).sum() <= len(spread(cells)):
         return table
     last = table.keep(slice(-MOST_NOTES, None))
-    untimed = ~matches(last.columns[at], rf"(?s).*\d.*|{MONTH_NAME}")
+    untimed = ~matches(last.columns[at], rf"(?s).*\d.*|{MONTH_NAME}(\W.*)?")
     untimed |= (last.matching("(?s).+").sum(axis=1) == 1) & ~matches(last.columns[at], FIGURE)
     end = len(table) - int(untimed[::-1].argmin())
     table.keep(slice(end, None)).note_left_out()
