@@ -61,6 +61,9 @@ class Arima(ArimaSpec, BoxCoxOption):
         with warnings.catch_warnings(action="ignore"):  # statsmodels warns of its starts, and of points that it leaves
             return estimate(self, orders, names, history.y, self.design(self.constants, history.xreg, history.offset))
 
+    def notes(self, state: ArimaState, history: History) -> tuple[str, ...]:
+        return tuple(state.notes)
+
     def describe(self, state: ArimaState, history: History) -> Summary:
         orders = self.orders(history)
         used = int(np.count_nonzero(~np.isnan(self._errors(state, history)))) - orders.lost
@@ -75,7 +78,7 @@ class Arima(ArimaSpec, BoxCoxOption):
             state.sigma2,
             state.loglik,
             *criteria,
-            notes=tuple(state.notes),
+            notes=self.notes(state, history),
         )
 
     def predict(self, state: ArimaState, history: History, future: Future) -> Prediction:

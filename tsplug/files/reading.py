@@ -189,7 +189,7 @@ def _on_grid(times: pd.Index, columns: dict[str, Any]) -> pd.DataFrame:
     block = np.array([each.codes if name in factors else each for name, each in columns.items()], float).T
     frame = pd.DataFrame(block, times, list(columns), copy=False).assign(**factors).sort_index()
     try:
-        timeline = Timeline.of(frame.index)
+        timeline = Timeline.of(frame.index, surely_times=True)
     except InputError as error:
         zoned = " If these are local times saved in UTC, name their zone with timezone= (--timezone)."
         raise InputError(f"{error}{zoned * (str(getattr(times, 'tz', None)) == 'UTC')} {IN_ORDER}") from None
