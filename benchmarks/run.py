@@ -5,11 +5,11 @@ import sys
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
-NOT_TIMINGS = {"harness", "run", "parity"}
+NOT_TIMINGS = ("harness", "run", "parity")  # the starts of their names
 
 
 def main() -> int:
-    known = sorted(path.stem for path in FOLDER.glob("*.py") if path.stem not in NOT_TIMINGS)
+    known = sorted(path.stem for path in FOLDER.glob("*.py") if not path.stem.startswith(NOT_TIMINGS))
     topics = sys.argv[1:] or known
     if unknown := set(topics) - set(known):
         sys.exit(f"There is no benchmark {min(unknown)!r}. Choose from: {', '.join(known)}.")

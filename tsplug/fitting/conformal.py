@@ -14,7 +14,6 @@ from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array, History
 from tsplug.contract.panel import Panel
 from tsplug.contract.prediction import order_statistics
-from tsplug.contract.r_random import RRandom
 from tsplug.errors import InputError, PluginError
 from tsplug.fitting.sampling import Sampling, correlated_like
 from tsplug.fitting.trained import Trained, root_mean_square
@@ -87,22 +86,21 @@ class Calibration:
         errors, centre = self._held_out_errors(early, h), early.scale.forward_where_defined(mean)
         errors = errors[np.isfinite(errors).all(axis=(1, 2))] if errors.shape[1] == h else errors[:0]
         residuals = self._held_out_residuals
-        trial = simulate(Sampling(paths=TRIAL_PATHS).innovations(residuals, root_mean_square(residuals), h))
+        size = root_mean_square(residuals)
+        trial = simulate(Sampling(paths=TRIAL_PATHS).innovations(residuals, size, h))
         if trial is not None and (
             len(errors) < FEWEST_ERRORS or _same_variance(early.scale.forward_where_defined(trial) - centre, errors)
         ):
-            return np.asarray(simulate(sampling.innovations(residuals, root_mean_square(residuals), h)))
+            return np.asarray(simulate(sampling.innovations(residuals, size, h)))
         if len(errors) < FEWEST_ERRORS:
             raise InputError(
                 f"There are no paths of {h:,} steps, because there is too little data to calibrate them: they need "
                 f"{FEWEST_ERRORS} forecasts of that length on held-out rows. Give a longer series, or fewer steps."
             )
-        count = sampling.count(mean.size)
-        if sampling.bootstrap:
-            return early.scale.backward(centre + errors[RRandom(sampling.seed).sample(len(errors), count)])
-        normal = sampling.normal(count * mean.size).reshape(count, -1)
-        moves = correlated_like(errors.reshape(len(errors), -1), normal).reshape(count, *mean.shape)
-        return early.scale.backward(centre + moves)
+        independent = (residuals / np.where(size > 0, size, 1)).reshape(-1, 1)
+        standard = sampling.innovations(independent, np.ones(1), mean.size)[..., 0]
+        moves = correlated_like(errors.reshape(len(errors), -1), standard)
+        return early.scale.backward(centre + moves.reshape(-1, *mean.shape))
 
     @cached_property
     def _held_out_residuals(self) -> Array:

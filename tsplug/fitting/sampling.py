@@ -67,7 +67,7 @@ class Sampling:
         return values if self.floor is None else np.maximum(values, self.floor)
 
 
-def correlated_like(sample: Array, normal: Array) -> Array:
-    """Standard normal vectors, given the second moments of the rows of `sample`."""
+def correlated_like(sample: Array, standard: Array) -> Array:
+    """Vectors of independent values of variance one, given the second moments of the rows of `sample`."""
     _, sizes, directions = np.linalg.svd(sample, full_matrices=False)
-    return normal @ directions.T * (sizes / np.sqrt(len(sample))) @ directions
+    return standard @ directions.T * (sizes / np.sqrt(len(sample))) @ directions
