@@ -13,7 +13,6 @@ from tsplug_native.tbats import notes
 from tsplug_native.tbats.characteristic import characteristic_terms
 from tsplug_native.tbats.form import Form, rotation
 from tsplug_native.tbats.kernels.estimation import estimate, seed_responses
-from tsplug_native.tbats.kernels.likelihood import SERIES_REACH
 from tsplug_native.tbats.kernels.problem import Problem
 
 # Each parameter's starting value and scale, by the stem of its name. R's first simplex follows from both.
@@ -64,6 +63,7 @@ class Fitter:
         if not math.isnan(power):
             self._logs, self._transformed = np.log(y), boxcox.box_cox(y, power)
             self._log_sum = float(self._logs[self._known].sum())
+            self._spread = float(np.fmax.reduce(np.abs(self._logs - self._log_sum / self._observed)))
 
     def fit(self, form: Form) -> Candidate:
         if form not in self._fits:
@@ -106,11 +106,10 @@ class Fitter:
             if not np.isfinite(plain).all():
                 return Candidate(form)
             logs = np.concatenate([self._logs, np.log(np.abs(plain) + np.finfo(float).tiny)])
-            reach = np.fmax.reduce(np.abs(logs)) * max(map(abs, self.bounds))
             problem = self._problem(form, logs)._replace(
                 lower=max(self.bounds[0], 0.0) if plain.min() < 0 else self.bounds[0],
                 log_sum=self._log_sum,
-                halvings=max(0, math.frexp(reach / SERIES_REACH)[1]),
+                spread=self._spread,
                 signs=np.sign(plain),
             )
         else:
@@ -124,7 +123,7 @@ class Fitter:
         _, scale, waves, lags, terms, _ = _setting(form)
         shape = form.box_cox, form.trend, form.p, form.q, self._observed
         refusal = math.inf if form.harmonics else BATS_REFUSAL
-        return Problem(*shape, *self.bounds, 0.0, 0, refusal, waves, lags, terms, scale, inputs, np.empty(0))
+        return Problem(*shape, *self.bounds, 0.0, 0.0, refusal, waves, lags, terms, scale, inputs, np.empty(0))
 
 
 @lru_cache(maxsize=4096)

@@ -8,12 +8,12 @@ from tsplug_native.lanes import Lanes, any_less, lane, load, quad, store, where_
 from tsplug_native.stability import routh_hurwitz, schur_cohn
 from tsplug_native.tbats.characteristic import RADIUS
 from tsplug_native.tbats.form import DAMPED
+from tsplug_native.tbats.kernels.powers import box_cox
 from tsplug_native.tbats.kernels.problem import Problem, Work, smoothing_of
 from tsplug_native.tbats.kernels.recursion import AR, MA, squared_errors
 
 LEAST_DAMPING = 0.8
 PERFECT_FIT = 1e-300  # stands for a sum of squares of zero
-SERIES_REACH = 0.04  # eight terms of exp(x) - 1 give every digit up to here
 
 
 @subroutine
@@ -32,7 +32,7 @@ def evaluate(problem: Problem, y: Array, points: Array, work: Work) -> tuple[Lan
     if not any_less(0.0, slack):
         return slack, slack, power
     if problem.box_cox:
-        _transform(problem, len(y), power, work.inputs)
+        box_cox(problem, len(y), where_less(0.0, slack, power, 0.0), work)
     squares = squared_errors(problem, y, work)
     slack = min(slack, _forgetting(problem, alpha, phi, beta, first_gamma, work))
     for column, order, sign in ((AR, problem.p, -1.0), (MA, problem.q, 1.0)):
@@ -68,25 +68,3 @@ def _forgetting(problem: Problem, alpha: Lanes, phi: Lanes, beta: Lanes, first_g
         store(work.polynomial, power, 0, coefficient)
     degree = terms.shape[1] - 1
     return routh_hurwitz(work.polynomial, degree) if len(problem.waves) else schur_cohn(work.polynomial, degree)
-
-
-@inlined
-def _transform(problem: Problem, rows: int, power: Lanes, inputs: Array) -> None:
-    """Box-Cox from the logarithms, by a series and doublings, since `pow` would cost more than all the rest.
-
-    The sum with 1 is rounded as in R, where that noise steers the search when the power is nearly 0.
-    """
-    reciprocal, shrunk = 1 / power, power / (1 << problem.halvings)
-    for row in range(len(inputs)):
-        x = shrunk * problem.inputs[row]
-        square = x * x
-        tail = (1 / 720 + x * (1 / 5040)) + square * (1 / 40320)
-        tail = (1 / 2 + x * (1 / 6)) + square * ((1 / 24 + x * (1 / 120)) + square * tail)
-        store(inputs, row, 0, x + square * tail)
-    for _ in range(problem.halvings):
-        for row in range(len(inputs)):
-            excess = load(inputs, row, 0)
-            store(inputs, row, 0, excess * (excess + 2))
-    for row in range(len(inputs)):
-        sign = 1.0 if row < rows else problem.signs[row - rows]
-        store(inputs, row, 0, (sign * (1 + load(inputs, row, 0)) - 1) * reciprocal)

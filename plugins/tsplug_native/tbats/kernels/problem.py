@@ -10,8 +10,10 @@ from tsplug.jit import inlined, subroutine
 from tsplug_native import lanes
 from tsplug_native.lanes import QUAD, Lanes, LanesArray, load
 from tsplug_native.tbats.form import DAMPED
+from tsplug_native.tbats.kernels.halves import side_by_side
 
 WAVE_PARTS = 5
+LEAST_PAIRS = 3  # of harmonics, some of which may stay zero
 
 
 class Problem(NamedTuple):
@@ -23,7 +25,7 @@ class Problem(NamedTuple):
     lower: float  # of the Box-Cox power
     upper: float
     log_sum: float  # of the series
-    halvings: int  # that bring the logarithm of any power within the reach of a short series
+    spread: float  # the farthest that a logarithm of the series lies from their mean
     refusal: float  # the loss outside the admissible region
     waves: Array  # a row a harmonic: its cosine and sine, and the places of its two states and its two gammas
     lags: NDArray[np.int64]  # the periods of BATS
@@ -38,6 +40,7 @@ class Work(NamedTuple):
 
     parameters: Array
     inputs: Array  # the series and then the seeds, transformed
+    logs: LanesArray  # of the series, less their mean, two rows side by side
     errors: Array
     waves: LanesArray  # two harmonics side by side
     seasons: Array  # the values of each season of BATS through time, side by side
@@ -52,11 +55,15 @@ def work_for(problem: Problem, rows: int) -> Work:
     inputs = np.empty((len(problem.inputs), QUAD))
     for row in range(len(inputs)):
         lanes.store(inputs, row, 0, problem.inputs[row])
+    logs, mean = lanes.zeros((rows + 1) // 2 if problem.box_cox else 0), problem.log_sum / problem.observed
+    for pair in range(len(logs)):
+        logs[pair] = side_by_side(load(inputs, 2 * pair, 0), load(inputs, 2 * pair + 1, 0)) - mean
     return Work(
         np.empty((len(problem.scale), QUAD)),
         inputs,
+        logs,
         np.empty((rows, QUAD)),
-        lanes.zeros(WAVE_PARTS * ((len(problem.waves) + 1) // 2)),
+        lanes.zeros(WAVE_PARTS * max(LEAST_PAIRS, (len(problem.waves) + 1) // 2)),
         np.empty((rows + longest, QUAD * len(problem.lags))),
         np.empty((order + 1, 3 * QUAD)),
         np.empty((max(problem.terms.shape[1], order + 1), QUAD)),

@@ -7,8 +7,9 @@ import math
 
 from tsplug import Array
 from tsplug.jit import inlined, subroutine
-from tsplug_native.lanes import QUAD, Lanes, full, lane, load, quad, store, with_lane
-from tsplug_native.tbats.kernels.problem import WAVE_PARTS, Problem, Work, smoothing_of
+from tsplug_native.lanes import QUAD, Lanes, LanesArray, full, load, quad, store
+from tsplug_native.tbats.kernels.halves import halves_added, side_by_side
+from tsplug_native.tbats.kernels.problem import LEAST_PAIRS, WAVE_PARTS, Problem, Work, smoothing_of
 
 NOW, NEXT, TWICE_COSINE, GAIN_NOW, GAIN_NEXT = range(WAVE_PARTS)
 AHEAD, AR, MA = 0, QUAD, 2 * QUAD
@@ -17,12 +18,14 @@ AHEAD, AR, MA = 0, QUAD, 2 * QUAD
 @subroutine
 def squared_errors(problem: Problem, y: Array, work: Work) -> Lanes:
     """Their sum, for the parameters, series and seeds in `work`. A gap has no innovation."""
-    parameters, inputs, errors, waves, seasons, arma, _ = work
+    parameters, inputs, waves, seasons, arma = work.parameters, work.inputs, work.waves, work.seasons, work.arma
     rows, lags, order = len(y), problem.lags, max(problem.p, problem.q)
     alpha, phi, beta, first_gamma = smoothing_of(problem, parameters)
     growth: Lanes = phi * load(inputs, rows + 1, 0) if problem.trend else 0.0
     line, line_gain, growth_gain = load(inputs, rows, 0) + growth, alpha + phi * beta, phi * beta
     wave, next_waves, wave_gain = _start_waves(problem, rows, work)
+    # The first pairs stay in registers, since a trip through memory takes longer than a step.
+    first, second, third = _pair(waves, 0), _pair(waves, WAVE_PARTS), _pair(waves, 2 * WAVE_PARTS)
     _start_seasons(problem, rows, work)
     _start_arma(problem, work)
     expected: Lanes = 0.0
@@ -34,7 +37,7 @@ def squared_errors(problem: Problem, y: Array, work: Work) -> Lanes:
             adjusted -= load(seasons, t, QUAD * season)
         disturbance = expected if math.isnan(y[t]) else adjusted - wave - line
         error = disturbance - expected
-        store(errors, t, 0, error)
+        store(work.errors, t, 0, error)
         total += error * error
 
         growth *= phi
@@ -43,19 +46,33 @@ def squared_errors(problem: Problem, y: Array, work: Work) -> Lanes:
         for season in range(len(lags)):
             updated = load(seasons, t, QUAD * season) + load(parameters, first_gamma + season, 0) * disturbance
             store(seasons, t + lags[season], QUAD * season, updated)
-        if len(waves):
-            wave = _halves_added(next_waves) + wave_gain * disturbance
-            twice, next_waves = _side_by_side(disturbance, disturbance), full(0.0)
-            for at in range(0, len(waves), WAVE_PARTS):
-                now = waves[at + NEXT] + waves[at + GAIN_NOW] * twice
-                following = waves[at + TWICE_COSINE] * now + (waves[at + GAIN_NEXT] * twice - waves[at + NOW])
-                waves[at + NOW], waves[at + NEXT] = now, following
-                next_waves += following
+        if len(problem.waves):
+            wave = halves_added(next_waves) + wave_gain * disturbance
+            twice = side_by_side(disturbance, disturbance)
+            first, second, third = _turned(first, twice), _turned(second, twice), _turned(third, twice)
+            others = full(0.0)
+            for at in range(LEAST_PAIRS * WAVE_PARTS, len(waves), WAVE_PARTS):
+                pair = _turned(_pair(waves, at), twice)
+                waves[at + NOW], waves[at + NEXT] = pair[NOW], pair[NEXT]
+                others += pair[NEXT]
+            next_waves = (first[NEXT] + second[NEXT]) + (third[NEXT] + others)
         if order:
             expected = _arma_forecast(arma, 0, disturbance, error)
             for lag in range(1, order):
                 store(arma, lag - 1, AHEAD, _arma_forecast(arma, lag, disturbance, error))
     return total
+
+
+@inlined
+def _pair(waves: LanesArray, at: int) -> tuple[Lanes, ...]:
+    return waves[at + NOW], waves[at + NEXT], waves[at + TWICE_COSINE], waves[at + GAIN_NOW], waves[at + GAIN_NEXT]
+
+
+@inlined
+def _turned(pair: tuple[Lanes, ...], disturbance: Lanes) -> tuple[Lanes, ...]:
+    before, now, twice_cosine, gain_now, gain_next = pair
+    now += gain_now * disturbance
+    return now, twice_cosine * now + (gain_next * disturbance - before), twice_cosine, gain_now, gain_next
 
 
 @inlined
@@ -68,21 +85,21 @@ def _start_waves(problem: Problem, rows: int, work: Work) -> tuple[Lanes, Lanes,
     """Returns the sum of the first values, the second values added up in two halves, and the sum of the first gains."""
     harmonics, waves = problem.waves, work.waves
     first = second = gain = full(0.0)
-    for pair in range(len(waves) // WAVE_PARTS):
+    for pair in range((len(harmonics) + 1) // 2):
         left = _wave(harmonics, 2 * pair, rows, work)
         right = _wave(harmonics, 2 * pair + 1, rows, work)
         for part in range(WAVE_PARTS):
-            waves[WAVE_PARTS * pair + part] = _side_by_side(left[part], right[part])
+            waves[WAVE_PARTS * pair + part] = side_by_side(left[part], right[part])
         at = WAVE_PARTS * pair
         first, second, gain = first + waves[at + NOW], second + waves[at + NEXT], gain + waves[at + GAIN_NOW]
-    return _halves_added(first), second, _halves_added(gain)
+    return halves_added(first), second, halves_added(gain)
 
 
 @inlined
 def _wave(harmonics: Array, which: int, rows: int, work: Work) -> tuple[Lanes, ...]:
     """The parts of one harmonic; past the last, of one that stays zero."""
     zero = quad(0, 0, 0, 0)
-    if which == len(harmonics):
+    if which >= len(harmonics):
         return zero, zero, zero, zero, zero
     cosine, sine = harmonics[which, 0], harmonics[which, 1]
     state = load(work.inputs, rows + int(harmonics[which, 2]), 0)
@@ -107,17 +124,3 @@ def _start_arma(problem: Problem, work: Work) -> None:
         store(work.arma, lag, AHEAD, 0.0)
         store(work.arma, lag, AR, load(parameters, len(parameters) - q - p + lag, 0) if lag < p else 0.0)
         store(work.arma, lag, MA, load(parameters, len(parameters) - q + lag, 0) if lag < q else 0.0)
-
-
-@inlined
-def _side_by_side(left: Lanes, right: Lanes) -> Lanes:
-    both = full(0.0)
-    for which in range(QUAD):
-        both = with_lane(with_lane(both, which, lane(left, which)), QUAD + which, lane(right, which))
-    return both
-
-
-@inlined
-def _halves_added(both: Lanes) -> Lanes:
-    left = quad(lane(both, 0), lane(both, 1), lane(both, 2), lane(both, 3))
-    return left + quad(lane(both, 4), lane(both, 5), lane(both, 6), lane(both, 7))
