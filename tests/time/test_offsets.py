@@ -66,9 +66,9 @@ def test_an_offset_is_saved_and_places_newer_rows(offset, tmp_path):
     times = pd.date_range("2021-03-24 09:00", periods=60, freq=offset)[:40]
     fitted(times[:20]).save(tmp_path / "fit.tsplug")
     fit = tsplug.load(tmp_path / "fit.tsplug")
-    assert ahead(fit, 20) == times[20:].tolist()
+    assert ahead(fit, len(times) - 20) == times[20:].tolist()
     newer = fit.apply(pd.Series([1.0, 2, 3], bare(times[24:27])))
-    assert ahead(newer, 13) == times[27:].tolist()
+    assert ahead(newer, len(times) - 27) == times[27:].tolist()
     assert newer.history.offset == 24
 
 
@@ -83,6 +83,12 @@ def test_an_offset_gives_its_seasons(offset, periods):
 def test_an_index_with_the_newest_first_keeps_its_offset():
     times = pd.date_range("2021-03-24", periods=20, freq=offsets.CDay(holidays=HOLIDAYS))
     assert ahead(fitted(times[:4][::-1]), 16) == times[4:].tolist()
+
+
+def test_rows_of_another_week_are_not_applied():
+    fit = fitted(pd.date_range("2024-01-01", periods=30, freq="B"))
+    with pytest.raises(InputError, match="frequency 7, and those of the fit 5"):
+        fit.apply(pd.Series(1.0, pd.date_range("2024-03-04", periods=30)))
 
 
 def opening(hours, weeks=8, zone=None):

@@ -22,6 +22,10 @@ class Calendar(Protocol):
     def periods(self) -> tuple[float, ...]:
         """The seasons that the times imply, increasing."""
 
+    @property
+    def regular(self) -> Calendar | None:
+        """The same times with no holiday or change of clocks, on which seasons repeat evenly; None if they do here."""
+
     def dates(self, first: int, stop: int) -> pd.DatetimeIndex | None:
         """The dates of steps `first` to `stop - 1`; None if the times are not dates."""
 
@@ -73,12 +77,11 @@ class History:
     @property
     def times(self) -> pd.DatetimeIndex | None:
         """The dates of the rows; None if the series has none. A period is given by its start."""
-        return self.calendar and self.calendar.dates(self.first_step, self.first_step + len(self))
+        return self._dates(0, len(self))
 
     def times_ahead(self, h: int) -> pd.DatetimeIndex | None:
         """The dates of the `h` steps after the last row; None if the series has none."""
-        end = self.first_step + len(self)
-        return self.calendar and self.calendar.dates(end, end + h)
+        return self._dates(len(self), len(self) + h)
 
     @property
     def first_season(self) -> int:
@@ -124,6 +127,9 @@ class History:
         if not xreg.shape[1]:
             return Future(h, np.empty((h, 0)), levels)
         return Future(h, xreg[np.minimum(np.arange(origin, origin + h), len(xreg) - 1)], levels)
+
+    def _dates(self, first: int, stop: int) -> pd.DatetimeIndex | None:
+        return None if self.calendar is None else self.calendar.dates(self.first_step + first, self.first_step + stop)
 
     def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
         # pickle and deepcopy make arrays writeable, and numba would compile each kernel again for those.

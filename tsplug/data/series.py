@@ -136,6 +136,11 @@ def _steps_between(known: Timeline, other: Timeline) -> int | None:
             f"The new series has the times {' and '.join(map(spell, times))}, which are not on the fit's step "
             f"({own}). Resample it, or pass y.to_numpy()."
         )
+    if other.length > 2 and other.grid.frequency != known.grid.frequency and known.grid.dates(0, 1) is not None:
+        raise InputError(
+            f"The times of the new series have the frequency {other.grid.frequency:g}, and those of the fit "
+            f"{known.grid.frequency:g}. Keep to the days and hours of the fit, or fit the model again."
+        )
     if other.length == 1:
         other.grid = known.grid.moved(int(steps[0]))
     return int(steps[0])

@@ -15,7 +15,6 @@ import numpy as np
 
 from tsplug.contract.abilities import Abilities
 from tsplug.contract.batch import Batch
-from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array, Future, History
 from tsplug.contract.panel import Indices, Panel
 from tsplug.contract.prediction import Prediction
@@ -23,10 +22,10 @@ from tsplug.contract.prediction import Prediction
 CYCLES_TO_FILL_FROM = 4
 
 
-def needs_alignment(model: Forecaster, history: History) -> bool:
+def needs_alignment(history: History, can: Abilities) -> bool:
     """A season that the user counts in rows, such as 252 trading days, is not tied to the calendar."""
     calendar: Any = history.calendar
-    if calendar is None or calendar.regular is None or not (can := model.can()).seasonal:
+    if calendar is None or calendar.regular is None or not can.seasonal:
         return False
     used = (can.period,) if can.period else history.periods
     return not set(map(int, used)).isdisjoint(map(int, calendar.periods))
@@ -40,7 +39,7 @@ class Alignment:
     places: Indices
 
     @classmethod
-    def of(cls, model: Forecaster, history: History, origin: int, h: int = 0) -> Alignment:
+    def of(cls, history: History, origin: int, can: Abilities, h: int = 0) -> Alignment:
         """Training started at the offset `origin`."""
         calendar: Any = history.calendar
         steps = history.first_step + np.append(origin - history.offset, np.arange(max(1, len(history) + h)))
@@ -51,7 +50,7 @@ class Alignment:
             sources, absent = _sources(own)
             values, xreg = values[sources], xreg[sources]
             values[absent] = np.nan
-            _fill(values, _to_fill(model.can(), history, absent), int(calendar.frequency))
+            _fill(values, _to_fill(history, absent, can), int(calendar.frequency))
             values.flags.writeable = xreg.flags.writeable = False
         own_seasons = history.frequency == calendar.frequency
         start = (
@@ -88,25 +87,25 @@ class Alignment:
         return detail[self.places.clip(0)] if by_row else detail
 
 
-def aligned_training(model: Forecaster, history: History) -> Alignment:
-    alignment = Alignment.of(model, history, history.offset)
-    alignment.history.horizon = _horizon(model, history)
+def aligned_training(history: History, can: Abilities) -> Alignment:
+    alignment = Alignment.of(history, history.offset, can)
+    alignment.history.horizon = _horizon(history, can)
     return alignment
 
 
-def aligned_future(model: Forecaster, history: History, origin: int, future: Future) -> tuple[History, Future, Indices]:
+def aligned_future(history: History, future: Future, can: Abilities, origin: int) -> tuple[History, Future, Indices]:
     """What to ask of the model, and which of its steps ahead are the user's."""
-    alignment = Alignment.of(model, history, origin, future.h)
+    alignment = Alignment.of(history, origin, can, future.h)
     (known,), (steps,) = alignment.after(np.array([len(history)]), future.h)
     sources, _ = _sources(steps)
     return alignment.history.rows(0, int(known)), Future(len(sources), future.xreg[sources], future.levels), steps
 
 
-def aligned_batch(model: Forecaster, batch: Batch, origin: int, h: int) -> tuple[Batch, Indices] | None:
+def aligned_batch(batch: Batch, h: int, can: Abilities, origin: int) -> tuple[Batch, Indices] | None:
     """The batch on regular grids, and each history's steps to its next `h` times; None if it is on them already."""
     panel = batch.panel
     calendars = {} if panel.calendars is None else {id(each): each for each in panel.calendars.tolist()}
-    needy = {key for key, each in calendars.items() if needs_alignment(model, replace(panel.rows, calendar=each))}
+    needy = {key for key, each in calendars.items() if needs_alignment(replace(panel.rows, calendar=each), can)}
     if not (needy and len(batch)):
         return None
     numbers, series = np.unique(batch.series, return_inverse=True)
@@ -117,8 +116,8 @@ def aligned_batch(model: Forecaster, batch: Batch, origin: int, h: int) -> tuple
         history.offset = batch.offset
         if (key := id(history.calendar)) in needy:
             if not h and key not in horizons:
-                horizons[key] = _horizon(model, history)
-            alignment = Alignment.of(model, history, origin, h)
+                horizons[key] = _horizon(history, can)
+            alignment = Alignment.of(history, origin, can, h)
             origins[members], steps[members] = alignment.after(origins[members], h)
             firsts[members] = alignment.places[firsts[members]].clip(0, origins[members])
             history = alignment.history
@@ -151,7 +150,7 @@ def _sources(places: Indices) -> tuple[Indices, Any]:
     return sources, places[sources] != rows
 
 
-def _to_fill(can: Abilities, history: History, absent: Any) -> Any:
+def _to_fill(history: History, absent: Any, can: Abilities) -> Any:
     """Every gap for a model that needs it; else the seasons that never have a value, as a short Saturday leaves."""
     if can.needs_recent_values or not can.missing:
         return absent
@@ -159,9 +158,9 @@ def _to_fill(can: Abilities, history: History, absent: Any) -> Any:
     return (np.bincount(seasons, ~absent) == 0)[seasons]
 
 
-def _horizon(model: Forecaster, history: History) -> int | None:
+def _horizon(history: History, can: Abilities) -> int | None:
     """The most regular steps that the horizon spans from any origin, up to a year past the rows."""
-    h, can = history.horizon, model.can()
+    h = history.horizon
     if h is None or not (can.needs_horizon or can.needs_recent_values):
         return h
     calendar: Any = history.calendar

@@ -56,7 +56,7 @@ class Trained:
         registry.require_engine(model)
         refuse_misuse(model, history)
         gate.refuse_unobserved(history)
-        alignment = aligned_training(model, history) if needs_alignment(model, history) else None
+        alignment = aligned_training(history, model.can()) if _is_uneven(history, model) else None
         history = history if alignment is None else alignment.history
         scale = Scale.of(model, history)
         trained = cls(
@@ -72,7 +72,7 @@ class Trained:
     def of_many(cls, model: Forecaster, batch: Batch) -> Trained:
         """One training on all the histories, of a pooled or vectorized model. The summary describes the first."""
         registry.require_engine(model)
-        if aligned := aligned_batch(model, batch, 0, 0):
+        if aligned := aligned_batch(batch, 0, model.can(), 0):
             batch = aligned[0]
         first = batch[0]
         trained = cls(model, None, model.target_columns(first.columns), Scale.of_many(model, first), 0, first)
@@ -109,8 +109,8 @@ class Trained:
 
     def predict(self, history: History, future: Future) -> Prediction:
         """Forecast from the end of `history`."""
-        if needs_alignment(self.model, history):
-            history, future, steps = aligned_future(self.model, history, self.origin, future)
+        if _is_uneven(history, self.model):
+            history, future, steps = aligned_future(history, future, self.model.can(), self.origin)
             return at_steps(self.predict(history, future), steps)
         h, _, levels = future
         asked = self._future_as_seen(history, future, self.scale.levels_to_ask(levels))
@@ -123,7 +123,7 @@ class Trained:
 
         A forecast that the model cannot make, for want of history or of a regressor's value, is NaN.
         """
-        if aligned := aligned_batch(self.model, batch, self.origin, h):
+        if aligned := aligned_batch(batch, h, self.model.can(), self.origin):
             batch, steps = aligned
             return at_steps(self.predict_batch(batch, int(steps.max()) + 1, levels), steps)
         raw = self._predict_seen(self._batch_as_seen(batch), h, self.scale.levels_to_ask(levels))
@@ -152,8 +152,8 @@ class Trained:
 
         None if the model cannot go step by step: its inputs are not all forecast, or its steps are learned apart.
         """
-        if needs_alignment(self.model, history):
-            history, future, steps = aligned_future(self.model, history, self.origin, future)
+        if _is_uneven(history, self.model):
+            history, future, steps = aligned_future(history, future, self.model.can(), self.origin)
             paths = self.simulate(history, future, spread_over(innovations, steps))
             return None if paths is None else paths[:, steps]
         seen, future = self._as_seen(history), self._future_as_seen(history, future, ())
@@ -223,8 +223,8 @@ class Trained:
         return Prediction.joined(parts, [(1, *shape)] * len(parts)) if parts else Prediction(np.empty((0, *shape)))
 
     def _one_step(self, history: History) -> tuple[Array, Array, Array | float | None]:
-        if needs_alignment(self.model, history):
-            alignment = Alignment.of(self.model, history, self.origin)
+        if _is_uneven(history, self.model):
+            alignment = Alignment.of(history, self.origin, self.model.can())
             fitted, residuals, sd = self._one_step(alignment.history)
             return *alignment.at_own_rows(fitted, residuals, self.actual(history), self.actual(alignment.history)), sd
         seen, shape = self._as_seen(history), (len(history), len(self.targets))
@@ -259,6 +259,11 @@ class Trained:
         if self.scale.power is not None:
             prediction = self.scale.backward_prediction(prediction, asked)
         return prediction if levels else Prediction(prediction.mean, prediction.sd)
+
+
+def _is_uneven(history: History, model: Forecaster) -> bool:
+    # The calendar is asked first, since it nearly always settles the matter and `can` may take microseconds.
+    return bool(history.calendar and history.calendar.regular) and needs_alignment(history, model.can())
 
 
 def root_mean_square(values: Array) -> Array:

@@ -251,7 +251,7 @@ class WorkdayGrid(DateGrid):
         return np.where(np.is_busday(days, busdaycal=calendar), counts, np.nan)
 
     @cached_property
-    def regular(self) -> Grid | None:  # type: ignore[override]
+    def regular(self) -> Grid | None:
         return replace(self, holidays=()) if self.holidays else None
 
     def regular_steps(self, steps: Steps) -> Steps:
@@ -291,7 +291,7 @@ class ClockGrid(Grid):
         return (times - self.first) / self.step
 
     @cached_property
-    def regular(self) -> Grid | None:  # type: ignore[override]
+    def regular(self) -> Grid | None:
         if self.zone is None or self.zone.utcoffset(None) is not None or not MINUTE <= self.step <= 60 * MINUTE:
             return None
         return replace(self, first=wall_clock(self.span(0, 1))[0], zone=None)  # type: ignore[arg-type]

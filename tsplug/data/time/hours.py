@@ -45,7 +45,7 @@ class HoursGrid(DateGrid):
         return np.where(self.days(steps) + self._times_of_day(steps) == wall, steps, np.nan)
 
     @cached_property
-    def regular(self) -> Grid | None:  # type: ignore[override]
+    def regular(self) -> Grid | None:
         week = tuple("1" * len(day) if "1" in day else day for day in self.week)
         return replace(self, week=week, holidays=()) if self.holidays or week != self.week else None
 
@@ -113,7 +113,7 @@ def infer_hours(wall: NDArray[np.datetime64], zone: Any, step: np.timedelta64, o
     rare = (rows.sum(axis=0) < 2) | (2 * rows < chances).all(axis=0, where=chances > 0)
     if (rare & ((times - times[rare.argmin()]) * SECOND % step != 0 * SECOND)).any():
         return None  # a stray row, which the caller reports
-    unused = np.arange(max(len(times), DAY // step)) >= len(times)
+    unused = np.arange(max(len(times), int(DAY // step))) >= len(times)
     nights = _closed(unused, np.full(len(unused), len(dates) - 1), 1 - len(wall) / chances.sum())
     short_days = _closed(rows == 0, chances, missed)
     days_off = _days_off(dates)

@@ -46,7 +46,7 @@ def infer_grid(index: pd.Index) -> Grid:
     if isinstance(index, pd.PeriodIndex):
         return _period_grid(index)
     if isinstance(index, pd.TimedeltaIndex):
-        lengths = index.values if index.freq is None else (index[:1].append(index[:1] + index.freq)).values
+        lengths = index.values if index.freq is None else pd.timedelta_range(index[0], None, 2, index.freq).as_unit(index.unit).values
         return _clock_grid(lengths, None, index.values[0])
     times = index.to_numpy()
     if times.dtype.kind == "f":
@@ -103,6 +103,8 @@ def _period_grid(index: Any) -> Grid:
 
 def _offset_grid(index: pd.DatetimeIndex, offset: Any) -> Grid:
     """The grid that continues the index as pandas does. Ours are vectorised, so they come before pandas' own steps."""
+    if type(offset) is pd.DateOffset and not offset.kwds:
+        offset = pd.offsets.Day(offset.n)
     kind, zone = type(offset).__name__, index.tz
     if kind in PLAIN_OFFSETS or isinstance(offset, pd.offsets.Tick):
         grid = _date_grid(index if len(index) >= 16 else _continued(index, offset, 16))
