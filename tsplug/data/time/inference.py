@@ -46,7 +46,11 @@ def infer_grid(index: pd.Index) -> Grid:
     if isinstance(index, pd.PeriodIndex):
         return _period_grid(index)
     if isinstance(index, pd.TimedeltaIndex):
-        lengths = index.values if index.freq is None else pd.timedelta_range(index[0], None, 2, index.freq).as_unit(index.unit).values
+        lengths = (
+            index.values
+            if index.freq is None
+            else pd.timedelta_range(index[0], None, 2, index.freq).as_unit(index.unit).values
+        )
         return _clock_grid(lengths, None, index.values[0])
     times = index.to_numpy()
     if times.dtype.kind == "f":
