@@ -71,7 +71,7 @@ def estimate(spec: ArimaSpec, orders: ArimaOrders, names: list[str], y: Array, d
     if scale and free.any():
         scaled, regressors = (y - design @ slopes) / scale, design[:, wanted] @ basis
         if spec.method == "CSS":
-            has_regressors = wanted[len(spec.constants) :].any()
+            has_regressors = any(wanted[len(spec.constants) :])
             found = _by_least_squares(orders, scaled, regressors, arma, free[:count], has_regressors)
         else:
             found = _by_likelihood(orders, scaled, regressors, arma, free[:count], spec.transform_pars)

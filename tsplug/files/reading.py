@@ -147,7 +147,7 @@ def _holds_values(column: pa.Array) -> bool:
     return is_plain(column) or (holds_numbers(column) and not holds_dates(column))
 
 
-def _labels(table: Table, at: int) -> pd.Categorical:
+def _labels(table: Table, at: int) -> Any:
     """The names of the series, which stay text, in their natural order."""
     cells = table.columns[at].cast(pa.string())
     if not (present := filled(cells)).all():

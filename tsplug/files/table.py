@@ -44,7 +44,7 @@ class Table:
     @classmethod
     def of_frame(cls, frame: pd.DataFrame, index: pd.Index | None = None) -> Table:
         columns = [_typed(column) for _, column in frame.items()]
-        factors = tuple(np.flatnonzero(frame.dtypes == "category"))
+        factors = tuple(np.flatnonzero(frame.dtypes == "category").tolist())
         return cls([str(name) for name in frame.columns], columns, np.arange(1, len(frame) + 1), None, index, factors)
 
     def __len__(self) -> int:
