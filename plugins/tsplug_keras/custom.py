@@ -42,10 +42,6 @@ class Custom(Network):
         """Only the fits of this one description share a graph, since a user's code may depend on anything."""
         return uuid4()
 
-    @property
-    def is_built_in(self) -> bool:
-        return False
-
     def build(self, shapes: Shapes) -> Any:
         from tsplug_keras.engine import keras
 
@@ -103,7 +99,8 @@ class Custom(Network):
 
         vars(self).update(state)
         if not callable(self.network):
-            network = storage.deserialize(*self.network, compile=True)
+            data, objects = self.network
+            network = storage.deserialize(data, objects, compile=True)
             vars(self)["network"] = _with_flags(network, vars(self).pop("trainable", ()))
 
     @property

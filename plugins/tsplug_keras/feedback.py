@@ -54,6 +54,9 @@ class Feedback(Network):
             steps.append(predict(keras.ops.concatenate([fed, given[:, row : row + 1, targets:]], -1)))
         return keras.Model(given, keras.ops.stack(steps, 1), name="network")
 
+    def is_plain(self, model: Any) -> bool:
+        return True
+
     @abstractmethod
     def next_row(self, shapes: Shapes, horizon: int) -> Any:
         """A function from the rows that are new, which at first are the whole window, to the next row's targets."""

@@ -109,16 +109,17 @@ class Network(WindowedForecaster):
         from tsplug_keras.engine import keras, seeded
         from tsplug_keras.trainers import FlatTrainer, KerasTrainer
 
-        single_precision = keras.config.dtype_policy().name == keras.config.floatx() == "float32"
-        if self.is_built_in and single_precision and not callable(self.loss):
+        precisions = {keras.config.floatx(), *(layer.dtype_policy.name for layer in graph.model.layers)}
+        if precisions == {"float32"} and not callable(self.loss) and self.is_plain(graph.model):
             return FlatTrainer(graph, config)
         with seeded(self.seed):
             return KerasTrainer(graph, config, self.build(graph.shapes))
 
-    @property
-    def is_built_in(self) -> bool:
-        """Whether tsplug chose every layer."""
-        return type(self).__module__.startswith(f"{__package__}.")
+    def is_plain(self, model: Any) -> bool:
+        """Whether the model that `build` made may be trained as one vector, on padded batches."""
+        from tsplug_keras.inspection import is_plain_stack
+
+        return is_plain_stack(model)
 
     def teach(self, training: Samples, validation: Samples) -> TrainedNetwork:
         from tsplug_keras.engine import seeded

@@ -15,7 +15,7 @@ from tsplug import Array
 from tsplug_keras.engine import KERAS_LOCK, keras, tf
 from tsplug_keras.inspection import is_linear, layers_of
 from tsplug_keras.settings import MAX_UNROLLED_STEPS, Shapes, TrainerConfig
-from tsplug_keras.tracing import Traced
+from tsplug_keras.tracing import Traced, free_kernels
 
 if TYPE_CHECKING:
     from tsplug_keras.trainers import Trainer
@@ -54,6 +54,7 @@ def graph_for(key: Hashable, model: Any, shapes: Shapes) -> Graph:
         _cache[key, shapes] = graph
         if len(_cache) > MAX_CACHED_GRAPHS:
             _cache.popitem(last=False)
+            free_kernels()
         return graph
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from tsplug import Array, Learner, LinearLearner
 from tsplug_keras import storage
-from tsplug_keras.engine import keras
+from tsplug_keras.engine import KERAS_LOCK, keras
 from tsplug_keras.graphs import Graph, Weights, graph_for
 from tsplug_keras.inspection import all_layers, fingerprint, layers_of
 from tsplug_keras.settings import Shapes
@@ -70,7 +70,8 @@ class TrainedNetwork(Learner):
     def of(cls, model: Any, shapes: Any, curves: Array, kept_epoch: int) -> TrainedNetwork:
         """From a loaded model. The models of one direct fit come to share a graph again."""
         weights = Weights.of(model)
-        key = json.dumps(model.get_config(), default=str), tuple(map(type, all_layers(model))), fingerprint(model)
+        with KERAS_LOCK:
+            key = json.dumps(model.get_config(), default=str), tuple(map(type, all_layers(model))), fingerprint(model)
         return cls(graph_for(key, model, Shapes(*shapes)), weights, curves, kept_epoch)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -16,6 +16,17 @@ _config = tf.compat.v1.ConfigProto()
 _config.graph_options.rewrite_options.disable_meta_optimizer = True
 AS_TRACED = _config.SerializeToString()
 
+UNSET_SEED = 87654321  # what TensorFlow reports while it has no global seed
+
+
+def free_kernels() -> None:
+    """Free what dropped functions left in TensorFlow's kernel cache, a few megabytes each.
+
+    Setting the global seed is the one public call that empties it, so a user's seed leaves it as it is.
+    """
+    if tf.compat.v1.get_seed(1)[0] == UNSET_SEED:
+        tf.random.set_seed(None)
+
 
 class Traced:
     """A function of tensors, traced on first use, and run on arrays in the calling thread."""

@@ -50,7 +50,7 @@ class Trainer(ABC):
 
 
 class FlatTrainer(Trainer):
-    """For the built-in networks and losses, which treat each sample by itself and change no other state.
+    """For plain networks and named losses, which treat each sample by itself and change no other state.
 
     One update a step moves all the weights as one vector, and a short batch is padded, so that every shape is static.
     """

@@ -105,6 +105,21 @@ def test_statistics_penalties_constraints_dropout_and_an_unused_weight():
 
 
 @pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"kernel_regularizer": "l2"},
+        {"activity_regularizer": "l1"},
+        {"bias_constraint": "non_neg"},
+        {"activation": lambda values: values - ops.mean(values, axis=0)},
+    ],
+    ids=lambda options: next(iter(options), "plain"),
+)
+def test_one_option_of_an_otherwise_plain_stack(options):
+    assert_trains_as_fit_does(custom(lambda *shapes: stack(layers.Dense(3, **options)), **SGD))
+
+
+@pytest.mark.parametrize(
     "loss", [rmse, keras.losses.MeanSquaredError(reduction="sum"), keras.losses.Huber(0.1, reduction=None)]
 )
 def test_a_loss_is_reduced_as_it_says(loss):

@@ -150,6 +150,19 @@ def test_refits_and_direct_models_trace_nothing_new():
     assert live_graphs() <= before
 
 
+def test_dropping_a_graph_leaves_a_users_random_stream_alone(monkeypatch):
+    monkeypatch.setattr(graphs, "MAX_CACHED_GRAPHS", 0)
+    try:
+        tf.random.set_seed(5)
+        expected = [float(tf.random.uniform(())) for _ in range(2)]
+        tf.random.set_seed(5)
+        first = float(tf.random.uniform(()))
+        dense().fit(y)
+        assert [first, float(tf.random.uniform(()))] == expected
+    finally:
+        tf.random.set_seed(None)
+
+
 def test_graphs_that_are_dropped_are_freed(monkeypatch):
     monkeypatch.setattr(graphs, "MAX_CACHED_GRAPHS", 1)
     monkeypatch.setattr(graphs, "_cache", type(graphs._cache)())
