@@ -4,6 +4,7 @@ The seasons are absorbed by centring within each one (Frisch and Waugh 1933), so
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,6 +29,7 @@ from tsplug_native.sampling import fraction_notes, student_intervals, with_estim
 
 INTERCEPT = "(Intercept)"
 LARGEST = 1e150
+MOST_SEASONS_IN_VCOV = 400  # the matrix grows with their square
 COLLINEAR = 1e-7  # R's tolerance, here on centred columns
 ROUNDING = 1e-13  # what centring leaves of a constant column, relative to its size
 
@@ -134,10 +136,11 @@ class Tslm(BoxCoxOption, Forecaster):
 
         # R's first season is the intercept, and the others are contrasts with it.
         later = np.arange(period) > 0
-        contrast_variance = 1 / state.counts + later / state.counts[0]
-        contrast_variance += state.leverage(state.x_means - np.outer(later, state.x_means[0]))
+        through_slopes = np.vstack([(np.outer(later, state.x_means[0]) - state.x_means) @ state.root, state.root])
+        variances = (through_slopes**2).sum(axis=1)
+        variances[:period] += 1 / state.counts + later / state.counts[0]
         values = np.concatenate([levels - later * levels[0], state.slopes])
-        errors = np.sqrt(state.sigma2 * np.concatenate([contrast_variance, (state.root**2).sum(axis=1)]))
+        errors = np.sqrt(state.sigma2 * variances)
         estimated = _season_names(period) + kept
         coef, se = (
             dict(zip(estimated, values.tolist(), strict=True)),
@@ -166,6 +169,8 @@ class Tslm(BoxCoxOption, Forecaster):
             deviance + size * math.log(rows),
             self.notes(state, history),
             details={"contributions": contributions},
+            vcov=_covariance(state, through_slopes, estimated, order) if period <= MOST_SEASONS_IN_VCOV else None,
+            residual_df=state.degrees_of_freedom,
         )
 
     def _own_trend(self, history: History) -> bool:
@@ -191,6 +196,18 @@ class Tslm(BoxCoxOption, Forecaster):
 
 def _season_names(period: int) -> list[str]:
     return [INTERCEPT] + [f"season{season}" for season in range(2, period + 1)]
+
+
+def _covariance(state: Regression, through_slopes: Array, estimated: list[str], order: Iterable[str]) -> Array:
+    """Of the coefficients in `order`; NaN for one that was left out."""
+    period, covariance = len(state.counts), through_slopes @ through_slopes.T
+    later = np.arange(period) > 0
+    of_first_season = np.where(later, -1, 1)
+    covariance[:period, :period] += np.diag(later / state.counts)
+    covariance[:period, :period] += np.outer(of_first_season, of_first_season) / state.counts[0]
+    places = {name: place for place, name in enumerate(estimated)}
+    rows = [places.get(name, -1) for name in order]
+    return state.sigma2 * np.pad(covariance, (0, 1), constant_values=np.nan)[np.ix_(rows, rows)]
 
 
 def _trend(history: History, rows: np.ndarray) -> Array:

@@ -53,3 +53,12 @@ def test_a_member_without_intervals_leaves_them_to_calibration():
     assert_allclose(forecast.mean, (Y.mean() + Y.iloc[-1]) / 2)
     assert forecast.prediction.lower is None
     assert (forecast.lower[80] < forecast.upper[80]).all()
+
+
+@pytest.mark.live_r
+def test_tslm_has_the_covariance_and_confidence_intervals_of_r():
+    belts = tsplug.dataset("Seatbelts").iloc[3:]
+    xreg = belts[["PetrolPrice", "law"]].assign(again=belts["law"] * 2)
+    ours, theirs = (tsplug.model(name).fit(belts["drivers"], xreg=xreg) for name in ("tslm", "r.tslm"))
+    assert_allclose(ours.vcov, theirs.vcov, rtol=1e-7, atol=1e-9)
+    assert_allclose(ours.confint(), theirs.confint(), rtol=1e-7)

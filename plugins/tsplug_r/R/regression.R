@@ -10,6 +10,7 @@ report_tslm <- function(fit, regressors) {
   size <- attr(loglik, "df")
   report_with(
     fit, coef = setNames(coef(fit), terms), se = setNames(sqrt(diag(vcov(fit))), terms), sigma2 = sigma(fit)^2,
+    vcov = unname(vcov(fit)), residual_df = df.residual(fit),
     loglik = c(loglik), aic = AIC(fit), aicc = AIC(fit) + 2 * size * (size + 1) / (nobs(fit) - size - 1), bic = BIC(fit)
   )
 }
