@@ -82,17 +82,6 @@ def horizon_of(xreg: Any, history: History, timeline: Timeline) -> int | None:
     return max(1, int(ahead.sum()))
 
 
-def future_regressors(xreg: Any, timeline: Timeline, names: tuple[str, ...], h: int) -> Array:
-    return regressors_ahead(
-        xreg, History(np.empty((0, 1)), np.full((1, len(names)), np.nan), xreg_names=names), timeline, h
-    )
-
-
-def steps_covered(xreg: Any, timeline: Timeline) -> int | None:
-    names = () if xreg is None else factors.names_of(_in_order(xreg, None)[1])
-    return horizon_of(xreg, History(np.empty((0, 1)), np.full((1, len(names)), np.nan), xreg_names=names), timeline)
-
-
 def coded(numbered: Numbered, names: tuple[str, ...], timeline: Timeline, first: int = 0) -> Array:
     """The read-only columns `names`, of rows from the step `first` on. A level that `names` lack is refused."""
     if unseen := numbered.unseen(names):
