@@ -158,3 +158,9 @@ def test_actual_values_are_not_paired_by_chance():
     with pytest.raises(InputError, match="shape"):
         tsplug.accuracy(pd.Series([1.0, 2]), pd.Series([5.0, 1, 2]))
     assert tsplug.accuracy(TRUTH[30:], TRUTH.to_frame()[::-1])["RMSE"].item() == 0
+
+
+def test_a_dict_of_lists_has_no_times_and_goes_by_position():
+    x = np.arange(1.0, 21)
+    fit = tsplug.model("tslm", trend=False).fit(2 * x + np.sin(x) / 100, {"x": x})
+    assert fit.forecast(3, xreg={"x": [1, 2, 3]}).mean.tolist() == pytest.approx([2, 4, 6], abs=0.02)

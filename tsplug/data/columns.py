@@ -51,20 +51,25 @@ def holds_only_numbers(data: Any) -> bool:
     return all(getattr(kind, "kind", "O") in "fiub" for kind in kinds)
 
 
-def as_frame(data: Any, role: str, names: tuple[str, ...] | None = None) -> tuple[pd.DataFrame, bool]:
-    """`data` with each column in its own type, and whether the index is the user's. Unnamed columns take `names`."""
+def as_frame(data: Any, role: str, names: tuple[str, ...] | None = None) -> pd.DataFrame:
+    """`data` with each column in its own type. Unnamed columns take `names`."""
     if isinstance(data, pd.DataFrame | Mapping):
-        return _frame_of(data, role) if isinstance(data, Mapping) else data, True
-    indexed = isinstance(data, pd.Series)
-    table = data if indexed or isinstance(data, pd.Categorical | pd.Index) else _array_of(data, role)
+        return _frame_of(data, role) if isinstance(data, Mapping) else data
+    table = data if isinstance(data, pd.Series | pd.Categorical | pd.Index) else _array_of(data, role)
     if table.ndim not in (1, 2):
         raise _not_a_table(data, table.ndim, role)
     frame = pd.DataFrame(pd.Series(table) if table.ndim == 1 else table)
     if getattr(data, "name", None) is not None:
-        return frame, indexed
+        return frame
     if names and len(names) != frame.shape[1]:
         raise unnamed_columns(role, frame.shape[1], names)
-    return frame.set_axis(list(names or _default_names(role, frame.shape[1])), axis=1), indexed
+    return frame.set_axis(list(names or _default_names(role, frame.shape[1])), axis=1)
+
+
+def has_index(data: Any) -> bool:
+    """Whether the rows' labels are the user's own. A dict of lists has none."""
+    parts = data.values() if isinstance(data, Mapping) else [data]
+    return any(isinstance(each, pd.Series | pd.DataFrame) for each in parts)
 
 
 def as_rows(data: Any, names: tuple[Hashable, ...]) -> Any:

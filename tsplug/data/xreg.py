@@ -8,7 +8,7 @@ import numpy as np
 
 from tsplug.contract.history import Array, History
 from tsplug.data import factors
-from tsplug.data.columns import Columns, as_columns, as_frame, as_rows, holds_only_numbers, unnamed_columns
+from tsplug.data.columns import Columns, as_columns, as_frame, as_rows, has_index, holds_only_numbers, unnamed_columns
 from tsplug.data.factors import Design, Numbered, terms_of
 from tsplug.data.matching import counts_from_zero, restates, starts_with, steps_of, time_at
 from tsplug.data.time.grids import Steps
@@ -99,12 +99,13 @@ def _in_order(xreg: Any, names: tuple[str, ...] | None) -> tuple[Columns, dict[s
     xreg = as_rows(xreg, wanted or ())
     found: dict[str, factors.Levels | None] = {}
     if isinstance(names, Design) or not holds_only_numbers(xreg):
-        frame, indexed = as_frame(xreg, "xreg", wanted)
+        frame = as_frame(xreg, "xreg", wanted)
         frame, found = factors.with_level_numbers(frame, names if wanted else None)
         columns = as_columns(frame, "xreg")
-        columns = columns if indexed else columns._replace(index=None)
     else:
         columns = as_columns(xreg, "xreg")
+    if not has_index(xreg):
+        columns = columns._replace(index=None)
     given = tuple(map(str, columns.names))
     if len(set(given)) < len(given):
         raise InputError(f"The regressors {_listed(given)} repeat a name. Give each its own.")
