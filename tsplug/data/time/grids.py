@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ MINUTE = np.timedelta64(60, "s")
 MONTH = np.timedelta64(1, "M")
 A_MONDAY = np.datetime64("1970-01-05")
 DAYS_IN_A_YEAR = 365.25
+BLOCK = 1024  # steps that are converted to the local clock together
 MONDAY_TO_FRIDAY = "1111100"
 LAST_NANOSECOND_DAY = np.datetime64("2262-04-10")  # later dates need a coarser unit
 
@@ -299,10 +300,17 @@ class ClockGrid(Grid):
     def regular_steps(self, steps: Steps) -> Steps:
         if self.regular is None:
             return steps
-        return self.regular.locate(self.labels(steps)).round().astype(np.int64)
+        first, stop = steps.min(initial=0) // BLOCK * BLOCK, (steps.max(initial=0) // BLOCK + 1) * BLOCK
+        return _steps_on_the_local_clock(self, first, stop)[steps - first]
 
     def _steps_in_a_week(self) -> float:
         return float(7 * DAY / self.step)
+
+
+@lru_cache(maxsize=4)
+def _steps_on_the_local_clock(grid: Any, first: int, stop: int) -> Steps:
+    """Every fold and every series asks for much the same steps, and pandas takes longer over them than a small fit."""
+    return grid.regular.locate(grid.span(first, stop)).round().astype(np.int64)
 
 
 def _day_of(months: Any, day: Any) -> NDArray[np.datetime64]:
