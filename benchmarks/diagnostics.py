@@ -83,18 +83,22 @@ def diagnostics(n: int, period: int, repeats: int) -> None:
         ),
         "ndiffs": (lambda: ours.ndiffs(y), {"coreforecast": lambda: num_diffs(y, 2)}, "forecast::ndiffs(y)"),
         "nsdiffs": (
-            lambda: ours.nsdiffs(y, period),
+            lambda: ours.nsdiffs(y, frequency=period),
             {"coreforecast": lambda: num_seas_diffs(y, period)},
             "forecast::nsdiffs(y)",
         ),
-        "stl": (lambda: ours.stl(y, period, 11), {"statsmodels": partial(stl_with_jumps, y, period)}, "stl(y, 11)"),
+        "stl": (
+            lambda: ours.stl(y, 11, frequency=period),
+            {"statsmodels": partial(stl_with_jumps, y, period)},
+            "stl(y, 11)",
+        ),
         "stl, robust": (
-            lambda: ours.stl(y, period, 11, robust=True),
+            lambda: ours.stl(y, 11, frequency=period, robust=True),
             {"statsmodels": partial(stl_with_jumps, y, period, 1, 15)},
             "stl(y, 11, robust=TRUE)",
         ),
         "decompose": (
-            lambda: ours.decompose(y, period),
+            lambda: ours.decompose(y, frequency=period),
             {"statsmodels": lambda: sm.seasonal_decompose(y, period=period)},
             "decompose(y)",
         ),
@@ -180,7 +184,7 @@ def parity() -> None:
     for _, y, frequency, _ in harness.m3():
         fit = tsplug.model("statsmodels.autoreg").fit(y)
         found = [ours.ndiffs(y, test=test) for test in ("kpss", "adf", "pp")]
-        found += [ours.nsdiffs(y, frequency, test=test) if frequency > 1 else 0 for test in ("seas", "ocsb")]
+        found += [ours.nsdiffs(y, test, frequency=frequency) if frequency > 1 else 0 for test in ("seas", "ocsb")]
         same.append(np.equal([*found, fit.order], tsplug_r.call(in_r, y=Ts(y, frequency))))
         shortened.append(bool(fit.notes))
     agreement = pd.DataFrame(same, columns=names)

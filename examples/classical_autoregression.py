@@ -44,7 +44,7 @@ def explore(name, train, test, season, kind):
     save(f"{name}_lags")
     plots.correlogram(train, 2 * season)
     save(f"{name}_correlogram")
-    diagnostics.decompose(train, season, kind).plot()
+    diagnostics.decompose(train, kind, frequency=season).plot()
     save(f"{name}_decomposition")
 
     changes = LagPolynomial.difference().apply(train)

@@ -15,6 +15,7 @@ import pandas as pd
 from tsplug import checks
 from tsplug.contract.history import Array
 from tsplug.data.series import checked
+from tsplug.data.time.days import Spans, public_holidays, spans_of
 from tsplug.data.time.timeline import Timeline
 from tsplug.errors import InputError
 
@@ -51,6 +52,8 @@ def fourier(
         for each, order in zip(periods, orders, strict=True)
     ]
     steps, index = _rows(timeline, h, past, 2 * sum(orders))
+    if not {int(each) for each in periods}.isdisjoint(map(int, timeline.grid.periods)):
+        steps = timeline.grid.regular_steps(steps)  # so that holidays and daylight saving do not shift the waves
     values, names = fourier_terms(steps + 1, periods, orders)
     return pd.DataFrame(values, index, names, copy=False)
 
@@ -87,6 +90,43 @@ def calendar(
     return pd.DataFrame(columns, index)
 
 
+def monthdays(y: Any, h: int | None = None, *, past: bool = False) -> pd.DataFrame:
+    """The number of days in each month or quarter, as `forecast::monthdays`."""
+    spans, index = _spans(y, h, past)
+    return pd.DataFrame({"monthdays": (spans.stop - spans.first).astype(float)}, index)
+
+
+def bizdays(y: Any, place: str = "New York", h: int | None = None, *, past: bool = False) -> pd.DataFrame:
+    """The number of days from Monday to Friday in each row that are no holiday in `place`, as `forecast::bizdays`."""
+    spans, index = _spans(y, h, past)
+    days = np.busday_count(*spans, holidays=public_holidays(place, spans.years))
+    return pd.DataFrame({"bizdays": days.astype(float)}, index)
+
+
+def holidays(y: Any, place: str, h: int | None = None, *, past: bool = False) -> pd.DataFrame:
+    """The number of public holidays in each row, so 1 or 0 for days and hours.
+
+    `place` is a country ("DE"), a region ("DE-BY") or a market ("NYSE") of the `holidays` package.
+    """
+    spans, index = _spans(y, h, past)
+    return pd.DataFrame({"holidays": spans.count(public_holidays(place, spans.years)).astype(float)}, index)
+
+
+def easter(y: Any, easter_mon: bool = False, h: int | None = None, *, past: bool = False) -> pd.DataFrame:
+    """Each row's share of the days from Good Friday to Easter Sunday or Monday, as `forecast::easter`.
+
+    For days and hours it is 1 on each of those days.
+    """
+    from dateutil.easter import easter as easter_sunday
+
+    spans, index = _spans(y, h, past)
+    offsets = np.arange(-2, 1 + checks.flag("easter_mon", easter_mon))
+    sundays = np.array([easter_sunday(year) for year in spans.years], "M8[D]")
+    days = spans.count(np.add.outer(sundays, offsets).ravel())
+    most = np.minimum((spans.stop - spans.first).astype(int), len(offsets))
+    return pd.DataFrame({"easter": np.round(days / most, 2)}, index)  # R keeps two decimals
+
+
 def fourier_terms(times: np.ndarray, periods: Sequence[float], orders: Sequence[int]) -> tuple[Array, list[str]]:
     """The waves at `times`, and R's names for them. A wave that repeats another, or is zero, is left out."""
     waves: dict[float, tuple[int, float]] = {}
@@ -116,6 +156,12 @@ def _rows(timeline: Timeline, h: int | None, past: bool, columns: int) -> tuple[
         return np.arange(n), timeline.index
     ahead = timeline.labels(n, stop)
     return np.arange(first, stop), ahead if first else timeline.index.append(ahead)
+
+
+def _spans(y: Any, h: int | None, past: bool) -> tuple[Spans, pd.Index]:
+    timeline = checked(y)[1]
+    steps, index = _rows(timeline, h, past, 1)
+    return spans_of(timeline.labels(steps[0], steps[-1] + 1), timeline.labels(0, 14)), index
 
 
 def _fields_for(timeline: Timeline) -> list[str]:

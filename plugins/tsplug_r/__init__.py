@@ -10,7 +10,7 @@ from tsplug_r.forecaster import BoxCoxInR, RForecaster
 from tsplug_r.others import RArfima, RCroston, RNnetar
 from tsplug_r.regression import RArOls, RTslm
 from tsplug_r.session import RError, RWarning, call, run_script, seconds, versions
-from tsplug_r.smoothing import REts, RHolt, RHoltWinters, RSes, RStlf, RThetaf
+from tsplug_r.smoothing import REts, RHolt, RHoltWinters, RSes
 from tsplug_r.source import Code, r_call
 from tsplug_r.values import Matrix, Ts
 
@@ -49,8 +49,6 @@ def tsplug_forecasters() -> dict[str, type[Forecaster]]:
         "r.nnetar": RNnetar,
         "r.croston": RCroston,
         "r.arfima": RArfima,
-        "r.thetaf": RThetaf,
-        "r.stlf": RStlf,
         **tbats.MODELS,
         **decomposed.MODELS,
         **classics.MODELS,

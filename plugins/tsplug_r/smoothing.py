@@ -1,14 +1,13 @@
-"""R's `ets`, its presets, and the methods built on it."""
+"""R's `ets` and its presets."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from typing import Any
 
-from tsplug import Abilities, History, checks
+from tsplug import Abilities, History
 from tsplug.specs import EtsSpec, HoltSpec, HoltWintersSpec, SesSpec
-from tsplug_r.arima import ARIMA_WORDS
-from tsplug_r.forecaster import BoxCoxInR, RForecaster
+from tsplug_r.forecaster import RForecaster
 from tsplug_r.source import Code, r_call
 
 ETS_WORDS = ("ets", "A", "M", "N", "TRUE", "FALSE")
@@ -73,48 +72,3 @@ class RHoltWinters(SmoothingInR, HoltWintersSpec):
 
     function = "hw"
     returns_forecast = True
-
-
-@dataclass(frozen=True)
-class RThetaf(BoxCoxInR):
-    """R's thetaf: the Theta method, which is simple exponential smoothing with drift."""
-
-    function = "thetaf"
-    returns_forecast = True
-    update = "update_theta(fit, y, offset)"
-    words = (*ETS_WORDS, "theta_model")
-    report = "report_theta(fit)"
-
-    def forecast_code(self, history: History) -> str:
-        return "fc <- forecast(fit, h = h, level = level)"
-
-
-@dataclass(frozen=True)
-class RStlf(BoxCoxInR):
-    """R's stlf: an STL decomposition, with ETS or ARIMA for the seasonally adjusted series."""
-
-    abilities = Abilities(missing=True, intervals=True, fitted_in_hindsight=True)
-    function = "stlm"
-    update = "update_stlm"
-    words = (*ETS_WORDS, *ARIMA_WORDS, "stlm", "mstl")
-    report = "report_stlm(fit)"
-
-    s_window: int | str | None = None
-    t_window: int | None = None
-    robust: bool = False
-    method: str = "ets"
-    etsmodel: str = "ZZN"
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.s_window not in (None, "periodic"):
-            checks.whole_number("s_window (or 'periodic')", self.s_window, 3)
-        if self.t_window is not None:
-            checks.whole_number("t_window", self.t_window, 3)
-        checks.flag("robust", self.robust)
-        checks.choice("method", self.method, ("ets", "arima"))
-        checks.choice("etsmodel", self.etsmodel, [f"{error}{trend}N" for error in "AMZ" for trend in "NAMZ"])
-
-    def update_code(self, history: History) -> str:
-        windows = {"s_window": self.s_window, "t_window": self.t_window, "robust": self.robust}
-        return f"fit <- {r_call('update_stlm', Code('fit'), Code('y'), Code('offset'), **windows)}"

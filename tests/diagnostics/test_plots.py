@@ -1,5 +1,6 @@
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
@@ -58,3 +59,21 @@ def test_the_residual_panel_of_one_target_among_several():
 
 def test_the_residual_panel_of_an_exact_fit_says_so():
     assert "constant" in plots.residual_panel(tsplug.model("naive").fit(np.ones(20))).axes[0].get_title()
+
+
+def test_several_seasons_have_a_panel_each():
+    panels = diagnostics.mstl(AIR, frequency=(4, 12)).plot().axes
+    assert [ax.get_ylabel() for ax in panels] == ["observed", "trend", "seasonal_4", "seasonal_12", "remainder"]
+
+
+def test_season_plots_put_each_value_under_its_season():
+    ax = plots.season_plot(AIR.iloc[2:])
+    assert [label.get_text() for label in ax.get_xticklabels()][:3] == ["Jan", "Feb", "Mar"]
+    assert_allclose(ax.collections[0].get_segments()[0], np.column_stack([range(2, 12), AIR.iloc[2:12]]))
+    days = pd.Series(np.arange(30.0), pd.date_range("2024-01-03", periods=30))  # from a Wednesday
+    ax = plots.subseries_plot(days)
+    assert ax.get_xticklabels()[2].get_text() == "Wed"
+    assert_allclose(ax.lines[2].get_ydata(), [0, 7, 14, 21, 28])
+    assert ax.collections[0].get_segments()[2][0, 1] == 14
+    with pytest.raises(InputError, match="needs a season"):
+        plots.season_plot(AIR.to_numpy())

@@ -1,5 +1,9 @@
 """What holds for any series, and what is refused."""
 
+import inspect
+import re
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +12,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import tsplug
+from recordings import ROOT
 from tsplug import InputError, diagnostics
 from tsplug.diagnostics import LagPolynomial
 
@@ -30,6 +35,16 @@ IN_UNITS = {
     "stl": lambda y: diagnostics.stl(y, robust=True).to_frame(),
     "decompose": lambda y: diagnostics.decompose(y).to_frame(),
     "interpolate": diagnostics.interpolate,
+    "mstl": lambda y: diagnostics.mstl(y).to_frame(),
+    "clean": diagnostics.clean,
+    "outliers": diagnostics.outliers,
+    "ma": lambda y: diagnostics.ma(y, 4),
+}
+OTHERS = {
+    "findfrequency": diagnostics.findfrequency,
+    "box_cox_lambda": lambda y: [diagnostics.box_cox_lambda(y), diagnostics.box_cox_lambda(y.abs() + 1, "loglik")],
+    "cv": lambda y: diagnostics.cv(tsplug.model("tslm").fit(y)).drop("AICc"),
+    "breusch_godfrey": lambda y: diagnostics.breusch_godfrey(tsplug.model("tslm").fit(y), 1).statistic,
 }
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 polynomials = st.lists(st.integers(-3, 3), min_size=1, max_size=5).map(LagPolynomial)
@@ -51,19 +66,31 @@ def test_a_high_level_does_not_matter():
         assert_allclose(job(AIR + 1e9), job(AIR), rtol=1e-5, atol=1e-7, err_msg=name)
 
 
-@quick
-@given(
-    st.lists(st.sampled_from([0, 0, 1, -1, 2.5, 1e9, np.nan]), min_size=1, max_size=30), st.sampled_from([1, 2, 4, 7])
-)
-def test_any_short_series_gives_a_value_or_a_clear_error(values, frequency):
-    y = tsplug.ts(values, frequency=frequency)
-    for name, job in (UNITLESS | IN_UNITS).items():
-        try:
-            result = np.asarray(job(y), dtype=float)
-        except InputError:
-            continue
-        assert not np.isinf(result).any(), name
-        assert result.ndim or np.isfinite(result), name
+def test_any_short_series_gives_a_value_or_a_clear_error():
+    jobs, answered, random = UNITLESS | IN_UNITS | OTHERS, Counter(), np.random.default_rng(1)
+    for _ in range(60):
+        values = random.choice([0, 1, 0, -1, 2.5, 1e9, np.nan][: random.integers(2, 8)], random.integers(1, 31))
+        y = tsplug.ts(values, frequency=random.choice([1, 2, 4, 7]))
+        for name, job in jobs.items():
+            try:
+                result = np.asarray(job(y), dtype=float)
+            except InputError:
+                continue
+            assert not np.isinf(result).any(), name
+            assert result.ndim or np.isfinite(result), name
+            answered[name] += 1
+    assert {name: answered[name] for name in jobs if answered[name] < 20} == {}
+
+
+def test_arguments_come_in_the_order_that_the_manual_shows():
+    page = (ROOT / "docs" / "diagnostics.md").read_text(encoding="utf-8")
+    shown = re.findall(r"^\| `(\w+)\((.*?)\)` \|", page, re.MULTILINE)
+    assert len(shown) > 20
+    for name, arguments in shown:
+        listed = [each.partition("=")[0] for each in arguments.partition(", *")[0].split(", ")][1:]
+        parameters = list(inspect.signature(getattr(diagnostics, name)).parameters.values())[1:]
+        assert listed == [each.name for each in parameters if each.kind == each.POSITIONAL_OR_KEYWORD][: len(listed)]
+    assert diagnostics.stl(AIR, 13).trend.equals(diagnostics.stl(AIR, s_window=13).trend)
 
 
 def test_the_parts_make_up_the_series_and_keep_its_dates():

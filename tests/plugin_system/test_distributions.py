@@ -1,4 +1,4 @@
-"""A new plugin from `tsplug plugins new`, and the Theta example, installed with pip and then used."""
+"""A new plugin from `tsplug plugins new`, and the example, installed with pip and then used."""
 
 import os
 import shutil
@@ -24,11 +24,11 @@ def tsplug_command(*arguments):
 def folder(tmp_path_factory):
     """Both packages' sources, and under site/ what pip made of them, without the network."""
     folder = tmp_path_factory.mktemp("distributions")
-    shutil.copytree(ROOT / "examples" / "tsplug-theta", folder / "tsplug-theta")
+    shutil.copytree(ROOT / "examples" / "tsplug-structural", folder / "tsplug-structural")
     assert tsplug_command("plugins", "new", "My-Walk", "--folder", folder) == 0
     options = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--target", "site"]
     pip = [sys.executable, "-m", "pip", "--disable-pip-version-check", "install", *options]
-    subprocess.run([*pip, "./tsplug-theta", "./tsplug-my-walk"], cwd=folder, check=True)
+    subprocess.run([*pip, "./tsplug-structural", "./tsplug-my-walk"], cwd=folder, check=True)
     return folder
 
 
@@ -37,7 +37,7 @@ def installed(folder, monkeypatch, fresh_registry):
     monkeypatch.syspath_prepend(folder / "site")
 
 
-@pytest.mark.parametrize("package", ["tsplug-my-walk", "tsplug-theta"])
+@pytest.mark.parametrize("package", ["tsplug-my-walk", "tsplug-structural"])
 def test_a_packages_own_tests_pass(folder, package):
     variables = os.environ | {"PYTHONPATH": str(folder / "site"), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     command = [sys.executable, "-m", "pytest", "-q"]
@@ -48,9 +48,9 @@ def test_a_packages_own_tests_pass(folder, package):
 @pytest.mark.usefixtures("installed")
 class TestInstalled:
     def test_both_are_listed(self):
-        listed = tsplug.plugins().loc[["theta", "my_walk"], ["distribution", "version", "models"]]
+        listed = tsplug.plugins().loc[["structural", "my_walk"], ["distribution", "version", "models"]]
         assert listed.to_numpy().tolist() == [
-            ["tsplug-theta", "0.1.0", ["theta"]],
+            ["tsplug-structural", "0.1.0", ["structural"]],
             ["tsplug-my-walk", "0.1.0", ["my_walk"]],
         ]
 
@@ -59,31 +59,27 @@ class TestInstalled:
         assert forecast.mean.to_dict() == {1971: 740, 1972: 740}
         assert (forecast.lower[95] < 740).all()
 
-    def test_theta_forecasts_from_the_command_line(self, tmp_path):
-        assert tsplug_command("forecast", "AirPassengers", "-m", "theta", "--horizon", 3, "-o", tmp_path / "f.csv") == 0
-        # thetaf(AirPassengers, 3)$mean
-        assert pd.read_csv(tmp_path / "f.csv")["mean"].tolist() == pytest.approx(
-            [440.0782, 428.3843, 489.7071], abs=1e-3
-        )
+    def test_the_example_forecasts_from_the_command_line(self, tmp_path):
+        assert tsplug_command("forecast", "UKgas", "-m", "structural", "--horizon", 3, "-o", tmp_path / "f.csv") == 0
+        expected = tsplug.model("structural").fit(tsplug.dataset("UKgas")).forecast(3).mean
+        assert pd.read_csv(tmp_path / "f.csv")["mean"].tolist() == pytest.approx(expected.tolist())
 
-    def test_theta_is_backtested(self):
-        y, theta = tsplug.dataset("AirPassengers"), tsplug.model("theta")
-        errors = tsplug.backtest(theta, y, h=2, initial=138).errors
+    def test_the_example_finds_the_published_variances(self):
+        # The Nile's local level model, in Durbin and Koopman (2012, section 2.10.3).
+        fit = tsplug.model("structural", slope=False).fit(tsplug.dataset("Nile"))
+        assert fit.coef.tolist() == pytest.approx([15099, 1469.1], 1e-3)
+
+    def test_the_example_is_backtested(self):
+        y, structural = tsplug.dataset("UKgas"), tsplug.model("structural")
+        errors = tsplug.backtest(structural, y, h=2, initial=105).errors
         np.testing.assert_allclose(
-            errors.iloc[0], y.iloc[138:140] - theta.fit(y.iloc[:138]).forecast(2).mean.to_numpy()
+            errors.iloc[0], y.iloc[105:107] - structural.fit(y.iloc[:105]).forecast(2).mean.to_numpy()
         )
 
-    def test_theta_is_saved_and_loaded(self, tmp_path):
-        fit = tsplug.model("theta").fit(tsplug.dataset("UKgas"))
-        fit.save(tmp_path / "theta.tsplug")
-        assert tsplug.load(tmp_path / "theta.tsplug").forecast(8).to_frame().equals(fit.forecast(8).to_frame())
-
-    @pytest.mark.live_r
-    @pytest.mark.parametrize("name", ["AirPassengers", "UKgas", "Nile", "austres", "soi"])
-    def test_theta_agrees_with_thetaf(self, name):
-        check = tsplug.crosscheck("theta", tsplug.dataset(name))
-        assert check.verdict == "agree", check
-        assert check.comparison.unreported == []
+    def test_the_example_is_saved_and_loaded(self, tmp_path):
+        fit = tsplug.model("structural").fit(tsplug.dataset("UKgas"))
+        fit.save(tmp_path / "structural.tsplug")
+        assert tsplug.load(tmp_path / "structural.tsplug").forecast(8).to_frame().equals(fit.forecast(8).to_frame())
 
 
 @pytest.mark.parametrize("name", ["", "../up", "2fast", "class", "a b", "é", "x" * 51, "arima", "native"])

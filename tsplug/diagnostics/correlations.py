@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tsplug import checks
-from tsplug.contract.history import Array
+from tsplug.contract.history import Array, History
 from tsplug.diagnostics.inputs import Centred, centred, one_series, sums
 from tsplug.diagnostics.results import TestResult
 from tsplug.errors import InputError
@@ -78,7 +78,7 @@ def ljung_box(y: Any, lag: int | None = None, fitdf: int | None = None, frequenc
     history = one_series(y, frequency)[0]
     fitdf = 0 if fitdf is None else checks.whole_number("fitdf", fitdf)
     if lag is None:
-        lag = int(max(fitdf + 3, min(2 * history.frequency if history.frequency > 1 else 10, round(len(history) / 5))))
+        lag = default_test_lag(history, fitdf)
     known = np.flatnonzero(~np.isnan(history.y))
     n = known[-1] - known[0] + 1
     x = history.y[known] if n == len(known) else np.interp(known[0] + np.arange(n), known, history.y[known])
@@ -87,6 +87,11 @@ def ljung_box(y: Any, lag: int | None = None, fitdf: int | None = None, frequenc
     statistic = float(n * (n + 2.0) * (_autocorrelations(x, lag)[1:] ** 2 / (n - np.arange(1, lag + 1))).sum())
     df = lag - fitdf
     return TestResult("Ljung-Box test", "no autocorrelation", statistic, float(chdtrc(df, statistic)), lag, df)
+
+
+def default_test_lag(history: History, fitdf: int) -> int:
+    """The lags that `forecast::checkresiduals` tests."""
+    return int(max(fitdf + 3, min(2 * history.frequency if history.frequency > 1 else 10, round(len(history) / 5))))
 
 
 def _autocorrelations(y: Any, max_lag: int | None) -> Array:

@@ -1,26 +1,30 @@
 """A series taken apart into trend, season and remainder. At a gap, the remainder is missing."""
 
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tsplug import checks
-from tsplug.contract.history import Array
-from tsplug.diagnostics.inputs import one_series
-from tsplug.diagnostics.loess import Smoother, default_smoothers, filled, seasonal_trend_loess
+from tsplug import boxcox, checks
+from tsplug.contract.history import Array, History
+from tsplug.data.series import Frequency
+from tsplug.diagnostics.gaps import filled
+from tsplug.diagnostics.inputs import ROUNDING, labelled_like, on_calendar, one_series, power_for
+from tsplug.diagnostics.loess import MAX_PASSES, Stl, repeated, season_means
 from tsplug.diagnostics.results import Decomposition
 from tsplug.diagnostics.seasonality import require_cycles
+from tsplug.diagnostics.supersmoother import supersmoother
 from tsplug.errors import InputError
-
-MAX_PASSES = 1_000
 
 
 def stl(
     y: Any,
-    frequency: float | None = None,
     s_window: int | str = "periodic",
     *,
+    frequency: float | None = None,
     s_degree: int = 0,
     t_window: int | None = None,
     t_degree: int = 1,
@@ -36,25 +40,59 @@ def stl(
     """Seasonal-trend decomposition by loess, with the parameters of R's `stl`. Gaps are filled first, as by `mstl`."""
     history, timeline = one_series(y, frequency)
     require_cycles(history, "STL")
-    periodic = isinstance(s_window, str) and bool(checks.choice("s_window (or a number)", s_window, ["periodic"]))
-    span = 10 * len(history) + 1 if periodic else checks.whole_number("s_window", s_window, 2)
-    of_season, of_trend, of_low_pass = default_smoothers(history.frequency, span)
-    smoothers = (
-        _adjusted(of_season, "s", None, 0 if periodic else s_degree, s_jump),
-        _adjusted(of_trend, "t", t_window, t_degree, t_jump),
-        _adjusted(of_low_pass, "l", l_window, t_degree if l_degree is None else l_degree, l_jump),
-    )
-    robust = checks.flag("robust", robust)
-    inner = (1 if robust else 2) if inner is None else checks.whole_number("inner", inner, 1, MAX_PASSES)
-    outer = (15 if robust else 0) if outer is None else checks.whole_number("outer", outer, 0, MAX_PASSES)
-    complete = filled(history.y, history.frequency)
-    seasonal, trend = seasonal_trend_loess(complete, history.frequency, smoothers, inner, outer)
-    if periodic:
-        seasonal = _repeated(_season_means(seasonal, history.period), len(history))
+    options = Stl(s_degree, t_window, t_degree, l_window, l_degree, s_jump, t_jump, l_jump, robust, inner, outer)
+    regular, rows = on_calendar(history)
+    parts = options.one_season(filled(regular.y, [history.frequency]), history.frequency, s_window)
+    seasonal, trend = (part[rows] for part in parts)
     return Decomposition("STL decomposition", (history.y, trend, seasonal, history.y - seasonal - trend), timeline)
 
 
-def decompose(y: Any, frequency: float | None = None, type: str = "additive") -> Decomposition:
+def mstl(
+    y: Any,
+    *,
+    frequency: Frequency | None = None,
+    box_cox: float | str | None = None,
+    iterate: int = 2,
+    s_window: int | str | Sequence[int] | None = None,
+    **options: Any,
+) -> Decomposition:
+    """STL for each season in turn, as `forecast::mstl`, with the `options` of `stl`.
+
+    With `box_cox`, all parts are on the transformed scale. With no season, the trend is Friedman's super smoother.
+    """
+    history, timeline = one_series(y, frequency)
+    loess, iterate = Stl(**options), checks.whole_number("iterate", iterate, 1, MAX_PASSES)
+    periods, too_long = mstl_periods(history, "MSTL") if history.periods else ((), ())
+    for period in too_long:
+        warnings.warn(f"The season of {period:g} steps is left out: it needs more than two cycles.", stacklevel=2)
+    regular, rows = on_calendar(history)
+    observed, complete = history.y, filled(regular.y, periods, power_for(regular.y, history, box_cox))
+    if (power := power_for(complete, history, box_cox)) is not None:
+        observed, complete = boxcox.box_cox(observed, power), boxcox.box_cox(complete, power)
+    if periods:
+        seasons, trend = loess.seasons(complete, periods, s_window, iterate)
+    else:
+        seasons, trend = np.empty((0, len(complete))), supersmoother(complete)
+    seasons, trend = seasons[:, rows], trend[rows]
+    seasonal = seasons.sum(axis=0)
+    parts = (observed, trend, seasonal, observed - seasonal - trend)
+    return Decomposition("MSTL decomposition", parts, timeline, seasons=dict(zip(periods, seasons, strict=True)))
+
+
+def mstl_periods(history: History, job: str) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """For plugins: the seasons that `mstl` estimates, and the given ones that are too long. `job` needs one."""
+    periods = history.usable_periods() or (history.frequency,)
+    require_cycles(replace(history, frequency=periods[0]), job)
+    count = sum(len(history) > 2 * period for period in periods)
+    return periods[:count], periods[count:]
+
+
+def mstl_seasons(y: Array, periods: Sequence[float], s_window: Any = None, **options: Any) -> Array:
+    """For plugins: a row for each season of `mstl`. `y` is a plain array of more than two cycles, and may have gaps."""
+    return Stl(**options).seasons(filled(y, periods), periods, s_window)[0]
+
+
+def decompose(y: Any, type: str = "additive", *, frequency: float | None = None) -> Decomposition:
     """Classical decomposition by a moving average over one cycle, as R's `decompose`."""
     history, timeline = one_series(y, frequency)
     multiplicative = checks.choice("type", type, ("additive", "multiplicative")) == "multiplicative"
@@ -62,26 +100,37 @@ def decompose(y: Any, frequency: float | None = None, type: str = "additive") ->
     if multiplicative and (history.y <= 0).any():
         raise InputError(f"A multiplicative season needs values above 0, not {np.nanmin(history.y):g}. Use 'additive'.")
     without = np.divide if multiplicative else np.subtract
-    complete = filled(history.y, history.frequency)
+    regular, rows = on_calendar(history)
+    complete = filled(regular.y, [history.frequency])
     trend = centred_moving_average(complete, history.period)
-    remainder = without(complete, trend)
-    seasonal = _repeated(_figure(remainder, history.period, without), len(history))
-    without(remainder, seasonal, out=remainder)
-    remainder[np.isnan(history.y)] = np.nan
-    parts = (history.y, trend, seasonal, remainder)
+    seasonal = repeated(_figure(without(complete, trend), history.period, without), len(complete))[rows]
+    remainder = without(history.y, trend[rows])
+    parts = (history.y, trend[rows], seasonal, without(remainder, seasonal, out=remainder))
     return Decomposition(f"Classical {type} decomposition", parts, timeline, multiplicative)
 
 
-def interpolate(y: Any, frequency: float | None = None) -> pd.Series:
-    """`y` with its gaps filled, as `forecast::na.interp`. A filled value draws on later ones, so split first."""
-    history, timeline = one_series(y, frequency)
-    return pd.Series(filled(history.y, history.frequency), timeline.index, name=history.columns[0], copy=True)
+def ma(y: Any, order: int, centre: bool = True) -> pd.Series:
+    """The moving average about each time, as `forecast::ma`; NaN where its window has a gap or passes an end.
+
+    With `centre`, an even order has half weights at both ends.
+    """
+    history, timeline = one_series(y)
+    order = checks.whole_number("order", order, 1, len(history))
+    means = labelled_like(history.y, history, timeline).rolling(order).mean()
+    if checks.flag("centre", centre) and order % 2 == 0:
+        means = (means + means.shift()) / 2
+    return means.shift(-(order // 2))
 
 
 def seasonal_figure(y: Array, period: int, multiplicative: bool = False) -> Array:
     """The first cycle of `decompose`'s season, for plugins: `y` is a plain array of two cycles or more, with no gap."""
-    without = np.divide if multiplicative else np.subtract
-    return _figure(without(y, centred_moving_average(y, period)), period, without)
+    without, trend = np.divide if multiplicative else np.subtract, centred_moving_average(y, period)
+    if not multiplicative or y.all():
+        return _figure(without(y, trend), period, without)
+    # As in R, the ratios in a whole cycle of zeros are passed over.
+    defined = np.abs(trend) > ROUNDING * np.abs(y).max()
+    means = season_means(np.divide(y, trend, np.zeros(len(y)), where=defined), period) / season_means(defined, period)
+    return means / means.mean()
 
 
 def centred_moving_average(y: Array, period: int) -> Array:
@@ -100,25 +149,5 @@ def centred_moving_average(y: Array, period: int) -> Array:
 
 def _figure(detrended: Array, period: int, without: np.ufunc) -> Array:
     half = period // 2
-    means = _season_means(detrended[half:-half], period, half)
+    means = season_means(detrended[half:-half], period, half)
     return without(means, means.sum() / period)
-
-
-def _season_means(values: Array, period: int, first: int = 0) -> Array:
-    """The mean of each season, where `values` begin in the season `first`."""
-    cycles, rest = divmod(len(values), period)
-    totals = values[: cycles * period].reshape(cycles, period).sum(axis=0)
-    totals[:rest] += values[cycles * period :]
-    return (totals / (cycles + (np.arange(period) < rest)))[np.arange(-first, period - first)]
-
-
-def _repeated(figure: Array, length: int) -> Array:
-    return figure[None].repeat(length // len(figure) + 1, axis=0).ravel()[:length]
-
-
-def _adjusted(default: Smoother, letter: str, window: int | None, degree: int, jump: int | None) -> Smoother:
-    return Smoother(
-        default.window if window is None else checks.whole_number(f"{letter}_window", window, 1),
-        checks.whole_number(f"{letter}_degree", degree, 0, 1),
-        None if jump is None else checks.whole_number(f"{letter}_jump", jump, 1),
-    )

@@ -5,11 +5,15 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from tsplug import boxcox
+from tsplug.contract.abilities import Abilities
 from tsplug.contract.history import Array, History
-from tsplug.data.series import checked
+from tsplug.data.series import Frequency, checked
 from tsplug.data.time.timeline import Timeline
 from tsplug.errors import InputError
+from tsplug.fitting.alignment import Alignment, needs_alignment
 
 # Variation below this share of the data's magnitude is rounding error.
 ROUNDING = 1e-12
@@ -23,11 +27,30 @@ class Centred(NamedTuple):
     constant: bool
 
 
-def one_series(y: Any, frequency: float | None = None) -> tuple[History, Timeline]:
+def one_series(y: Any, frequency: Frequency | None = None) -> tuple[History, Timeline]:
     history, timeline = checked(y, frequency=frequency)
     if len(history.columns) > 1:
         raise InputError(f"Pass one series, not the columns {', '.join(map(str, history.columns))}.")
     return history, timeline
+
+
+def on_calendar(history: History, keep_gaps: bool = False) -> tuple[History, Any]:
+    """The series with a row at every holiday and hour of the clock, so that no season slips; and its own rows there."""
+    can = Abilities(missing=keep_gaps)
+    if not needs_alignment(history, can):
+        return history, slice(None)
+    aligned = Alignment.of(history, 0, can)
+    return aligned.history, aligned.places.clip(0)
+
+
+def labelled_like(values: Array, history: History, timeline: Timeline) -> pd.Series:
+    return pd.Series(values, timeline.index, name=history.columns[0], copy=True)
+
+
+def power_for(y: Array, history: History, box_cox: float | str | None) -> float | None:
+    """The power that a `box_cox` parameter stands for, with these values in the rows of `history`."""
+    power = boxcox.checked_power(box_cox)
+    return boxcox.guerrero(y, history.frequency) if isinstance(power, str) else power
 
 
 def centred(y: Any, close_gaps: bool = False) -> Centred:

@@ -1,71 +1,105 @@
-"""STL on plain arrays, with R's defaults, and the filling of gaps that builds on it."""
+"""STL on plain arrays, for one season or several, with R's defaults."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from tsplug import checks
 from tsplug.contract.history import Array
-from tsplug.linalg import least_squares
-from tsplug.regressors import fourier_terms
+from tsplug.errors import InputError
 
-MSTL_WINDOW = 11
-
-
-class Smoother(NamedTuple):
-    window: int
-    degree: int
-    jump: int | None = None  # by default a tenth of the window
-
-    def for_kernel(self) -> tuple[int, int, int]:
-        return max(3, self.window) | 1, self.degree, self.jump or math.ceil(self.window / 10)
+MAX_PASSES = 1_000
+FIRST_WINDOW, WINDOW_STEP = 11, 4  # the seasonal windows of R's mstl
 
 
-def default_smoothers(frequency: float, s_window: int) -> tuple[Smoother, Smoother, Smoother]:
-    """Those of the season, the trend and the low-pass filter."""
-    t_window = math.ceil(1.5 * frequency / (1 - 1.5 / s_window)) | 1
-    return Smoother(s_window, 0), Smoother(t_window, 1), Smoother(round(frequency) | 1, 1)
+@dataclass(frozen=True)
+class Stl:
+    """The parameters of R's `stl`, but for the seasonal window."""
+
+    s_degree: int = 0
+    t_window: int | None = None
+    t_degree: int = 1
+    l_window: int | None = None
+    l_degree: int | None = None
+    s_jump: int | None = None
+    t_jump: int | None = None
+    l_jump: int | None = None
+    robust: bool = False
+    inner: int | None = None
+    outer: int | None = None
+
+    def one_season(self, y: Array, frequency: float, s_window: int | str) -> tuple[Array, Array]:
+        """The season and the trend of a series without gaps (Cleveland, Cleveland, McRae and Terpenning 1990)."""
+        from tsplug.diagnostics.kernels.loess import stl_passes
+        from tsplug.diagnostics.kernels.robustness import bisquare_weights
+
+        periodic = isinstance(s_window, str) and bool(checks.choice("s_window (or a number)", s_window, ["periodic"]))
+        span = 10 * len(y) + 1 if periodic else checks.whole_number("s_window", s_window, 2)
+        smoothers, (inner, outer) = self._smoothers(frequency, span, periodic), self._passes()
+        y, period = np.array(y), int(frequency)
+        weights, seasonal, trend = np.empty(len(y)), np.empty(len(y)), np.zeros(len(y))
+        work = np.empty((5, len(y) + 2 * period))
+        for done in range(outer + 1):
+            if done:
+                bisquare_weights(y, seasonal, trend, weights)
+            stl_passes(y, weights, period, *smoothers, inner, done > 0, seasonal, trend, work)
+        return repeated(season_means(seasonal, period), len(y)) if periodic else seasonal, trend
+
+    def seasons(
+        self, y: Array, periods: Sequence[float], s_window: Any = None, iterate: int = 2
+    ) -> tuple[Array, Array]:
+        """A row for each season, and the trend, by backfitting (Bandara, Hyndman and Bergmeir 2021)."""
+        windows, seasons = _season_windows(s_window, len(periods)), np.zeros((len(periods), len(y)))
+        for _ in range(iterate if len(periods) > 1 else 1):
+            for season, period, window in zip(seasons, periods, windows, strict=False):
+                y = y + season
+                season[:], trend = self.one_season(y, period, window)
+                y -= season
+        return seasons, trend
+
+    def _smoothers(self, frequency: float, span: int, periodic: bool) -> tuple[tuple[int, int, int], ...]:
+        t_window = math.ceil(1.5 * frequency / (1 - 1.5 / span)) | 1 if self.t_window is None else self.t_window
+        l_window = round(frequency) | 1 if self.l_window is None else self.l_window
+        return (
+            _smoother("s", span, 0 if periodic else self.s_degree, self.s_jump),
+            _smoother("t", t_window, self.t_degree, self.t_jump),
+            _smoother("l", l_window, self.t_degree if self.l_degree is None else self.l_degree, self.l_jump),
+        )
+
+    def _passes(self) -> tuple[int, int]:
+        inner, outer = (1, 15) if checks.flag("robust", self.robust) else (2, 0)
+        return (
+            inner if self.inner is None else checks.whole_number("inner", self.inner, 1, MAX_PASSES),
+            outer if self.outer is None else checks.whole_number("outer", self.outer, 0, MAX_PASSES),
+        )
 
 
-def seasonal_trend_loess(
-    y: Array, frequency: float, smoothers: tuple[Smoother, Smoother, Smoother], inner: int = 2, outer: int = 0
-) -> tuple[Array, Array]:
-    """The season and the trend of a series without gaps (Cleveland, Cleveland, McRae and Terpenning 1990)."""
-    from tsplug.diagnostics.kernels.loess import stl_passes
-    from tsplug.diagnostics.kernels.robustness import bisquare_weights
-
-    y, period = np.array(y), int(frequency)
-    weights, seasonal, trend = np.empty(len(y)), np.empty(len(y)), np.zeros(len(y))
-    work = np.empty((5, len(y) + 2 * period))
-    of_season, of_trend, of_low_pass = (each.for_kernel() for each in smoothers)
-    for done in range(outer + 1):
-        if done:
-            bisquare_weights(y, seasonal, trend, weights)
-        stl_passes(y, weights, period, of_season, of_trend, of_low_pass, inner, done > 0, seasonal, trend, work)
-    return seasonal, trend
+def season_means(values: Array, period: int, first: int = 0) -> Array:
+    """The mean of each season, where `values` begin in the season `first`."""
+    cycles, rest = divmod(len(values), period)
+    totals = values[: cycles * period].reshape(cycles, period).sum(axis=0)
+    totals[:rest] += values[cycles * period :]
+    return (totals / (cycles + (np.arange(period) < rest)))[np.arange(-first, period - first)]
 
 
-def filled(y: Array, frequency: float) -> Array:
-    """`y` with straight lines across the gaps of its seasonally adjusted values, as `forecast::na.interp`."""
-    gaps = np.isnan(y)
-    if not gaps.any():
-        return y
-    time, known = np.arange(len(y)), np.flatnonzero(~gaps)
-    if frequency >= 2 and len(known) > 2 * frequency:
-        smoothers = default_smoothers(frequency, MSTL_WINDOW)
-        rough = np.where(gaps, _harmonic_regression(y, known, frequency), y)
-        seasonal, _ = seasonal_trend_loess(rough, frequency, smoothers, inner=1, outer=15)
-        guess = np.where(gaps, np.interp(time, known, (y - seasonal)[known]) + seasonal, y)
-        low, high = y[known].min(), y[known].max()
-        if guess.min() >= low - (high - low) / 2 and guess.max() <= high + (high - low) / 2:
-            return guess
-    return np.interp(time, known, y[known])
+def repeated(figure: Array, length: int) -> Array:
+    return figure[None].repeat(length // len(figure) + 1, axis=0).ravel()[:length]
 
 
-def _harmonic_regression(y: Array, known: np.ndarray, frequency: float) -> Array:
-    n = len(y)
-    waves, _ = fourier_terms(np.arange(1, n + 1), [frequency], [min(int(frequency / 2), 5)])
-    polynomials = np.polynomial.legendre.legvander(np.linspace(-1, 1, n), min(max(n // 10, 1), 6))
-    design = np.column_stack([polynomials[:, 0], waves, polynomials[:, 1:]])
-    size = np.abs(y[known]).max() or 1  # so that no square overflows
-    return design @ least_squares(design[known], y[known] / size).coef * size
+def _smoother(letter: str, window: int, degree: int, jump: int | None) -> tuple[int, int, int]:
+    """The odd window, the degree and the jump, as the kernel takes them."""
+    window = checks.whole_number(f"{letter}_window", window, 1, 10 * checks.MAX_ROWS + 1)
+    jump = math.ceil(window / 10) if jump is None else checks.whole_number(f"{letter}_jump", jump, 1)
+    return max(3, window) | 1, checks.whole_number(f"{letter}_degree", degree, 0, 1), jump
+
+
+def _season_windows(given: Any, count: int) -> Sequence[Any]:
+    if given is None:
+        return [FIRST_WINDOW + WINDOW_STEP * place for place in range(count)]
+    windows = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if len(windows) != 1 and len(windows) < count:
+        raise InputError(f"s_window has {len(windows)} values for {count} seasons. Give one, or one for each season.")
+    return windows * count

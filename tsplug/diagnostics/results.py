@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -43,11 +43,19 @@ class TestResult:
 class Decomposition:
     """A series as trend, season and remainder: their sum or, if multiplicative, their product."""
 
-    def __init__(self, method: str, parts: Iterable[Array], timeline: Timeline, multiplicative: bool = False) -> None:
+    def __init__(
+        self,
+        method: str,
+        parts: Iterable[Array],
+        timeline: Timeline,
+        multiplicative: bool = False,
+        seasons: Mapping[float, Array] | None = None,
+    ) -> None:
         self.method = method
         self.multiplicative = multiplicative
         self._parts = dict(zip(("observed", "trend", "seasonal", "remainder"), parts, strict=True))
         self._timeline = timeline
+        self._seasons = seasons
 
     @property
     def observed(self) -> pd.Series:
@@ -59,6 +67,7 @@ class Decomposition:
 
     @property
     def seasonal(self) -> pd.Series:
+        """With several seasons, their sum."""
         return self._part("seasonal")
 
     @property
@@ -71,7 +80,13 @@ class Decomposition:
         return self.observed / self.seasonal if self.multiplicative else self.observed - self.seasonal
 
     def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame(self._parts, self._timeline.index)
+        """Several seasons have a column each, such as `seasonal_24`."""
+        columns = dict(self._parts)
+        if self._seasons is not None and len(self._seasons) != 1:
+            del columns["seasonal"]
+            columns |= {f"seasonal_{period:g}": season for period, season in self._seasons.items()}
+            columns["remainder"] = columns.pop("remainder")
+        return pd.DataFrame(columns, self._timeline.index)
 
     def plot(self) -> Figure:
         from tsplug.plots.diagnostics import decomposition_plot

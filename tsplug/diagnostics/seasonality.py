@@ -8,8 +8,9 @@ import numpy as np
 
 from tsplug import checks
 from tsplug.contract.history import Array, History
+from tsplug.diagnostics.gaps import filled
 from tsplug.diagnostics.inputs import ROUNDING, centred, is_constant, one_series
-from tsplug.diagnostics.loess import MSTL_WINDOW, default_smoothers, filled, seasonal_trend_loess
+from tsplug.diagnostics.loess import FIRST_WINDOW, Stl
 from tsplug.diagnostics.regression import lag_matrix
 from tsplug.errors import InputError
 from tsplug.linalg import Regression, least_squares
@@ -25,7 +26,7 @@ def seasonal_strength(y: Any, frequency: float | None = None) -> float:
     return _strength(centred(history.y).x, history.frequency)
 
 
-def nsdiffs(y: Any, frequency: float | None = None, alpha: float = 0.05, test: str = "seas", max_D: int = 1) -> int:
+def nsdiffs(y: Any, test: str = "seas", max_D: int = 1, *, alpha: float = 0.05, frequency: float | None = None) -> int:
     """The seasonal differences that `y` needs, as `forecast::nsdiffs`. As there, neither test depends on `alpha`."""
     checks.number("alpha", alpha, 0, 1)
     checks.choice("test", test, ("seas", "ocsb"))
@@ -95,7 +96,7 @@ def _needs_difference(x: Array, frequency: float, test: str) -> bool:
 
 
 def _strength(x: Array, frequency: float) -> float:
-    seasonal, trend = seasonal_trend_loess(filled(x, frequency), frequency, default_smoothers(frequency, MSTL_WINDOW))
+    seasonal, trend = Stl().one_season(filled(x, [frequency]), frequency, FIRST_WINDOW)
     known = x == x
     detrended = (x - trend)[known]
     total = _squares_about_mean(detrended)

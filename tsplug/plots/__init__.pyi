@@ -11,5 +11,7 @@ from .diagnostics import residual_panel as residual_panel
 from .forecasts import fan_chart as fan_chart
 from .forecasts import fitted_over_actual as fitted_over_actual
 from .forecasts import series_fan_chart as series_fan_chart
+from .seasons import season_plot as season_plot
+from .seasons import subseries_plot as subseries_plot
 from .windows import loss_curves as loss_curves
 from .windows import window_sample as window_sample

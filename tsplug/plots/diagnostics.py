@@ -80,9 +80,10 @@ def lag_plot(y: Any, lags: int | Iterable[int] = 4) -> Figure:
 
 
 def decomposition_plot(decomposition: diagnostics.Decomposition) -> Figure:
-    """The series, its trend, its season and its remainder, one above the other."""
-    figure, parts = _figure(1.7), decomposition.to_frame()
-    for ax, name in zip(figure.subplots(4, sharex=True), parts, strict=True):
+    """The series, its trend, its seasons and its remainder, one above the other."""
+    parts = decomposition.to_frame()
+    figure = _figure(0.425 * parts.shape[1])
+    for ax, name in zip(figure.subplots(parts.shape[1], sharex=True), parts, strict=True):
         line(ax, parts.index, parts[name].to_numpy())
         finish(ax, "", name, parts.index).label_outer()
     ax.axhline(float(decomposition.multiplicative), color="grey", linewidth=0.8)
