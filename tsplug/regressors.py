@@ -109,7 +109,7 @@ def holidays(y: Any, place: str, h: int | None = None, *, past: bool = False) ->
     `place` is a country ("DE"), a region ("DE-BY") or a market ("NYSE") of the `holidays` package.
     """
     spans, index = _spans(y, h, past)
-    return pd.DataFrame({"holidays": spans.count(public_holidays(place, spans.years)).astype(float)}, index)
+    return pd.DataFrame({"holidays": spans.covered(public_holidays(place, spans.years)).astype(float)}, index)
 
 
 def easter(y: Any, easter_mon: bool = False, h: int | None = None, *, past: bool = False) -> pd.DataFrame:
@@ -122,7 +122,7 @@ def easter(y: Any, easter_mon: bool = False, h: int | None = None, *, past: bool
     spans, index = _spans(y, h, past)
     offsets = np.arange(-2, 1 + checks.flag("easter_mon", easter_mon))
     sundays = np.array([easter_sunday(year) for year in spans.years], "M8[D]")
-    days = spans.count(np.add.outer(sundays, offsets).ravel())
+    days = spans.covered(np.add.outer(sundays, offsets).ravel())
     most = np.minimum((spans.stop - spans.first).astype(int), len(offsets))
     return pd.DataFrame({"easter": np.round(days / most, 2)}, index)  # R keeps two decimals
 

@@ -20,7 +20,6 @@ from tsplug_r.source import Code, r_call
 class RThetaf(RForecaster, ThetafSpec):
     """R's thetaf: the Theta method, which is simple exponential smoothing with drift."""
 
-    abilities = Abilities(missing=True, intervals=True)
     function = "thetaf"
     r_defaults = True
     returns_forecast = True

@@ -83,7 +83,7 @@ def test_any_series_gives_a_forecast_or_a_clear_error(model):
 def test_many_series_get_their_own_forecasts():
     table = pd.concat({"air": AIR, "double": 2 * AIR.iloc[12:]}, names=["id", "time"]).rename("y").reset_index()
     for name in ("thetaf", "stlf"):
-        found = tsplug.forecast_many(name, table, h=3, id="id", time="time", value="y").table
+        found = tsplug.forecast_many(name, table, h=3, id="id", time="time", value="y").forecasts
         assert_allclose(found["mean"].iloc[3:], tsplug.model(name).fit(2 * AIR.iloc[12:]).forecast(3).mean)
 
 

@@ -14,6 +14,8 @@ from tsplug.errors import InputError
 MAX_PASSES = 1_000
 FIRST_WINDOW, WINDOW_STEP = 11, 4  # the seasonal windows of R's mstl
 
+Smoother = tuple[int, int, int]  # an odd window, a degree and a jump
+
 
 @dataclass(frozen=True)
 class Stl:
@@ -60,7 +62,7 @@ class Stl:
                 y -= season
         return seasons, trend
 
-    def _smoothers(self, frequency: float, span: int, periodic: bool) -> tuple[tuple[int, int, int], ...]:
+    def _smoothers(self, frequency: float, span: int, periodic: bool) -> tuple[Smoother, Smoother, Smoother]:
         t_window = math.ceil(1.5 * frequency / (1 - 1.5 / span)) | 1 if self.t_window is None else self.t_window
         l_window = round(frequency) | 1 if self.l_window is None else self.l_window
         return (
@@ -89,8 +91,7 @@ def repeated(figure: Array, length: int) -> Array:
     return figure[None].repeat(length // len(figure) + 1, axis=0).ravel()[:length]
 
 
-def _smoother(letter: str, window: int, degree: int, jump: int | None) -> tuple[int, int, int]:
-    """The odd window, the degree and the jump, as the kernel takes them."""
+def _smoother(letter: str, window: int, degree: int, jump: int | None) -> Smoother:
     window = checks.whole_number(f"{letter}_window", window, 1, 10 * checks.MAX_ROWS + 1)
     jump = math.ceil(window / 10) if jump is None else checks.whole_number(f"{letter}_jump", jump, 1)
     return max(3, window) | 1, checks.whole_number(f"{letter}_degree", degree, 0, 1), jump

@@ -35,7 +35,7 @@ def box_cox_lambda(
     return float(powers[_residual_squares(history, powers).argmin()])
 
 
-def _residual_squares(history: History, powers: Array) -> Array:
+def _residual_squares(history: History, powers: np.ndarray) -> Array:
     """With the series divided by its geometric mean, these order the profile likelihoods (Box and Cox 1964)."""
     rows = np.flatnonzero(~np.isnan(history.y))
     logs, seasons = np.log(history.y[rows]), rows % history.period

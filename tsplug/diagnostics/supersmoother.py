@@ -16,7 +16,7 @@ def supersmoother(y: Array) -> Array:
     fits, leverages = zip(*(running_lines(y, span) for span in SPANS), strict=True)
     errors = [running_lines(each, MIDDLE)[0] for each in np.abs(y - fits) / (1 - np.array(leverages))]
     spans = running_lines(np.take(SPANS, np.argmin(errors, axis=0)), MIDDLE)[0]
-    blend = sum(np.interp(spans, SPANS, corner) * fit for corner, fit in zip(np.eye(3), fits, strict=True))
+    blend = (np.array([np.interp(spans, SPANS, corner) for corner in np.eye(3)]) * fits).sum(axis=0)
     return level + running_lines(blend, SHORT)[0]
 
 

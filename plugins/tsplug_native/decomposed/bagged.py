@@ -89,7 +89,7 @@ class BaggedEts(BaggedEtsSpec):
         return (np.mean(means, axis=0) + errors * widening)[..., 0]
 
     def one_step(self, state: Ensemble, history: History) -> OneStep:
-        return OneStep(sum(member.one_step(own)[0] for member, own in state.histories(history)) / len(state.members))
+        return OneStep(np.mean([member.one_step(own)[0] for member, own in state.histories(history)], axis=0))
 
     def notes(self, state: Ensemble, history: History) -> tuple[str, ...]:
         gaps = [GAPS] * bool(np.isnan(history.y).any())
@@ -114,7 +114,8 @@ class BaggedEts(BaggedEtsSpec):
         # The law of total variance, on each side: the members' own spread, and the spread between them.
         between = np.multiply.outer([NormalDist().inv_cdf(0.5 + level / 200) for level in levels], means - mean)
         below, above = (
-            np.hypot.reduce(np.hypot(np.stack(bounds, axis=1) - means, between), axis=1) / np.sqrt(len(means))
+            np.hypot.reduce(np.hypot(np.swapaxes(np.array(bounds), 0, 1) - means, between), axis=1)
+            / np.sqrt(len(means))
             for bounds in ([each.lower for each in predictions], [each.upper for each in predictions])
         )
         return Prediction(mean, None, mean - below, mean + above)

@@ -64,7 +64,8 @@ def interpolated_loess(y: Array) -> Array:
 
 def _cuts(n: int) -> list[int]:
     """The rows at which cells are halved, the largest cells first, until R's `loess` has no room for more."""
-    cells, cuts = deque([(0, n - 1)]), []
+    cuts: list[int] = []
+    cells = deque([(0, n - 1)])
     while cells and len(cuts) < (max(n, FEWEST_CELLS) - 1) // 2:
         first, last = cells.popleft()
         if first < last:

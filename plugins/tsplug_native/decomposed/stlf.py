@@ -147,5 +147,5 @@ def _r_frequency(history: History, periods: tuple[float, ...]) -> float:
 
 def _continued(seasons: Array, periods: tuple[float, ...], h: int) -> Array:
     """The sum of the seasons over the next `h` steps, each repeating its last cycle."""
-    steps = np.arange(h)
-    return sum(season[steps % int(period) - int(period)] for season, period in zip(seasons, periods, strict=True))
+    lags = np.array(periods, int)[:, None]
+    return seasons[np.arange(len(lags))[:, None], np.arange(h) % lags - lags].sum(axis=0)

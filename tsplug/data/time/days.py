@@ -25,7 +25,7 @@ class Spans(NamedTuple):
     def years(self) -> range:
         return range(self.first[0].item().year, (self.stop[-1] - 1).item().year + 1)
 
-    def count(self, days: Days) -> NDArray[np.intp]:
+    def covered(self, days: Days) -> NDArray[np.intp]:
         """How many of the increasing `days` each row covers."""
         return days.searchsorted(self.stop) - days.searchsorted(self.first)
 
@@ -33,8 +33,8 @@ class Spans(NamedTuple):
 def spans_of(times: pd.Index, sample: pd.Index) -> Spans:
     """The spans of the rows at `times`. `sample` is a few successive times of the same series, which show its step."""
     if isinstance(times, pd.PeriodIndex):
-        steps: Any = np.diff(sample.asi8)[0]  # type: ignore[attr-defined]
-        first, last = (pd.PeriodIndex(times + shift).asfreq("D", end) for shift, end in ((0, "S"), (steps - 1, "E")))
+        steps = (sample[1] - sample[0]).n // times.freq.n
+        first, last = times.asfreq("D", "start"), pd.PeriodIndex(times + (steps - 1)).asfreq("D", "end")
         spans = Spans(first.asi8.astype("M8[D]"), last.asi8.astype("M8[D]") + 1)
     elif isinstance(times, pd.DatetimeIndex):
         spans = _of_dates(_days(times), _days(sample))
