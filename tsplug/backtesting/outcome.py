@@ -15,8 +15,10 @@ from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array
 from tsplug.contract.panel import Panel
 from tsplug.errors import FitError, TsplugError
-from tsplug.running.folds import FoldRun, Forecasts
+from tsplug.running.folds import FoldRun
+from tsplug.running.outputs import Forecasts
 from tsplug.running.parallel import Workers
+from tsplug.running.pools import PooledRun
 from tsplug.scoring import scores
 
 NO_FORECAST = "The model gave no forecast for some step: it lacked history or a regressor's value, or it overflowed."
@@ -48,7 +50,9 @@ class Outcome:
         self.without_regressors = unable if len(unable) < len(models) else []
         panels = [panel.without_regressors() if name in self.without_regressors else panel for name in models]
         self._runs = [
-            FoldRun(model, own, folds, plan.h, levels, plan.refit == 1)
+            PooledRun(model, own, folds, plan.h, levels, pools=plan.pools)
+            if plan.pools and model.can().pooled
+            else FoldRun(model, own, folds, plan.h, levels, plan.refit == 1)
             for model, own in zip(models.values(), panels, strict=True)
         ]
         self._made = [each.forecast(workers, f"Backtesting {name}") for name, each in self._named_runs()]
@@ -73,6 +77,11 @@ class Outcome:
             {level: why for each in reversed(made.shortfalls.values()) for level, why in each.items()}
             for made in self._calibrated
         ]
+
+    @property
+    def notes(self) -> list[dict[int, tuple[str, ...]]]:
+        """For each model, the notes of its trainings, by fold."""
+        return [made.notes for made in self._made]
 
     def shared(self) -> NDArray[np.bool_]:
         """The points that every model forecast, leaving aside a model that forecast none."""

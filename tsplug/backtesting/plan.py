@@ -17,7 +17,8 @@ from tsplug.contract.panel import Indices, positions_within
 from tsplug.data.spans import Spans
 from tsplug.errors import InputError
 from tsplug.plugin_system import registry
-from tsplug.running.folds import Folds
+from tsplug.running.outputs import Folds
+from tsplug.running.pools import Pool
 
 MOST_FOLDS_BY_DEFAULT = 100
 MAX_FORECASTS = 100_000_000  # origins times steps
@@ -43,19 +44,32 @@ class Plan:
     refit: int  # origins from one training to the next
     too_short: str  # why a series has no fold, with a place for its length
     notes: tuple[str, ...]
+    pools: list[Pool]  # the trainings of a pooled model
 
     @classmethod
-    def of(cls, given: Schedule, spans: Spans) -> Plan:
+    def of(cls, given: Schedule, spans: Spans, pooled: bool = False) -> Plan:
+        """For a `pooled` model, rows are counted on the table's times, so that all series are cut at the same ones."""
         starting = [name for name in ("initial", "folds", "cutoffs") if getattr(given, name) is not None]
         if len(starting) > 1:
             raise InputError(f"{' and '.join(starting)} each say where the backtest starts. Give one of them.")
         h, window = checks.horizon(steps_in(spans, "The horizon h", given.h)), _window(given.window, spans)
         step = checks.whole_number("step", steps_in(spans, "step", given.step), 1)
         refit = _refit(given.refit)
-        if given.cutoffs is None:
+        known = None
+        if given.cutoffs is not None:
+            known = _rows_at(given.cutoffs, spans)
+        elif pooled:
+            table = spans.as_one()
+            lasts = _evenly_spaced(given, table, h, step, window).rows - 1
+            _refuse_too_many(len(lasts) * len(spans.lengths), 1)
+            known = np.array([spans.rows_through(table.time_of(0, row)) for row in lasts.tolist()], np.intp)
+            known = known.reshape(len(lasts), len(spans.lengths)).T
+        if known is None:
             origins = _evenly_spaced(given, spans, h, step, window)
         else:
-            origins = _at_cutoffs(given.cutoffs, spans)
+            # Several cut-offs can fall within one step of a series, and then make one fold.
+            fits = (known > 0) & (known < spans.lengths[:, None]) & (np.diff(known, prepend=0) != 0)
+            origins = _Origins(np.nonzero(fits)[0], known[fits], NO_CUTOFF_INSIDE)
         series, rows, notes = origins.series, origins.rows, origins.notes
         if 0 < (reach := int((spans.lengths[series] - rows).max(initial=0))) < h:
             notes += (f"The data end {reach:,} steps after the first origin, so h is {reach:,}, not {h:,}.",)
@@ -65,7 +79,8 @@ class Plan:
         named = {"expanding": rows, "sliding": rows[np.arange(len(rows)) - number]}
         span = named[window] if isinstance(window, str) else window
         folds = Folds(series, np.maximum(0, rows - span), rows, number % refit == 0)
-        return cls(h, folds, refit, origins.too_short, notes)
+        pools = _pools(known, np.nonzero(fits)[1], spans.lengths, window, refit) if pooled and known is not None else []
+        return cls(h, folds, refit, origins.too_short, notes, pools)
 
 
 class _Origins(NamedTuple):
@@ -107,15 +122,25 @@ def _evenly_spaced(given: Schedule, spans: Spans, h: int, step: int, window: int
     return _Origins(series, starts[series] + positions_within(counts) * step, too_short, tuple(notes))
 
 
-def _at_cutoffs(cutoffs: Any, spans: Spans) -> _Origins:
+def _rows_at(cutoffs: Any, spans: Spans) -> Indices:
+    """The rows that are known, as (series, cut-offs in order)."""
     listed = list(cutoffs) if pd.api.types.is_list_like(cutoffs) else [cutoffs]
     if not listed:
         raise InputError("cutoffs is empty. Give the last time that each fold may train on.")
     _refuse_too_many(len(listed) * len(spans.lengths), 1)
-    rows = np.sort(np.column_stack([rows_known(spans, "A cut-off", each) for each in listed]))
-    # Several cut-offs can fall within one step of a series, and then make one fold.
-    fits = (rows > 0) & (rows < spans.lengths[:, None]) & (np.diff(rows, prepend=0) != 0)
-    return _Origins(np.nonzero(fits)[0], rows[fits], NO_CUTOFF_INSIDE)
+    return np.sort(np.column_stack([rows_known(spans, "A cut-off", each) for each in listed]))
+
+
+def _pools(known: Indices, cutoff_of_fold: Indices, lengths: Indices, window: int | str, refit: int) -> list[Pool]:
+    """A training at every `refit`-th cut-off, on each series that has rows by then, whether or not it has a fold."""
+    span = {"expanding": checks.MAX_ROWS, "sliding": known[:, :1].max(initial=1)}.get(window, window)  # type: ignore[arg-type]
+    pools = []
+    for cutoff in np.unique(pool_of_fold := cutoff_of_fold // refit * refit).tolist():
+        firsts, origins = np.maximum(0, known[:, cutoff] - span), np.minimum(known[:, cutoff], lengths)
+        series = np.flatnonzero(origins > firsts)
+        training = Folds(series, firsts[series], origins[series], np.ones(len(series), bool))
+        pools.append(Pool(training, np.flatnonzero(pool_of_fold == cutoff)))
+    return pools
 
 
 def _window(window: Any, spans: Spans) -> int | str:

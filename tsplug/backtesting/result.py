@@ -14,6 +14,7 @@ import pandas as pd
 from tsplug import checks
 from tsplug.backtesting import scoring
 from tsplug.backtesting.comparison import DieboldMariano, diebold_mariano
+from tsplug.backtesting.notes import by_kind
 from tsplug.backtesting.outcome import Outcome
 from tsplug.contract.history import Array
 from tsplug.contract.panel import Indices
@@ -133,7 +134,7 @@ class Backtest:
 
     @property
     def notes(self) -> list[str]:
-        """What was done about the data, what failed, and which intervals had too little data."""
+        """What was done about the data, what failed, what the models noted, and which intervals had too little data."""
         shortfalls = [
             f"{name}, in some folds: {note}"
             for name, by_level in zip(self.models, self._outcome.shortfalls, strict=True)
@@ -141,7 +142,7 @@ class Backtest:
         ]
         unaided = [f"{name} takes no regressors, and ran without them." for name in self._outcome.without_regressors]
         given = [*self._subject.notes, *self._outcome.plan.notes, *unaided]
-        return [*given, *self.failure_notes, *shortfalls, *self._count_notes]
+        return [*given, *self.failure_notes, *self._model_notes, *shortfalls, *self._count_notes]
 
     def leaderboard(self, by: str = "RMSE") -> pd.DataFrame:
         """`scores` with the best model first, for each target."""
@@ -195,6 +196,18 @@ class Backtest:
         if refused is not None and len(refused):
             notes.append(f"{len(refused):,} series have no fold; see .failures. The first: {refused['reason'].iloc[0]}")
         return notes
+
+    @property
+    def _model_notes(self) -> list[str]:
+        many, series = self._subject.ids is not None, self._folds.series
+        total = f"{len(np.unique(series)):,} series" if many else f"{np.count_nonzero(self._folds.trains):,} trainings"
+        return [
+            f"{name}, in {len(owners):,} of {total}: {note}"
+            for name, notes in zip(self.models, self._outcome.notes, strict=True)
+            for note, owners in by_kind(
+                (series.item(fold) if many else fold, note) for fold, own in notes.items() for note in own
+            )
+        ]
 
     @property
     def _count_notes(self) -> list[str]:

@@ -44,6 +44,14 @@ class Spans:
     def last_time(self) -> Any:
         return max(_label(self.grids[grid], last) for grid, _, last in self._ranges)
 
+    def as_one(self) -> Spans:
+        """One series from the first time to the last, on the grid of the longest of those that end last."""
+        rows = np.where(self.rows_through(self.last_time) == self.lengths, self.lengths, 0)
+        grid = self.grids[self.grid_of[series := int(rows.argmax())]]
+        last = self.first_steps.item(series) + rows.item(series) - 1
+        first = _last_step_through(grid, last, self.first_time)
+        return Spans([grid], np.array([0]), np.array([first]), np.array([last - first + 1]))
+
     def rows_through(self, time: Any) -> Indices:
         """The steps of each series up to `time`: past its length if it ends sooner, and below 1 if it starts later."""
         steps, time = np.zeros(len(self.grids), np.intp), time + DECIMAL_SLACK if isinstance(time, float) else time

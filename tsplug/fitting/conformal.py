@@ -45,9 +45,8 @@ class Calibration:
 
     @classmethod
     def of(cls, model: Forecaster, history: History) -> Calibration:
-        """Hold out a third of the training data, or up to half of a short series, or less if the model needs it."""
-        rows = len(history)
-        held = min(rows // 2, max(rows // 3, ENOUGH_ROWS))
+        """Half as many rows are held out if the model needs more."""
+        rows, held = len(history), held_out_rows(len(history))
         for split in (rows - held, rows - held // 2):
             try:
                 return cls(model.train(history.rows(0, split)), history, split)
@@ -121,6 +120,11 @@ class Calibration:
         errors = early.scale.forward_where_defined(actual) - early.scale.forward_where_defined(mean)
         self._errors = {h: errors}
         return errors
+
+
+def held_out_rows(rows: int) -> int:
+    """A third of the training data, or up to half of a short series."""
+    return min(rows // 2, max(rows // 3, ENOUGH_ROWS))
 
 
 def _conformal_quantile(ordered: Array, counts: Array, level: float) -> Array:

@@ -50,14 +50,14 @@ def backtest_many(
     lengths = table.panel.lengths
     if not lengths.any():
         raise InputError(f"No series can be used. The first: {table.refused[min(table.refused)]}")
-    plan = Plan.of(schedule, Spans(*table.calendars[:3], lengths))
+    plan = Plan.of(schedule, Spans(*table.calendars[:3], lengths), any(each.can().pooled for each in models.values()))
     planned = plan.folds
     short = np.flatnonzero(np.bincount(planned.series, minlength=len(lengths)) == 0).tolist()
     refused = table.failures({series: plan.too_short.format(lengths.item(series)) for series in short})
     if not len(planned.series):
         raise InputError(f"No series has a fold. The first: {refused['reason'].iloc[0]}")
     gappy = np.count_nonzero(table.absent)
-    notes = (f"{gappy:,} series have times with no row, which are treated as {table.absent_as}.",) * bool(gappy)
+    notes = (f"{gappy:,} series have times with no row, which are treated as {absent or 'missing'}.",) * bool(gappy)
     subject = Subject(table.calendars.labels, table.ids, refused, notes)
     outcome = Outcome(models, table.panel, plan, levels, workers)
     return Backtest(outcome, subject, compared=not isinstance(model, Forecaster | str))

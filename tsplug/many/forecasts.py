@@ -3,35 +3,48 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
-from html import escape
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from tsplug import checks
-from tsplug.backtesting.notes import by_kind
 from tsplug.backtesting.plan import MAX_FORECASTS, usable_model
 from tsplug.backtesting.result import FailureWarning
+from tsplug.contract.batch import Batch
 from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.panel import Panel
-from tsplug.data.series import labelled
+from tsplug.contract.prediction import Prediction
+from tsplug.data.factors import recoded
+from tsplug.data.series import Frequency
 from tsplug.errors import InputError
-from tsplug.fitting.fit import Fit, default_horizon
-from tsplug.fitting.forecast import column_names, forecast_columns
+from tsplug.fitting.fit import default_horizon
+from tsplug.fitting.forecast import column_names
 from tsplug.fitting.gate import refuse_misuse
+from tsplug.fitting.sampling import Sampling
+from tsplug.many.each import OneSeries, failures_among
 from tsplug.many.futures import regressors_ahead, steps_covered
 from tsplug.many.layout import Layout, as_frame
 from tsplug.many.regressors import Regressors
+from tsplug.many.results import ManyForecasts, Source
 from tsplug.many.rows import Rows
 from tsplug.many.table import SeriesTable
-from tsplug.running.folds import FoldRun, Folds, Forecasts, Pool
+from tsplug.many.trainings import Pooled, Trainings, train
+from tsplug.running.folds import FoldRun
+from tsplug.running.outputs import Folds, Forecasts
 from tsplug.running.parallel import Workers
+from tsplug.running.pools import Pool, PooledRun
 
-STATISTICS = ("sigma2", "loglik", "aic", "aicc", "bic")
+
+class Request(NamedTuple):
+    h: int | None
+    levels: tuple[float, ...]
+    sampling: Sampling
+    workers: Workers
+    describes: bool = False
 
 
 def forecast_many(
@@ -45,8 +58,12 @@ def forecast_many(
     xreg: Any = None,
     future: Any = None,
     absent: str | None = None,
-    frequency: float | None = None,
+    frequency: Frequency | None = None,
     level: float | Iterable[float] | None = (80, 95),
+    bootstrap: bool = False,
+    floor: float | None = None,
+    paths: int | None = None,
+    seed: int | None = 1,
     describe: bool = False,
     n_jobs: int | None = None,
     cluster: Any = None,
@@ -57,35 +74,46 @@ def forecast_many(
     `id`, `time`, `value` and `xreg` name columns. The regressors' later values come from the table `future`, or from
     rows of `frame` that have no value. `h` is by default the steps that they cover, else as for one series.
     `absent` says whether a time with no row is "zero" or "missing". `describe` keeps each fit's label and coefficients.
+    `bootstrap`, `floor`, `paths` and `seed` are as for one series.
     """
     model, h, levels = usable_model(model), None if h is None else checks.horizon(h), checks.levels(level)
-    workers, describe = Workers(n_jobs, cluster, progress), checks.flag("describe", describe)
+    sampling, workers = Sampling.checked(bootstrap, floor, paths, seed), Workers(n_jobs, cluster, progress)
+    request = Request(h, levels, sampling, workers, checks.flag("describe", describe))
     frame, future = as_frame(frame, "The table"), None if future is None else as_frame(future, "future")
     layout = Layout.of(frame, id, time, value, xreg, future)
     rows = Rows.of(frame, layout)
-    known = Regressors(rows, layout, future if layout.regressors else None)
+    known = Regressors(rows, layout, future)
     table = SeriesTable.of(rows, layout, known, frequency, h, absent)
-    table.reserve(
-        table.time_name, "reason", *column_names(levels), *["target"] * (table.panel.rows.values.shape[1] > 1)
-    )
-    h = h or (steps_covered(table, known) if layout.regressors else 0) or _usual_horizon(table.panel)
-    table.panel.rows.horizon = h
-    if len(rows.ids) * h > MAX_FORECASTS:
-        raise InputError(f"{len(rows.ids):,} series of {h:,} steps pass the limit of {MAX_FORECASTS:,}. Lower h.")
-    panel = table.panel
+    del rows
+    return forecast_table(model, table, known, request)
+
+
+def forecast_table(
+    model: Forecaster, table: SeriesTable, known: Regressors, request: Request, trainings: Trainings | None = None
+) -> ManyForecasts:
+    """The forecasts of a checked table, from the given `trainings` or from new ones."""
+    panel, regressors = table.panel, table.layout.regressors
+    table.reserve(table.time_name, "reason", *column_names(request.levels), *["target"] * (len(panel.rows.columns) > 1))
+    h = request.h or (steps_covered(table, known) if regressors else 0) or _usual_horizon(panel)
+    if len(table.ids) * h > MAX_FORECASTS:
+        raise InputError(f"{len(table.ids):,} series of {h:,} steps pass the limit of {MAX_FORECASTS:,}. Lower h.")
+    if trainings is None:
+        panel.rows.horizon = h
+        refuse_misuse(model, panel.rows.rows(0, 0))
+        if model.can().pooled and panel.lengths.any():
+            trainings = train(model, panel, request.workers)
     lacking: dict[int, str] = {}
-    refuse_misuse(model, panel.rows.rows(0, 0))
-    if layout.regressors:
+    if regressors:
         ahead, lacking = regressors_ahead(table, known, h)
-        panel = panel.followed_by(ahead)
-    del rows, known
+        rows = replace(panel.rows, xreg=recoded(panel.rows.xreg, panel.rows.xreg_names, known.names))
+        panel = replace(panel, rows=replace(rows, xreg_names=known.names)).followed_by(ahead)
+    lacking |= trainings.failures if trainings else {}
     series = np.setdiff1d(np.flatnonzero(table.panel.lengths), list(lacking), assume_unique=True)
-    folds = Folds(series, np.zeros_like(series), table.panel.lengths[series], np.ones(len(series), bool))
-    run = FoldRun(model, panel, folds, h, levels, describes=describe, pools=[Pool(folds, np.arange(len(series)))])
-    made = run.with_intervals(run.forecast(workers, "Forecasting"), workers, "Calibrating")
-    result = ManyForecasts(table, run, made, lacking)
+    histories = Batch(panel, series, np.zeros_like(series), table.panel.lengths[series])
+    source = Source(model, histories, trainings, h, request.levels, request.sampling, request.workers)
+    result = ManyForecasts(table, source, _forecasts(source, request.describes), lacking)
     if len(result) < len(table.ids):
-        warnings.warn(table.failure_note(result.failures), FailureWarning, stacklevel=2)
+        warnings.warn(table.failure_note(result.failures), FailureWarning, stacklevel=3)
     return result
 
 
@@ -93,106 +121,35 @@ def _usual_horizon(panel: Panel) -> int:
     return default_horizon(replace(panel.rows, frequency=pd.Series(panel.frequencies).mode()[0]))
 
 
-class ManyForecasts:
-    """The result of `forecast_many`. Each series is in `forecasts` or in `failures`."""
+def _forecasts(source: Source, describes: bool) -> Forecasts:
+    model, histories, trainings, h, levels, sampling, workers = source
+    folds = Folds(histories.series, histories.firsts, histories.origins, np.ones(len(histories), bool))
+    run = FoldRun(model, histories.panel, folds, h, levels, describes=describes)
+    if len(histories) and (sampling.bootstrap or (trainings and not isinstance(trainings, Pooled))):
+        return _one_by_one(source, run)
+    if len(histories) and isinstance(trainings, Pooled):
+        pools = [Pool(folds, np.arange(len(histories)))]
+        run = PooledRun(*vars(run).values(), pools, trainings.trained, trainings.early_training)
+        workers = Workers(1, None, workers.progress)
+    made = run.with_intervals(run.forecast(workers, "Forecasting"), workers, "Calibrating")
+    return replace(made, mean=sampling.floored(made.mean), bounds=sampling.floored(made.bounds))
 
-    def __init__(self, table: SeriesTable, run: FoldRun, made: Forecasts, lacking: dict[int, str]) -> None:
-        self.model, self.h, self.levels = run.model, run.h, run.levels
-        self.targets = self.model.target_columns(table.panel.rows.columns)
-        self._table, self._series, self._described = table, run.folds.series, run.describes
-        self._summaries, self._shortfalls = made.summaries, made.shortfalls
-        self._reasons = lacking | {self._series.item(fold): str(error) for fold, error in made.failures.items()}
-        self._kept = np.delete(np.arange(len(self._series)), list(made.failures))
-        self._unbounded = self._kept[np.logical_or.reduce(np.isnan(made.bounds), axis=(0, 1, 3, 4))[self._kept]]
-        self.forecasts = self._long_table(made)
 
-    def __len__(self) -> int:
-        return len(self._kept)
+def _one_by_one(source: Source, run: FoldRun) -> Forecasts:
+    work = partial(_forecast_one, source.h, source.levels, source.sampling, run.describes)
+    results, made = source.each(work, "Forecasting", calibrated=bool(source.levels)), run.blank(len(source.histories))
+    made.failures = failures_among(results)
+    for fold, result in enumerate(results):
+        if fold not in made.failures:
+            prediction, shortfalls, made.notes[fold], summary = result
+            made.keep(fold, prediction)
+            made.shortfalls |= {fold: shortfalls} if shortfalls else {}
+            made.summaries |= {fold: summary} if summary else {}
+    return made
 
-    def __iter__(self) -> Any:
-        """The ids of the series that have a forecast."""
-        ids = self._table.keyed(self._series[self._kept])
-        return iter(ids.iloc[:, 0]) if ids.shape[1] == 1 else ids.itertuples(index=False, name=None)
 
-    def __getitem__(self, series_id: Hashable) -> pd.DataFrame:
-        """One series' forecasts, as `Forecast.to_frame` lays them out."""
-        series, size = self._table.find(series_id), self.h * len(self.targets)
-        if series in self._reasons:
-            raise InputError(f"The series {series_id!r} has no forecast. {self._reasons[series]}")
-        first = size * int(np.searchsorted(self._series[self._kept], series))
-        rows = self.forecasts.iloc[first : first + size, self._table.ids.shape[1] :]
-        return rows.set_index(list(rows.columns[: 1 + (len(self.targets) > 1)]))
-
-    def history(self, series_id: Hashable) -> Any:
-        """One series on its grid of times, with NaN for its gaps."""
-        history, timeline = self._table.alone(self._table.find(series_id))
-        return labelled(history.select(self.targets), timeline.index, self.targets)
-
-    def fit(self, series_id: Hashable) -> Fit:
-        """Fit one series again, to look at its residuals or to save it."""
-        history, timeline = self._table.alone(self._table.find(series_id))
-        return Fit(self.model.train(history), history, timeline)
-
-    @cached_property
-    def failures(self) -> pd.DataFrame:
-        """The id and the reason of each series that has no forecast."""
-        return self._table.failures(self._reasons)
-
-    @cached_property
-    def fits(self) -> pd.DataFrame:
-        """Each series' label, statistics and coefficients."""
-        if not self._described:
-            raise InputError("The fits were not kept. Pass describe=True to forecast_many, or call .fit(series_id).")
-        summaries = [self._summaries[fold] for fold in self._kept.tolist()]
-        columns = {name: [getattr(each, name) for each in summaries] for name in ("label", *STATISTICS)}
-        coefficients = pd.DataFrame([dict(each.coef) for each in summaries])
-        table = self._table.keyed(self._series[self._kept], **columns)
-        return table.join(coefficients.rename(columns={name: f"{name}_coef" for name in table}))
-
-    @cached_property
-    def notes(self) -> pd.DataFrame:
-        """A row for each gap that was filled in, interval that is missing and, with `describe`, note of a fit."""
-        notes = self._notes
-        return self._table.keyed([each[0] for each in notes], note=pd.Index([each[1] for each in notes], dtype=str))
-
-    @cached_property
-    def _notes(self) -> list[tuple[int, str]]:
-        by_fold = [(fold, note) for fold, summary in self._summaries.items() for note in summary.notes]
-        for fold in self._unbounded.tolist():
-            reasons = self._shortfalls.get(fold) or {0: "The model gave no interval, for want of data."}
-            by_fold += [(fold, reason) for reason in reasons.values()]
-        notes = self._table.gap_notes() + [(self._series.item(fold), note) for fold, note in by_fold]
-        return sorted(notes, key=lambda each: each[0])
-
-    @property
-    def grouped_notes(self) -> list[str]:
-        """A line for each kind of note, with the number of series that have it."""
-        return [f"{self._table.counted(series)}: {note}" for note, series in by_kind(self._notes)]
-
-    def __repr__(self) -> str:
-        return "\n".join([self.title, str(self.forecasts), *self._remarks])
-
-    def _repr_html_(self) -> str:
-        remarks = "".join(f"<p>{escape(remark)}</p>" for remark in self._remarks)
-        return f"<p><strong>{escape(self.title)}</strong></p>{self.forecasts.to_html(max_rows=20)}{remarks}"
-
-    @property
-    def title(self) -> str:
-        return f"Forecasts of {len(self):,} series from {self.model.text}"
-
-    @property
-    def _remarks(self) -> list[str]:
-        remarks = [self._table.failure_note(self.failures)] if len(self.failures) else []
-        return [*remarks, *self.grouped_notes]
-
-    def _long_table(self, made: Forecasts) -> pd.DataFrame:
-        table, width = self._table, len(self.targets)
-        kept = self._kept if made.failures else slice(None)
-        series = self._series[kept]
-        steps = table.panel.lengths[series, None] + np.arange(self.h).repeat(width)
-        series = series.repeat(self.h * width)
-        columns: dict[Any, Any] = {table.time_name: table.calendars.labels(series, steps.ravel())}
-        if width > 1:
-            columns["target"] = pd.Index(self.targets, tupleize_cols=False).take(np.arange(len(series)) % width)
-        lower, upper = made.bounds[:, :, kept]
-        return table.beside_ids(series, columns | forecast_columns(made.mean[kept], lower, upper, self.levels))
+def _forecast_one(h: int, levels: tuple[float, ...], sampling: Sampling, describes: bool, series: OneSeries) -> Any:
+    distribution, trained = series.distribution(h, levels, sampling), series.learned.trained
+    lower, upper, shortfalls = distribution.intervals
+    prediction = Prediction(distribution.prediction.mean, None, lower, upper)
+    return prediction, shortfalls, trained.notes, trained.summary if describes else None

@@ -43,6 +43,11 @@ class Layout(NamedTuple):
             raise InputError(f"The column {name!r} is named twice. Give each column one role.")
         return cls(ids, times[0] if times else None, values, regressors)
 
+    def in_frame(self, frame: pd.DataFrame) -> Layout:
+        """The same roles in another table. A wide one may have other series."""
+        time = self.time if self.time in frame.columns or _holds_row_numbers(frame.index) else None
+        return Layout.of(frame, self.ids or None, time, self.values if self.ids else None, self.regressors, None)
+
     def times(self, frame: pd.DataFrame) -> pd.Index:
         return frame.index if self.time not in frame.columns else pd.Index(frame[self.time])
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -18,6 +20,8 @@ class Regressors:
     """The regressors come from `future` or, where it has no row, from the table's own rows."""
 
     def __init__(self, rows: Rows, layout: Layout, future: pd.DataFrame | None) -> None:
+        if not layout.regressors:  # so that the table's rows can be freed
+            rows, future = rows.take(np.arange(0)), None
         self._rows, self._columns = rows, layout.regressors
         self._sources = [(rows, np.arange(len(rows.ids)))]
         if future is not None:
@@ -44,6 +48,13 @@ class Regressors:
                 if confirmed and (by_key[keys[known]] == given[known]).all():
                     np.copyto(column, by_key[wanted], where=np.isnan(column))
         return found
+
+    def rows_with_no_value(self) -> Rows:
+        """The table's rows that are there only for their regressors."""
+        rows = self._rows
+        rows = rows.take(np.flatnonzero(np.isnan(rows.values).all(axis=1) & (rows.when >= 0)))
+        used, when = np.unique(rows.when, return_inverse=True)
+        return replace(rows, times=rows.times.take(used), when=when, names=self.names)
 
     def coded(self, xreg: Array) -> Array:
         """With a column of 0 and 1 for each level of a factor but the first."""
@@ -76,6 +87,8 @@ def _rows_of_future(future: pd.DataFrame, layout: Layout, rows: Rows) -> tuple[R
 
 def _fill(found: Array, rows: Rows, series: Indices, times: pd.Index) -> None:
     """Copy the regressors of the rows that have the given series and times. A time with several rows gives NaN."""
+    if not len(rows.series):
+        return
     when, width = _places(rows.times, times), len(rows.times) + 1
     keys, wanted = rows.series * width + rows.when, series * width + when
     places = np.searchsorted(keys, wanted, side="right") - 1

@@ -41,7 +41,7 @@ class Rows:
         when, times = _coded_times(layout.times(frame))
         (values, text), (xreg, names) = _numbers(frame, layout.values), _regressors(frame, layout.regressors, names)
         if layout.ids:
-            series, ids = _coded_ids([frame[name] for name in layout.ids])
+            series, ids = coded_ids([frame[name] for name in layout.ids])
         else:
             _refuse_disguised_long_table(frame, layout, times, when, text)
             count = len(layout.values)
@@ -117,7 +117,7 @@ def _escaped(text: str) -> str:
     return text.replace("{", "{{").replace("}", "}}")
 
 
-def _coded_ids(columns: list[pd.Series]) -> tuple[Indices, pd.DataFrame]:
+def coded_ids(columns: list[pd.Series]) -> tuple[Indices, pd.DataFrame]:
     """Each row's series, numbered in order of the ids, and a row of ids for each series."""
     # A series' rows are mostly together, and comparing neighbours costs far less than hashing text.
     runs = np.append(0, np.flatnonzero(np.logical_or.reduce([_changes(column) for column in columns])) + 1)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,17 +11,23 @@ import numpy as np
 import pandas as pd
 
 from tsplug import checks
+from tsplug.backtesting.notes import by_kind
 from tsplug.contract.history import Array, History
 from tsplug.contract.panel import Indices, Panel, edges_of, positions_within
+from tsplug.contract.summary import Summary
+from tsplug.data.series import Frequency
 from tsplug.data.spans import Spans
 from tsplug.data.time.timeline import MAX_FILLED_ROWS_PER_ROW, Timeline, spell
 from tsplug.errors import InputError, unknown_name
+from tsplug.fitting.fit import Fit
 from tsplug.many.absent import READINGS, refuse_counts_without_zeros
 from tsplug.many.calendars import Calendars, placed
+from tsplug.many.each import Learned
 from tsplug.many.layout import Layout, as_frame
 from tsplug.many.regressors import Regressors
 from tsplug.many.rows import Rows
 
+STATISTICS = ("sigma2", "loglik", "aic", "aicc", "bic")
 ZERO_NEEDS_REGRESSORS = (
     "That row is absent, and its zero needs the regressors too. Add it to the table or to future=, or leave out xreg."
 )
@@ -32,12 +38,13 @@ class SeriesTable:
     """The series in order of their ids. One that is refused has no rows in the panel."""
 
     ids: pd.DataFrame
-    time_name: Hashable
+    layout: Layout
     panel: Panel
     calendars: Calendars
     refused: dict[int, str]
     absent: Indices  # the times of each series that have no row
-    absent_as: str  # "zero" or "missing"
+    absent_as: str | None  # as the user gave it,
+    frequency: Frequency | None  # and this too
 
     @classmethod
     def read(
@@ -78,8 +85,11 @@ class SeriesTable:
         columns = tuple(layout.values) if layout.ids else ("y",)
         history = History(values, xreg, columns=columns, xreg_names=known.names, horizon=h)
         panel = calendars.panel(history, edges, frequency)
-        time_name = "time" if layout.time is None else layout.time
-        return cls(rows.ids, time_name, panel, calendars, refused, np.maximum(0, lengths - counts), absent or "missing")
+        return cls(rows.ids, layout, panel, calendars, refused, np.maximum(0, lengths - counts), absent, frequency)
+
+    @property
+    def time_name(self) -> Hashable:
+        return "time" if self.layout.time is None else self.layout.time
 
     def reserve(self, *names: Hashable) -> None:
         """Refuse an id column that a result's own columns would overwrite. Call it before the work is done."""
@@ -112,15 +122,31 @@ class SeriesTable:
         name, others = ", ".join(spell(ids.iloc[series[0]]) for _, ids in self.ids.items()), len(series) - 1
         return f"{name} and {others:,} more series" if others else name
 
-    def gap_notes(self) -> list[tuple[int, str]]:
-        gappy, text = np.flatnonzero(self.absent), f"Times with no row, which are treated as {self.absent_as}"
-        return [(series, f"{text}: {self.absent[series]:,}.") for series in gappy.tolist()]
+    def ids_of(self, series: Indices) -> Iterator[Hashable]:
+        """With several id columns, an id is a tuple."""
+        ids = self.keyed(series)
+        return iter(ids.iloc[:, 0]) if ids.shape[1] == 1 else ids.itertuples(index=False, name=None)
+
+    def noted(self, notes: list[tuple[int, str]]) -> pd.DataFrame:
+        """A row for each of the series' `notes`, and for each series with absent rows."""
+        notes = self._with_absent(notes)
+        return self.keyed([each[0] for each in notes], note=pd.Index([each[1] for each in notes], dtype=str))
+
+    def grouped(self, notes: list[tuple[int, str]]) -> list[str]:
+        """A line for each kind of note in `noted`."""
+        return [f"{self.counted(series)}: {note}" for note, series in by_kind(self._with_absent(notes))]
+
+    def described(self, series: Indices, summaries: list[Summary]) -> pd.DataFrame:
+        """Each series' label, statistics and coefficients."""
+        columns = {name: [getattr(each, name) for each in summaries] for name in ("label", *STATISTICS)}
+        table, coefficients = self.keyed(series, **columns), pd.DataFrame([dict(each.coef) for each in summaries])
+        return table.join(coefficients.rename(columns={name: f"{name}_coef" for name in table}))
 
     def find(self, series_id: Hashable) -> int:
         """The number of a usable series. With several id columns, its id is a tuple."""
-        if series_id not in self._numbers:
-            raise unknown_name("series", series_id, list(self._numbers)[:1_000])
-        if (series := self._numbers[series_id]) in self.refused:
+        if series_id not in self.numbers:
+            raise unknown_name("series", series_id, list(self.numbers)[:1_000])
+        if (series := self.numbers[series_id]) in self.refused:
             raise InputError(f"The series {spell(series_id)} cannot be used. {self.refused[series]}")
         return series
 
@@ -130,10 +156,21 @@ class SeriesTable:
         grid = calendars.grids[calendars.grid_of[series]].moved(calendars.first_steps.item(series))
         return history, Timeline(grid, len(history), grid.span(0, len(history)).rename(self.time_name))
 
+    def fit(self, series: int, learned: Learned) -> Fit:
+        fit = Fit(learned.trained, *self.alone(series))
+        learned.trained.check(fit.history)
+        if learned.calibration:
+            fit.calibration = learned.calibration
+        return fit
+
     @cached_property
-    def _numbers(self) -> dict[Hashable, int]:
-        ids = self.ids.iloc[:, 0] if self.ids.shape[1] == 1 else self.ids.itertuples(index=False, name=None)
-        return {series_id: series for series, series_id in enumerate(ids)}
+    def numbers(self) -> dict[Hashable, int]:
+        return {series_id: series for series, series_id in enumerate(self.ids_of(np.arange(len(self.ids))))}
+
+    def _with_absent(self, notes: list[tuple[int, str]]) -> list[tuple[int, str]]:
+        text = f"Times with no row, which are treated as {self.absent_as or 'missing'}"
+        absent = [(series, f"{text}: {self.absent[series]:,}.") for series in np.flatnonzero(self.absent).tolist()]
+        return sorted(absent + notes, key=lambda each: each[0])
 
 
 def _with_absent_rows(

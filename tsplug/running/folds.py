@@ -4,89 +4,26 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tsplug.contract.batch import Batch
 from tsplug.contract.forecaster import Forecaster
-from tsplug.contract.history import Array
+from tsplug.contract.history import Array, History
 from tsplug.contract.panel import Indices, Panel
 from tsplug.contract.prediction import Prediction
-from tsplug.contract.summary import Summary
 from tsplug.errors import FitError, InputError, TsplugError
 from tsplug.fitting.conformal import Calibration
-from tsplug.fitting.gate import refusals
 from tsplug.fitting.trained import Trained
+from tsplug.running.outputs import Folds, Forecasts
 from tsplug.running.parallel import Job, Workers, as_failure
 
 RECALIBRATE_AFTER = 0.25  # the share of the training data that must be new
-BY_FOLD = ("failures", "shortfalls", "summaries", "notes")
 VECTORIZED_BATCH = 10_000  # folds; fewer would leave too few of each length to learn together
-
-
-class Folds(NamedTuple):
-    """In order of series, then of origin. An origin is the number of its series' rows that are known at it."""
-
-    series: Indices
-    firsts: Indices  # the row that a training at this origin starts from
-    origins: Indices
-    trains: NDArray[np.bool_]  # False where the last training serves again
-
-    def take(self, which: slice | Indices) -> Folds:
-        return Folds(self.series[which], self.firsts[which], self.origins[which], self.trains[which])
-
-
-class Pool(NamedTuple):
-    """One training of a pooled model, and the folds that it forecasts. Each fold of a run is in one pool."""
-
-    training: Folds  # the rows of every series up to one cut-off time
-    folds: Indices
-
-
-@dataclass(eq=False)
-class Forecasts:
-    """What a model made of its folds. The arrays are NaN where it made nothing, and the dicts are by fold."""
-
-    mean: Array  # (folds, h, targets)
-    bounds: Array  # (2, levels, folds, h, targets)
-    bounded: NDArray[np.bool_]  # (folds,): whether the model gave bounds of its own
-    failures: dict[int, TsplugError] = field(default_factory=dict)
-    shortfalls: dict[int, dict[float, str]] = field(default_factory=dict)  # of the calibration made at the fold
-    summaries: dict[int, Summary] = field(default_factory=dict)
-    notes: dict[int, tuple[str, ...]] = field(default_factory=dict)  # of the training made at the fold, if it has any
-
-    @classmethod
-    def joined(cls, parts: Sequence[Forecasts]) -> Forecasts:
-        whole = cls(
-            np.concatenate([part.mean for part in parts]),
-            np.concatenate([part.bounds for part in parts], axis=2),
-            np.concatenate([part.bounded for part in parts]),
-        )
-        offset = 0
-        for part in parts:
-            for name in BY_FOLD:
-                getattr(whole, name).update((offset + fold, each) for fold, each in getattr(part, name).items())
-            offset += len(part.mean)
-        return whole
-
-    def placed(self, folds: Indices) -> Forecasts:
-        """The same forecasts, which are those of `folds`, in order of fold."""
-        order = np.argsort(folds)
-        whole = Forecasts(self.mean[order], self.bounds[:, :, order], self.bounded[order])
-        for name in BY_FOLD:
-            getattr(whole, name).update((folds.item(place), each) for place, each in getattr(self, name).items())
-        return whole
-
-    def keep(self, folds: int | slice | Indices, prediction: Prediction) -> None:
-        self.mean[folds] = prediction.mean
-        if prediction.lower is not None:
-            self.bounds[0][:, folds], self.bounds[1][:, folds] = prediction.lower, prediction.upper
-            self.bounded[folds] = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,11 +37,8 @@ class FoldRun:
     levels: tuple[float, ...]
     refits: bool = True  # whether each fold has its own training
     describes: bool = False  # whether to keep each training's summary
-    pools: Sequence[Pool] | None = None  # for a pooled model, which otherwise learns each series alone
 
     def forecast(self, workers: Workers, title: str) -> Forecasts:
-        if self.pools and self.model.can().pooled:
-            return self._forecast_pools(self.pools, workers, title)
         return self._spread(workers, title, lambda part, _: part._forecast_here)
 
     def with_intervals(self, made: Forecasts, workers: Workers, title: str) -> Forecasts:
@@ -112,14 +46,18 @@ class FoldRun:
         needy = np.flatnonzero(~made.bounded & ~np.isnan(made.mean).all(axis=(1, 2)))
         if not (self.levels and len(needy)):
             return made
-        folds, mean = self.folds.take(needy), made.mean[needy]
-        calibrations = replace(self, pools=None, folds=folds._replace(trains=_calibration_points(folds)))
-        found = calibrations._spread(workers, title, lambda part, span: partial(part._calibrate_here, mean[span]))
+        found = self._calibrated(needy, made.mean[needy], workers, title)
         bounds = made.bounds.copy()
         bounds[:, :, needy] = found.bounds
         for fold, error in found.failures.items():
             found.shortfalls[fold] = {level: f"There is no {level}% interval. {error}" for level in self.levels}
         return replace(made, bounds=bounds, shortfalls={int(needy[at]): each for at, each in found.shortfalls.items()})
+
+    def _calibrated(self, needy: Indices, mean: Array, workers: Workers, title: str) -> Forecasts:
+        """The conformal bounds around the `mean` of the `needy` folds."""
+        folds = self.folds.take(needy)
+        calibrations = replace(self, folds=folds._replace(trains=_calibration_points(folds)))
+        return calibrations._spread(workers, title, lambda part, span: partial(part._calibrate_here, mean[span]))
 
     def _spread(
         self, workers: Workers, title: str, work: Callable[[FoldRun, slice], Callable[[], Forecasts]]
@@ -139,7 +77,7 @@ class FoldRun:
         job = Job(
             len(edges) - 1, batch, lost, self.model.can().thread_safe, VECTORIZED_BATCH if self._vectorized else 1
         )
-        return Forecasts.joined(workers.run(job, title) or [self._blank(0)])
+        return Forecasts.joined(workers.run(job, title) or [self.blank(0)])
 
     @property
     def _vectorized(self) -> bool:
@@ -149,12 +87,12 @@ class FoldRun:
         """The first fold of each training, and the end of the last."""
         return np.append(np.flatnonzero(self.folds.trains), len(self.folds.trains))
 
-    def _blank(self, folds: int) -> Forecasts:
+    def blank(self, folds: int) -> Forecasts:
         shape = (folds, self.h, len(self.model.target_columns(self.panel.rows.columns)))
         return Forecasts(np.full(shape, np.nan), np.full((2, len(self.levels), *shape), np.nan), np.zeros(folds, bool))
 
     def _forecast_here(self) -> Forecasts:
-        made, edges = self._blank(len(self.folds.series)), self._trainings()
+        made, edges = self.blank(len(self.folds.series)), self._trainings()
         firsts, stops = edges[:-1], edges[1:]
         if self._vectorized:
             firsts = self._forecast_vectorized(made)
@@ -214,42 +152,8 @@ class FoldRun:
                 made.notes |= dict.fromkeys(folds.tolist(), notes)
         return np.flatnonzero(left)
 
-    def _forecast_pools(self, pools: Sequence[Pool], workers: Workers, title: str) -> Forecasts:
-        """Share out the pooled trainings. Each needs all the series."""
-
-        def batch(first: int, stop: int) -> Callable[[], Forecasts]:
-            return partial(replace(self, pools=None)._forecast_pools_here, pools[first:stop])
-
-        def lost(pool: int, error: TsplugError) -> Forecasts:
-            return self._failed(len(pools[pool].folds), error)
-
-        made = Forecasts.joined(workers.run(Job(len(pools), batch, lost, self.model.can().thread_safe, 1), title))
-        return made.placed(np.concatenate([pool.folds for pool in pools]))
-
-    def _forecast_pools_here(self, pools: Sequence[Pool]) -> Forecasts:
-        return Forecasts.joined([self._forecast_pool(pool) for pool in pools])
-
-    def _forecast_pool(self, pool: Pool) -> Forecasts:
-        """A series that the model refuses is left out, and the others go on."""
-        made, training = self._blank(len(pool.folds)), Batch(self.panel, *pool.training[:3])
-        histories = Batch(self.panel, *self.folds.take(pool.folds)[:3])
-        made.failures = refusals(self.model, histories)
-        sound = np.delete(np.arange(len(histories)), list(made.failures))
-        training = training.take(np.delete(np.arange(len(training)), list(refusals(self.model, training))))
-        try:
-            if len(sound):
-                trained = Trained.of_many(self.model, training)
-                self._describe(trained, sound.tolist(), made)
-                made.keep(sound, trained.predict_batch(histories.take(sound), self.h, self.levels))
-        except Exception as error:
-            return self._failed(len(pool.folds), as_failure(error))
-        own = replace(self, folds=self.folds.take(pool.folds))
-        for fold in sound[~np.isfinite(made.mean[sound]).all(axis=(1, 2))].tolist():  # alone, the model says why
-            own._predict(trained, histories.series.item(fold), histories.firsts.item(fold), range(fold, fold + 1), made)
-        return made
-
     def _failed(self, folds: int, error: TsplugError) -> Forecasts:
-        return replace(self._blank(folds), failures=dict.fromkeys(range(folds), error))
+        return replace(self.blank(folds), failures=dict.fromkeys(range(folds), error))
 
     def _predict(self, trained: Trained, series: int, first_row: int, folds: range, made: Forecasts) -> None:
         """All origins in one batch. If that fails, halves are tried, so that only the folds at fault are lost."""
@@ -271,12 +175,14 @@ class FoldRun:
             self._predict(trained, series, first_row, half, made)
         return None
 
-    def _calibrate_here(self, mean: Array) -> Forecasts:
-        made = self._blank(len(mean))
+    def _calibrate_here(self, mean: Array, calibrate: Callable[[int, History], Calibration] | None = None) -> Forecasts:
+        made = self.blank(len(mean))
         for first, stop in pairwise(self._trainings().tolist()):
             known = self.panel.history(*(each.item(first) for each in self.folds[:3]))
             try:
-                lower, upper, shortfalls = Calibration.of(self.model, known).around(mean[first:stop], self.levels)
+                series = self.folds.series.item(first)
+                calibration = calibrate(series, known) if calibrate else Calibration.of(self.model, known)
+                lower, upper, shortfalls = calibration.around(mean[first:stop], self.levels)
             except Exception as error:
                 made.failures[first] = FitError(f"Its calibration failed: {as_failure(error)}")
                 continue
