@@ -44,9 +44,11 @@ from .fitting.fit import Fit as Fit
 from .fitting.forecast import Forecast as Forecast
 from .fitting.trained import Trained as Trained
 from .many import ManyCrossChecks as ManyCrossChecks
+from .many import ManyFits as ManyFits
 from .many import ManyForecasts as ManyForecasts
 from .many import backtest_many as backtest_many
 from .many import crosscheck_many as crosscheck_many
+from .many import fit_many as fit_many
 from .many import forecast_many as forecast_many
 from .plugin_system.registry import model as model
 from .plugin_system.registry import models as models

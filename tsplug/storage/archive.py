@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import json
 import os
+import weakref
 import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import tsplug
-from tsplug.errors import InputError
+from tsplug.errors import InputError, PluginError
 from tsplug.storage.atomic import FileError, replacing
 
 # Version 2 added kinds, and fields with defaults, so a file of version 1 is read as it is.
@@ -29,40 +32,53 @@ def write(path: str | os.PathLike[str], content: Any, members: dict[str, bytes])
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED if small else zipfile.ZIP_STORED, 1)
 
 
-def read(path: str | os.PathLike[str]) -> tuple[Any, dict[str, bytes]]:
-    """What `write` was given. Checksums are verified."""
-    try:
-        file = Path(path).expanduser().open("rb")
-    except OSError as error:
-        raise FileError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    with file:
+class Archive(Mapping[str, bytes]):
+    """What `write` was given. The file stays open, and each member is read, and its checksum verified, on demand."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = path
         try:
-            members = _members(zipfile.ZipFile(file), os.fstat(file.fileno()).st_size)
-            document = json.loads(members.pop(DOCUMENT))
+            file = Path(path).expanduser().open("rb")
+        except OSError as error:
+            raise FileError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+        self.close = weakref.finalize(self, file.close)
+        with self.distrusted():
+            self._zip = zipfile.ZipFile(file)
+            listed = self._zip.infolist()
+            self.size = sum(each.file_size for each in listed)
+            if self.size > os.fstat(file.fileno()).st_size + MOST_COMPRESSED_BYTES:
+                raise ValueError("it expands more than a saved fit does")
+            if any(each.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for each in listed):
+                raise ValueError("it is compressed as no saved fit is")
+            document = json.loads(self[DOCUMENT])
             version = int(document["format_version"])
-            content = document["fit"] if version <= FORMAT_VERSION else None
-        except Exception as error:  # zipfile, zlib and json raise a dozen kinds between them
-            raise damaged(path, error) from error
-    if version > FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {version}, which is newer than the {FORMAT_VERSION} that tsplug "
-            f"{tsplug.__version__} reads. Upgrade tsplug."
-        )
-    return content, members
+            self.content: Any = document["fit"] if version <= FORMAT_VERSION else None
+        if version > FORMAT_VERSION:
+            raise InputError(
+                f"{path} has format version {version}, which is newer than the {FORMAT_VERSION} that tsplug "
+                f"{tsplug.__version__} reads. Upgrade tsplug."
+            )
 
+    def __getitem__(self, name: str) -> bytes:
+        member = self._zip.getinfo(name)
+        # Reading no more than the declared size bounds the memory even where that size is false.
+        return self._zip.open(member).read(member.file_size)
 
-def damaged(path: str | os.PathLike[str], error: Exception) -> InputError:
-    return InputError(
-        f"{path} is truncated, damaged or not a saved tsplug fit ({type(error).__name__}: {error!s:.200}). "
-        "Copy it again, or save the fit anew."
-    )
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in self._zip.namelist() if name != DOCUMENT)
 
+    def __len__(self) -> int:
+        return len(self._zip.namelist()) - 1
 
-def _members(archive: zipfile.ZipFile, size: int) -> dict[str, bytes]:
-    listed = archive.infolist()
-    if sum(each.file_size for each in listed) > size + MOST_COMPRESSED_BYTES:
-        raise ValueError("it expands more than a saved fit does")
-    if any(each.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for each in listed):
-        raise ValueError("it is compressed as no saved fit is")
-    # Reading no more than the declared size bounds the memory even where that size is false.
-    return {each.filename: archive.open(each).read(each.file_size) for each in listed}
+    @contextmanager
+    def distrusted(self) -> Iterator[None]:
+        """The content is not ours to trust, so any fault in reading it or building from it is the file's."""
+        try:
+            yield
+        except PluginError:
+            raise
+        except Exception as error:
+            raise InputError(
+                f"{self.path} is truncated, damaged or not a saved tsplug fit "
+                f"({type(error).__name__}: {error!s:.200}). Copy it again, or save the fit anew."
+            ) from error

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import datetime
 import io
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -24,13 +25,13 @@ from tsplug.storage.records import record_classes
 
 
 class Decoder:
-    def __init__(self, members: dict[str, bytes]) -> None:
+    def __init__(self, members: Mapping[str, bytes]) -> None:
         self._members = members
         self._arrays: dict[str, np.ndarray] = {}
         self._kinds: dict[str, Callable[[Any], Any]] = {
             "float": float,
             "scalar": self._scalar,
-            "bytes": members.__getitem__,
+            "bytes": cache(members.__getitem__),
             "tuple": lambda items: tuple(self.decode(each) for each in items),
             "dict": lambda pairs: {self.decode(key): self.decode(each) for key, each in pairs},
             "departure": lambda content: Departure(expect(content[0], str), content[1]),
