@@ -137,8 +137,12 @@ def test_a_models_own_step_and_loss_are_used(kind):
     assert_trains_as_fit_does(model)
 
 
-def test_a_subclassed_model():
-    assert_trains_as_fit_does(custom(Subclassed()))
+def test_a_subclassed_model_keeps_its_frozen_layer():
+    network = Subclassed()
+    network(np.zeros((1, 4, 1)))
+    network.recurrent.trainable = False
+    (trained,) = tsplug_keras.networks(assert_trains_as_fit_does(custom(network)))
+    assert all(map(np.array_equal, trained.recurrent.get_weights(), network.recurrent.get_weights()))
 
 
 @pytest.mark.parametrize(
