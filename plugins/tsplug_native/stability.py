@@ -1,8 +1,8 @@
-"""Where the roots of four polynomials lie. Each test overwrites their coefficients, and is positive if they pass."""
+"""Where the roots of four polynomials lie. Each test may overwrite its input, and is positive if they pass."""
 
 from tsplug import Array
 from tsplug.jit import inlined
-from tsplug_native.lanes import Lanes, load, store
+from tsplug_native.lanes import Lanes, load, store, where_less
 
 
 @inlined
@@ -29,3 +29,18 @@ def routh_hurwitz(polynomial: Array, degree: int) -> Lanes:
         for power in range(first + 2, degree, 2):
             store(polynomial, power, 0, load(polynomial, power, 0) - ratio * load(polynomial, power + 1, 0))
     return slack
+
+
+@inlined
+def nyquist(values: Array, points: int) -> Lanes:
+    """Whether a real function that is 1 at infinity has no root outside a circle round its poles (Nyquist 1932).
+
+    `values` holds its real and imaginary parts in turn, at `points` along the upper half of the circle.
+    """
+    turns: Lanes = 0.0
+    for at in range(0, 2 * points - 2, 2):
+        x, y = load(values, at, 0), load(values, at + 1, 0)
+        next_x, next_y = load(values, at + 2, 0), load(values, at + 3, 0)
+        downwards = where_less(next_y, 0.0, 1.0, 0.0) - where_less(y, 0.0, 1.0, 0.0)
+        turns += where_less(0.0, downwards * (x * next_y - y * next_x), downwards, 0.0)  # across the negative axis
+    return min(0.5 - abs(turns), min(load(values, 0, 0), load(values, 2 * points - 2, 0)))

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from tsplug.plugin_system.model_text import parse_model
 
 import tsplug
 from recorded_cases import assert_matches, each_case
 from recordings import assert_r_repeats
+from tsplug.spelling.model_text import parse_model
 
 
 @each_case("tbats")

@@ -16,12 +16,19 @@ from tsplug import Array
 from tsplug_native.tbats.form import rotation
 
 RADIUS = 1.01  # R admits roots up to here
+MOST_CROWDED = 24  # harmonics of a season whose roots the coefficients can still place
+CIRCLE_POINTS = 4096  # they place a root to about 1e-5
+IN_DISC, IN_HALF_PLANE, ON_CIRCLE = range(3)
 
 
-@lru_cache(maxsize=256)
-def characteristic_terms(periods: tuple[float, ...], harmonics: tuple[int, ...]) -> Array:
-    """The coefficients of u^2 Q, u Q and Q, and then of u^2 N and u N for each gamma, a polynomial a row."""
-    return np.array(_in_half_plane(periods, harmonics) if harmonics else _in_disc(periods))
+@lru_cache(maxsize=64)
+def characteristic_terms(periods: tuple[float, ...], harmonics: tuple[int, ...]) -> tuple[int, Array]:
+    """How the polynomials are written; and a row for each of u^2 Q, u Q, Q, and then u^2 N and u N for each gamma."""
+    if not harmonics:
+        return IN_DISC, np.array(_in_disc(periods))
+    if max(harmonics) <= MOST_CROWDED:
+        return IN_HALF_PLANE, np.array(_in_half_plane(periods, harmonics))
+    return ON_CIRCLE, np.array(_on_circle(periods, harmonics)).view(float)
 
 
 def _in_disc(periods: tuple[float, ...]) -> list[Array]:
@@ -52,6 +59,19 @@ def _in_half_plane(periods: tuple[float, ...], harmonics: tuple[int, ...]) -> li
             whole = _product(whole, denominator)
     terms = [_product(square, whole) for square in squares]
     return terms + [_product(square, each) for each in np.concatenate(numerators) for square in (uu, u_one)]
+
+
+def _on_circle(periods: tuple[float, ...], harmonics: tuple[int, ...]) -> list[np.ndarray]:
+    """For many harmonics, the values over z^2 Q along the upper half of the circle, which no crowding can spoil."""
+    z = RADIUS * np.exp(1j * np.linspace(0, np.pi, CIRCLE_POINTS))
+    ones, twos = np.zeros((2, len(periods), len(z)), complex)
+    for season, (period, count) in enumerate(zip(periods, harmonics, strict=True)):
+        for cosine, sine in zip(*rotation(period, count), strict=True):
+            response = 1 / ((z - cosine) ** 2 + sine**2)
+            ones[season] += (z - cosine) * response
+            twos[season] += sine * response
+    powers = [(z - 1) ** power / z**2 for power in (2, 1, 0)]
+    return powers + [power * each for each in (*ones, *twos) for power in powers[:2]]
 
 
 def _product(*polynomials: Array) -> Array:

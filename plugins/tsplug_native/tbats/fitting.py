@@ -46,7 +46,6 @@ class Setting(NamedTuple):
     scale: Array
     waves: Array
     lags: NDArray[np.int64]
-    terms: Array
     free_seeds: NDArray[np.intp]
 
 
@@ -120,10 +119,11 @@ class Fitter:
         return Candidate(form, deviance + 2 * (len(parameters) + len(seeds)), parameters, seeds, errors)
 
     def _problem(self, form: Form, inputs: Array) -> Problem:
-        _, scale, waves, lags, terms, _ = _setting(form)
+        _, scale, waves, lags, _ = _setting(form)
+        terms = characteristic_terms(form.periods, form.harmonics)
         shape = form.box_cox, form.trend, form.p, form.q, self._observed
         refusal = math.inf if form.harmonics else BATS_REFUSAL
-        return Problem(*shape, *self.bounds, 0.0, 0.0, refusal, waves, lags, terms, scale, inputs, np.empty(0))
+        return Problem(*shape, *self.bounds, 0.0, 0.0, refusal, waves, lags, *terms, scale, inputs, np.empty(0))
 
 
 @lru_cache(maxsize=4096)
@@ -137,8 +137,7 @@ def _setting(form: Form) -> Setting:
         for place, turn in enumerate(zip(*rotation(form.periods[season], count), strict=True), first):
             waves.append((*turn, place, place + count, gamma, gamma + len(form.periods)))
     lags = np.array(() if form.harmonics else form.periods, np.int64)
-    terms = characteristic_terms(form.periods, form.harmonics)
-    return Setting(start, scale, np.reshape(waves, (-1, 6)), lags, terms, _free_seeds(form))
+    return Setting(start, scale, np.reshape(waves, (-1, 6)), lags, _free_seeds(form))
 
 
 def _free_seeds(form: Form) -> NDArray[np.intp]:

@@ -5,8 +5,8 @@ import math
 from tsplug import Array
 from tsplug.jit import inlined, subroutine
 from tsplug_native.lanes import Lanes, any_less, lane, load, quad, store, where_less
-from tsplug_native.stability import routh_hurwitz, schur_cohn
-from tsplug_native.tbats.characteristic import RADIUS
+from tsplug_native.stability import nyquist, routh_hurwitz, schur_cohn
+from tsplug_native.tbats.characteristic import CIRCLE_POINTS, IN_DISC, ON_CIRCLE, RADIUS
 from tsplug_native.tbats.form import DAMPED
 from tsplug_native.tbats.kernels.powers import box_cox
 from tsplug_native.tbats.kernels.problem import Problem, Work, smoothing_of
@@ -66,5 +66,7 @@ def _forgetting(problem: Problem, alpha: Lanes, phi: Lanes, beta: Lanes, first_g
             response = terms[3 + 2 * gamma, power] + decay * terms[4 + 2 * gamma, power]
             coefficient += load(work.parameters, first_gamma + gamma, 0) * response
         store(work.polynomial, power, 0, coefficient)
+    if problem.domain == ON_CIRCLE:
+        return nyquist(work.polynomial, CIRCLE_POINTS)
     degree = terms.shape[1] - 1
-    return routh_hurwitz(work.polynomial, degree) if len(problem.waves) else schur_cohn(work.polynomial, degree)
+    return schur_cohn(work.polynomial, degree) if problem.domain == IN_DISC else routh_hurwitz(work.polynomial, degree)

@@ -29,7 +29,8 @@ class Problem(NamedTuple):
     refusal: float  # the loss outside the admissible region
     waves: Array  # a row a harmonic: its cosine and sine, and the places of its two states and its two gammas
     lags: NDArray[np.int64]  # the periods of BATS
-    terms: Array  # of the characteristic polynomial
+    domain: int  # how the characteristic polynomial is written
+    terms: Array  # and its parts
     scale: Array  # of the parameters
     inputs: Array  # the series and then the seeds; with Box-Cox, the logarithms of their sizes
     signs: Array  # of the seeds before Box-Cox
