@@ -141,7 +141,7 @@ MISTAKES = {
     "forecast sales.csv --xreg price --future sales.csv": "no row for 1952-01-01",
     "forecast shops.csv": "--id",
     "forecast shops.csv --id shop --wide": "Choose one",
-    "forecast shops.csv --id shop --save a.tsplug": "--save is for one series",
+    "forecast shops.csv --id shop --plot a.png": "--plot is for one series",
     "forecast shops.csv --id shop --jobs 0": "n_jobs",
     "backtest air.csv -m naive --initial 500": "initial",
     "backtest air.csv -m naive --refit sometimes": "--refit",

@@ -117,7 +117,7 @@ def test_quantiles_totals_and_paths_are_the_librarys(run):
     np.testing.assert_allclose(paths, airline().simulate(3, paths=4, seed=7, bootstrap=True, floor=440))
 
 
-@pytest.mark.parametrize("data", ["air.csv -m naive", "sales.csv -m statsmodels.var"])
+@pytest.mark.parametrize("data", ["air.csv -m naive", "shops.csv --id shop -m naive", "sales.csv -m statsmodels.var"])
 @pytest.mark.parametrize("shown", ["--quantiles 0.5", "--total", "--paths 2"])
 def test_each_table_suits_each_format(run, data, shown):
     line = f"forecast {data} -h 2 {shown}"
@@ -127,6 +127,40 @@ def test_each_table_suits_each_format(run, data, shown):
     for suffix, read in {"json": pd.read_json, "parquet": pd.read_parquet, "xlsx": workbook}.items():
         assert run(f"{line} -o out.{suffix}").code == 0
         np.testing.assert_allclose(read(f"out.{suffix}").iloc[:, -1], expected.iloc[:, -1])
+
+
+def test_each_of_many_series_has_the_distribution_that_it_has_alone(run):
+    pd.read_csv("shops.csv").query("shop == 'north'").drop(columns="shop").to_csv("north.csv", index=False)
+    for shown in ("--quantiles 0.95,0.5", "--total"):
+        options = f"-m drift -h 3 --bootstrap --floor 170 --seed 3 {shown} --format csv"
+        many = run(f"forecast shops.csv --id shop {options}").table.set_index("shop")
+        alone = run(f"forecast north.csv {options}").table
+        pd.testing.assert_frame_equal(many.loc[["north"]].reset_index(drop=True), alone, check_dtype=False)
+
+
+def test_the_saved_fits_of_many_series_take_newer_rows(run):
+    sales = pd.read_csv("sales.csv").assign(sky=["sun", "rain", "fog", "sun"] * 9)
+    both = pd.concat([sales.assign(shop=7), sales.assign(shop=8, units=2 * sales["units"])])
+    for name, part in {"old": both.index < 28, "new": both.index.isin(range(28, 33))}.items():
+        both[part].to_csv(f"{name}.csv", index=False)
+    both[both.index >= 28].drop(columns="units").to_csv("plan.csv", index=False)
+    assert (
+        run(f"forecast old.csv --id shop --xreg price,sky --future plan.csv --save cli.tsplug {REGRESSION}").code == 0
+    )
+    old, model = pd.read_csv("old.csv", parse_dates=["month"]), tsplug.model("tslm", trend=False, season=False)
+    tsplug.fit_many(model, old, id="shop", value="units", xreg=["price", "sky"]).save("python.tsplug")
+    for saved in ("cli", "python"):
+        table = run(f"forecast new.csv --load {saved}.tsplug --future plan.csv --format csv").table
+        np.testing.assert_allclose(table["mean"], both["units"][both.index >= 33])
+
+
+def test_the_saved_fits_of_a_wide_table_take_newer_rows(run):
+    sales = pd.read_csv("sales.csv")
+    sales[:33].to_csv("old.csv", index=False)
+    sales[33:].to_csv("new.csv", index=False)
+    run("forecast old.csv --wide -m snaive -h 12 --save old.tsplug")
+    expected = run("forecast sales.csv --wide -m snaive -h 12 --format csv").table
+    pd.testing.assert_frame_equal(run("forecast new.csv --load old.tsplug --refit --format csv").table, expected)
 
 
 def test_several_seasons(run):

@@ -24,6 +24,7 @@ from tsplug.files.time_columns import time_columns
 if TYPE_CHECKING:
     from tsplug.contract.forecaster import Forecaster
     from tsplug.fitting.fit import Fit
+    from tsplug.many import ManyFits
 
 
 @dataclass(frozen=True)
@@ -56,12 +57,7 @@ def load(data: str, reading: Reading, many: Many, models: Iterable[Forecaster]) 
     table = _table(data, reading)
     ids, xreg = _names(table, many.id), _names(table, reading.xreg)
     frame, targets = _frame(table, reading, ids, xreg)
-    shared = {
-        "xreg": xreg or None,
-        "frequency": reading.seasons,
-        "absent": many.absent and many.absent.value,
-        **many.workers,
-    }
+    shared = {"xreg": xreg or None, "frequency": reading.seasons, "absent": many.absent_as, **many.workers}
     if ids:
         return Several(frame, {"id": ids, "time": frame.columns[len(ids)], "value": _only(targets), **shared})
     together = all(model.can().multivariate for model in models)
@@ -89,6 +85,34 @@ def load_like(data: str, reading: Reading, fit: Fit) -> One:
     return replace(loaded, y=y, timed=_has_times(table, reading, [*reading.value, *xreg] if reading.value else xreg))
 
 
+def roles_of(fits: ManyFits) -> dict[str, Any]:
+    """As in `Several`."""
+    layout = fits.layout
+    return {"id": layout.ids, "time": "time" if layout.time is None else layout.time, "xreg": layout.regressors}
+
+
+def load_many_like(data: str, reading: Reading, fits: ManyFits) -> pd.DataFrame:
+    """New rows for saved fits, under the names of the table that they were fitted to."""
+    table, layout = _table(data, reading), fits.layout
+    ids, xreg = list(map(str, layout.ids)), list(map(str, layout.regressors))
+    if ids and not reading.value:
+        reading = replace(reading, value=list(map(str, layout.values)))
+    if not _has_times(table, reading, [*ids, *xreg, *_names(table, reading.value)]):
+        raise InputError(f"{data} has no times. To add rows to many series, give each row its time.")
+    frame, _ = _frame(table, reading, ids, xreg)
+    if not ids:
+        return frame.rename(columns={str(name): name for name in layout.values}).rename_axis(layout.time)
+    frame = frame.set_axis([*layout.ids, roles_of(fits)["time"], *layout.values, *layout.regressors], axis=1)
+    return with_ids_of(fits, frame)
+
+
+def with_ids_of(fits: ManyFits, frame: pd.DataFrame) -> pd.DataFrame:
+    """A file's ids are text, but those of fits that were made in Python may be numbers."""
+    known = pd.DataFrame(list(fits), columns=fits.layout.ids or [None])
+    by_text = {name: {str(each): each for each in known[name].tolist()} for name in fits.layout.ids if name in frame}
+    return frame.assign(**{str(name): [ids.get(text, text) for text in frame[name]] for name, ids in by_text.items()})
+
+
 def regressors_ahead(loaded: One, path: str | None, reading: Reading) -> pd.DataFrame | None:
     if path is not None:
         return _future(path, reading, [], loaded.regressors)
@@ -100,12 +124,12 @@ def regressors_ahead(loaded: One, path: str | None, reading: Reading) -> pd.Data
     return loaded.future
 
 
-def future_of_many(loaded: Several, path: str, reading: Reading) -> pd.DataFrame:
+def future_of_many(roles: dict[str, Any], path: str, reading: Reading) -> pd.DataFrame:
     """Without the id columns, all series share the regressors."""
-    ids, time = loaded.roles.get("id", []), loaded.roles.get("time", "time")
-    frame = _future(path, reading, ids, loaded.roles["xreg"] or [])
+    ids, time = roles.get("id", []), roles.get("time", "time")
+    frame = _future(path, reading, ids, roles["xreg"] or [])
     if isinstance(frame.index, pd.RangeIndex) and frame.index.name is None:
-        others = [name for name in frame.columns if name not in (*ids, *loaded.roles["xreg"])]
+        others = [name for name in frame.columns if name not in (*ids, *roles["xreg"])]
         if not others:
             raise InputError(f"{path} has no times. For many series, give each row its time.")
         return frame.rename(columns={others[0]: time})

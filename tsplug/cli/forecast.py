@@ -29,7 +29,7 @@ def forecast(
     failures: Failures = None,
     report: Report = None,
     plot: Plot = None,
-    save: Annotated[Path | None, Option(metavar="FILE", help="Save the fit.")] = None,
+    save: Annotated[Path | None, Option(metavar="FILE", help="Save the fit, or the fits of many series.")] = None,
     load: Annotated[
         Path | None,
         Option(metavar="FILE", help="Forecast from a saved fit. DATA's rows append to its own, or revise them."),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -23,6 +23,9 @@ from tsplug.fitting import printing
 from tsplug.fitting.fit import Fit, default_horizon
 from tsplug.fitting.forecast import Forecast
 from tsplug.spelling.model_text import parse_model
+
+if TYPE_CHECKING:
+    from tsplug.many import ManyFits, ManyForecasts
 
 
 @dataclass(frozen=True)
@@ -53,11 +56,16 @@ class Request:
         self._forecast(model.fit(loaded.y, loaded.xreg, self.reading.seasons, h), h, ahead)
 
     def reuse(self, path: Path, source: str | None, text: str | None, replace: bool, refit: bool) -> None:
-        if text is not None or self.reading.frequency is not None or self.many.id or self.many.wide:
-            raise InputError(
-                "--load has its own model and one series. Leave out --model, --frequency, --id and --wide."
-            )
+        if text is not None or self.reading.frequency is not None:
+            raise InputError("--load has its own model and seasons. Leave out --model and --frequency.")
         fit = tsplug.load(path)
+        if not isinstance(fit, Fit):
+            if replace:
+                raise InputError(f"--replace is for one series, and {path} holds many. Leave it out.")
+            self._reuse_many(fit, source, refit)
+            return
+        if self.many.id or self.many.wide or self.many.absent:
+            raise InputError(f"{path} holds one series. Leave out --id, --wide and --absent.")
         loaded = data.One(fit.y, list(terms_of(fit.history.xreg_names)))
         if source is not None:
             loaded = data.load_like(source, self.reading, fit)
@@ -86,19 +94,48 @@ class Request:
         return table.reset_index()
 
     def _forecast_many(self, model: Forecaster, loaded: data.Several) -> None:
-        self.outputs.refuse("save", "plot", reason="is for one series. Leave it out; --report shows many.")
-        if self.uncertainty != Uncertainty(self.uncertainty.level):
-            raise InputError("Of the options for the distribution, many series take only --level.")
-        future = None if self.future is None else data.future_of_many(loaded, self.future, self.reading)
-        options = {"future": future, "level": self.uncertainty.options["level"], **loaded.roles}
+        future = self._future_of_many(loaded.roles)
         with console.failures_reported():
-            result = tsplug.forecast_many(model, loaded.frame, self.horizon, **options)
+            if self.outputs.wants("save"):
+                fits = tsplug.fit_many(model, loaded.frame, future=future, h=self.horizon, **loaded.roles)
+                self._forecast_kept(fits, future)
+            else:
+                options = {"future": future, **self.uncertainty.options, **loaded.roles}
+                self._deliver_many(tsplug.forecast_many(model, loaded.frame, self.horizon, **options), loaded.roles)
+
+    def _reuse_many(self, fits: ManyFits, source: str | None, refit: bool) -> None:
+        if (future := self._future_of_many(data.roles_of(fits))) is not None:
+            future = data.with_ids_of(fits, future)
+        with console.failures_reported():
+            if source is not None:
+                rows = data.load_many_like(source, self.reading, fits)
+                fits = fits.update(rows, refit, future=future, absent=self.many.absent_as, **self.many.workers)
+            self._forecast_kept(fits, future)
+
+    def _future_of_many(self, roles: dict[str, Any]) -> pd.DataFrame | None:
+        self.outputs.refuse("plot", reason="is for one series. Leave it out; --report shows many.")
+        return None if self.future is None else data.future_of_many(roles, self.future, self.reading)
+
+    def _forecast_kept(self, fits: ManyFits, future: pd.DataFrame | None) -> None:
+        result = fits.forecast(self.horizon, future, **self.uncertainty.options, **self.many.workers)
+        self._deliver_many(result, data.roles_of(fits), fits if len(fits) else None)
+
+    def _deliver_many(self, result: ManyForecasts, roles: dict[str, Any], fits: ManyFits | None = None) -> None:
         console.notes(result.grouped_notes)
         if len(result.forecasts):
-            self.outputs.table(result.forecasts.rename(columns={loaded.roles.get("time", "time"): "time"}))
+            self.outputs.table(self._table_of_many(result).rename(columns={roles.get("time", "time"): "time"}))
             self.outputs.report(result)
         self.outputs.failures(result.failures)
-        self.outputs.deliver()
+        self.outputs.deliver(fits)
+
+    def _table_of_many(self, result: ManyForecasts) -> pd.DataFrame:
+        if self.uncertainty.total:
+            return result.total()
+        if self.uncertainty.paths is not None:
+            return _named(result.simulate(self.uncertainty.paths, self.uncertainty.seed), "path")
+        if probabilities := self.uncertainty.probabilities:
+            return result.forecasts.join(_named(result.quantiles(probabilities)[list(probabilities)], "quantile"))
+        return result.forecasts
 
 
 def _named(table: pd.DataFrame, kind: str) -> pd.DataFrame:

@@ -82,6 +82,10 @@ class Many:
     ] = None
 
     @property
+    def absent_as(self) -> str | None:
+        return None if self.absent is None else self.absent.value
+
+    @property
     def workers(self) -> dict[str, Any]:
         return {"n_jobs": self.jobs, "cluster": self.cluster}
 

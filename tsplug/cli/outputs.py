@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from tsplug.fitting.fit import Fit
+    from tsplug.many import ManyFits
 
 PICTURES = ("png", "svg", "pdf")
 
@@ -88,7 +89,7 @@ class Outputs:
         if "failures" in self._paths:
             self._contents[self._paths["failures"]] = tables.as_text(table)
 
-    def deliver(self, fit: Fit | None = None) -> None:
+    def deliver(self, fit: Fit | ManyFits | None = None) -> None:
         """Write all the files, with `fit` if it is to be saved, and then print. Exits 1 if anything failed."""
         with ExitStack() as drafts:
             for path, content in self._contents.items():
@@ -99,7 +100,7 @@ class Outputs:
                 fit.save(self._paths["save"])
         self._print()
         for option, path in self._paths.items():
-            if option == "save" or path in self._contents:
+            if (option == "save" and fit is not None) or path in self._contents:
                 console.say(f"Wrote {path}")
         if self._failures:
             console.notes(self._failures, "Failed")
@@ -117,6 +118,9 @@ class Outputs:
             raise  # as after `| head`, which typer ends quietly
         except OSError as error:
             raise InputError(f"Cannot write to standard output: {error.strerror}.") from None
+
+    def wants(self, option: str) -> bool:
+        return option in self._paths
 
     def add(self, option: str, content: str) -> None:
         if option in self._paths:
