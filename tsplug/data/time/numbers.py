@@ -58,13 +58,15 @@ def _whole_code(numbers: NDArray[Any]) -> str | None:
     if not 0 < digits <= 10:
         return None
     years, parts = np.divmod(numbers.astype(np.int64), 10**digits)
-    if years.min() < (FIRST_YEAR if digits in (2, 4) else 1900) or years.max() > LAST_YEAR:
+    turns = years.min() < years.max()  # which a plain count seldom does while it looks like a code
+    if years.min() < (FIRST_YEAR if turns and digits in (1, 2, 4) else 1900) or years.max() > LAST_YEAR:
         return None
     if digits < 4:
-        # Some calendars count weeks from 0, which only the turn of a year tells from a plain count.
-        least, most = int(digits != 2 or years.min() == years.max()), (4, 53, 366)[digits - 1]
+        # Some calendars count weeks from 0.
+        least, most = int(digits != 2 or not turns), (4, 53, 366)[digits - 1]
         remedies = (AS_QUARTERS, AS_MONTHS_OR_WEEKS, 'pandas.to_datetime(y.index, format="%Y%j")')
-        return remedies[digits - 1] if parts.min() >= least and parts.max() <= most else None
+        coded = parts.min() >= least and parts.max() <= most and not (turns and parts.max() == 0)
+        return remedies[digits - 1] if coded else None
     written = "%Y%m%d%H%M%S"[: digits + 2]
     months, days = np.divmod(parts // 10 ** (digits - 4), 100)
     dated = digits % 2 == 0 and ((months >= 1) & (months <= 12) & (days <= 31)).all()

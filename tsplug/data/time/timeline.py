@@ -47,7 +47,7 @@ class Timeline:
         row labels, left by a sort or a filter, are refused unless they are `surely_times`.
         """
         if isinstance(index, pd.RangeIndex) and index.step > 0:
-            if index.start > 10_000:
+            if index.name is not None and index.start > 10_000:  # with no name, they are rows of a long table
                 refuse_coded_dates(index.to_numpy())
             return cls(NumberGrid(1.0, max(float(index.start), 1.0), index.start, index.step), len(index), index)
         index = as_times(index)
@@ -73,13 +73,14 @@ class Timeline:
         in_order = bool(figures[0] > NOT_A_TIME and figures[-1] < np.inf and (figures[1:] > figures[:-1]).all())
         if not in_order:
             _refuse_unusable(index)
-        if index.dtype.kind in "iuf":
+        ordered = index if in_order else index[::-1] if index.is_monotonic_decreasing else index.sort_values()
+        continued = like and like._grid_continued_by(ordered)
+        if index.dtype.kind in "iuf" and not continued:
             refuse_coded_dates(figures)
         doubtful = index.dtype.kind in "iu" and not surely_times
         if doubtful and not in_order:
             refuse_sorted_labels(index)
-        ordered = index if in_order else index[::-1] if index.is_monotonic_decreasing else index.sort_values()
-        grid = exact or (like and like._grid_continued_by(ordered)) or infer_grid(ordered)
+        grid = exact or continued or infer_grid(ordered)
         located = grid.locate(index)
         if in_order and (located == np.arange(len(index))).all():
             return cls(grid, len(index), index, notes=grid.notes)
