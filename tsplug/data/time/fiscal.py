@@ -69,8 +69,8 @@ def infer_fiscal(first: np.datetime64, days: NDArray[np.datetime64], zone: Any) 
         steps = np.append(0, np.cumsum((np.diff(elapsed) * count / YEAR).round())).astype(np.int64)
         if not np.diff(steps).all() or len(days) < max(min(count + 1, 6), 0.6 * steps[-1]):
             continue
-        for turn, early in product(range(len(set(pattern)) == 1 or 3 + (count == 4)), range(count)):
-            weeks = pattern[turn:] + pattern[:turn]
+        rotations = dict.fromkeys(pattern[turn:] + pattern[:turn] for turn in range(count))
+        for weeks, early in product(rotations, range(count)):
             into_year = 7 * np.cumsum([0, *weeks[:-1]])
             years, periods = np.divmod(steps + early, count)
             openings = days - into_year[periods]

@@ -109,17 +109,14 @@ def infer_hours(wall: NDArray[np.datetime64], zone: Any, step: np.timedelta64, o
     chances = np.bincount(dates % 7, minlength=7)[:, None].repeat(len(times), axis=1)
     chances[days[0] % 7, : slots[0]] -= 1
     chances[days[-1] % 7, slots[-1] + 1 :] -= 1
-    missed = 1 - len(wall) / chances[rows > 0].sum()
     rare = (rows.sum(axis=0) < 2) | (2 * rows < chances).all(axis=0, where=chances > 0)
     if (rare & ((times - times[rare.argmin()]) * SECOND % step != 0 * SECOND)).any():
         return None  # a stray row, which the caller reports
     unused = np.arange(max(len(times), int(DAY // step))) >= len(times)
-    nights = _closed(unused, np.full(len(unused), len(dates) - 1), 1 - len(wall) / chances.sum())
-    short_days = _closed(rows == 0, chances, missed)
+    nights = _closed(unused, len(dates) - 1, 1 - len(wall) / chances.sum())
+    short_days = _closed(rows == 0, chances, 1 - len(wall) / chances[rows > 0].sum())
     days_off = _days_off(dates)
-    if on_step and not (nights.any() or days_off.any() or short_days.any()):
-        return None
-    if unused.any() and not (nights.any() or (short_days.any() and _closed(unused, chances.max(), missed).any())):
+    if not nights.any() and (unused.any() or (on_step and not (days_off.any() or short_days.any()))):
         return None
     return HoursGrid.of(wall[0], zone, times, ~(short_days | days_off[:, None]))
 
