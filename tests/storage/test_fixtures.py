@@ -12,9 +12,7 @@ from storage.make_fixtures import FITS, FOLDER, answers
 @pytest.mark.parametrize(
     "name", [pytest.param(name, marks=[pytest.mark.live_r] * name.startswith("r.")) for name in sorted(FITS)]
 )
-def test_a_fixture_gives_its_forecast(name, request):
-    if name == "r.nnetar":
-        request.applymarker(pytest.mark.xfail(reason="R has not loaded nnet in a process that fitted no network"))
+def test_a_fixture_gives_its_forecast(name):
     recorded = json.loads((FOLDER / f"{name}.json").read_text(encoding="utf-8"))
     tolerance = 1e-5 if name.startswith("keras.") else 1e-9  # networks work in single precision
     given = answers(tsplug.load(FOLDER / f"{name}.tsplug"))

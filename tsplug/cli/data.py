@@ -101,7 +101,7 @@ def load_many_like(data: str, reading: Reading, fits: ManyFits) -> pd.DataFrame:
         raise InputError(f"{data} has no times. To add rows to many series, give each row its time.")
     frame, _ = _frame(table, reading, ids, xreg)
     if not ids:
-        return frame.rename(columns={str(name): name for name in layout.values}).rename_axis(layout.time)
+        return frame.rename(columns={str(name): name for name in layout.values}).rename_axis([layout.time])
     frame = frame.set_axis([*layout.ids, roles_of(fits)["time"], *layout.values, *layout.regressors], axis=1)
     return with_ids_of(fits, frame)
 

@@ -184,6 +184,7 @@ def _is_factor(column: pd.Series) -> bool:
 
 
 def _level_numbers(column: pd.Series) -> tuple[Array, Levels]:
+    found: Any
     if ordered := column.dtype.name == "category":
         codes, found = column.cat.codes.to_numpy(), column.cat.categories
     else:
