@@ -15,6 +15,10 @@ NEAR_ZERO = Departure(
     "Unlike R, whose Box-Cox power turns a value at or near zero into a huge outlier, this takes the square root.",
     Departure.FIGURES,
 )
+NO_EVIDENCE = Departure(
+    "The Box-Cox power is 1, as too few cycles have a positive mean and a spread. R may then take any power.",
+    Departure.FIGURES,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,8 +82,8 @@ def automatic_power(y: Array, frequency: float = 1) -> float:
 
 def departures(option: float | str | None, power: float | None) -> tuple[Departure, ...]:
     """The notes of a fit whose parameter `box_cox` was `option` and which used `power`."""
-    # Guerrero's search ends between its trial points, and never on the square root exactly.
-    return (NEAR_ZERO,) if option == "auto" and power == SQUARE_ROOT else ()
+    # Guerrero's search never ends on either of these powers exactly.
+    return {SQUARE_ROOT: (NEAR_ZERO,), 1: (NO_EVIDENCE,)}.get(power or 0, ()) if option == "auto" else ()
 
 
 def guerrero(y: Array, frequency: float = 1, lower: float = -0.9, upper: float = 2) -> float:

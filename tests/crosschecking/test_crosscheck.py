@@ -13,6 +13,7 @@ import tsplug
 from recordings import ROOT
 from tsplug import Abilities, Departure, Forecaster, Prediction, Summary
 from tsplug.crosschecking.stability import REPEATS
+from tsplug.spelling.model_text import parse_model
 
 AR3 = tsplug.model("arima", order=(3, 0, 0), method="CSS")
 
@@ -200,3 +201,45 @@ class TestAgainstR:
         for expected in ("0.3918 0.4613 -0.0003 0.0569", "0.0490 0.0476 0.0492 1.9005", "32.5", "-1314.39"):
             assert expected in printed
         assert " arima against R: agree." in printed
+
+
+@pytest.mark.live_r
+@pytest.mark.filterwarnings("ignore::tsplug_r.RWarning")
+@pytest.mark.parametrize(
+    ("text", "y", "verdict", "words"),
+    [
+        ("auto_arima(box_cox='auto')", "presidents", "agree", ""),
+        ("auto_arima(method='CSS')", "presidents", "r-fails", "without a CSS error"),
+        ("auto_arima(approximation=True, truncate=50)", "woolyrnq", "r-fails", "truncate"),
+        ("auto_arima(box_cox=0.3)", [5] * 9, "r-fails", "constant"),
+        ("auto_arima(allowmean=False)", [5] * 9, "r-fails", "zero mean"),
+        ("auto_arima(d=1)", [5, 8], "r-fails", "intervals vanish"),
+        ("ets()", "presidents", "r-fails", "counts gaps as rows"),
+        ("ets(box_cox='auto')", [5, 9, 6], "r-fails", "too few cycles"),
+        ("drift(box_cox=0.5, biasadj=True)", [1, 0, 2, 0, 0, 1, 3, 0, 1, 0], "r-fails", "below zero"),
+    ],
+)
+def test_a_known_departure_is_named_and_the_rest_agrees(text, y, verdict, words):
+    check = tsplug.crosscheck(parse_model(text), tsplug.dataset(y) if isinstance(y, str) else y)
+    assert (check.verdict, words in check.reason) == (verdict, True), check
+
+
+@pytest.mark.live_r
+@pytest.mark.parametrize(
+    ("text", "y"), [("ets(alpha=0.2, beta=0.3)", Y), ("ets(phi=0.5)", Y), ("arima()", np.full(9, 5.0))]
+)
+def test_a_fit_of_what_r_refuses_says_so(text, y):
+    check = tsplug.crosscheck(parse_model(text), y)
+    assert check.reason.startswith("R stopped")
+    assert any(isinstance(note, Departure) for note in check.fit.notes)
+
+
+@pytest.mark.live_r
+def test_r_confirms_its_faulty_starting_covariance_and_excuses_no_fault_of_ours():
+    y, fixed = tsplug.dataset("USAccDeaths"), {"ar1": 0.003, "sar1": -0.8, "sar2": -0.5}
+    model = tsplug.model("arima", order=(1, 0, 0), seasonal=(2, 1, 0), fixed=fixed)
+    for each in (model, tsplug.Transformed(model, "standardize")):
+        check = tsplug.crosscheck(each, y)
+        assert (check.verdict, "Gardner1980" in check.reason) == ("r-fails", True), check
+    wrong = replace(model, fixed=fixed | {"sar2": -0.4})
+    assert tsplug.crosscheck(wrong, y, against=model.twin()).verdict in ("differ", "r-unstable")

@@ -1,12 +1,13 @@
 """R's models give what an R user's own call gives, keep their parameters, and load safely."""
 
+import subprocess
 from dataclasses import dataclass
 
 import numpy as np
 import pytest
 
 import tsplug
-from tsplug_r import RError, RForecaster, RWarning, Ts, call
+from tsplug_r import RError, RForecaster, RWarning, run_script, session
 from tsplug_r.values import encode
 
 pytestmark = pytest.mark.live_r
@@ -32,10 +33,39 @@ CALLS = [
         "woolyrnq",
         "forecast(tbats(y, TRUE, FALSE, use.arma.errors = FALSE), h = 6)",
     ),
+    (
+        "r.bats",
+        {"use_box_cox": False, "use_trend": False, "use_arma_errors": False},
+        "woolyrnq",
+        "forecast(bats(y, FALSE, FALSE, use.arma.errors = FALSE), h = 6)",
+    ),
     ("r.nnetar", {"repeats": 2, "seed": 5}, "lynx", "{set.seed(5); forecast(nnetar(y, repeats = 2), h = 6)}"),
     ("r.croston", {"alpha": 0.2}, "discoveries", "croston(y, 6, alpha = 0.2)"),
     ("r.arfima", {}, "Nile", "forecast(arfima(y), h = 6)"),
 ]
+# The same for a fit to `early`, which lacks the last eight rows, applied to `y`.
+KEPT = "forecast(ets(y, model = {}, use.initial.values = TRUE), h = 6)".format
+TWINS_APPLIED = [
+    (
+        "arima",
+        {"order": (1, 0, 0), "seasonal": (0, 1, 1), "include_drift": True, "box_cox": 0, "dialect": "forecast"},
+        "UKgas",
+        "forecast(Arima(y, model = Arima(early, c(1, 0, 0), c(0, 1, 1), include.drift = TRUE, lambda = 0)), h = 6)",
+    ),
+    ("auto_arima", {}, "presidents", "forecast(Arima(y, model = auto.arima(early)), h = 6)"),
+    ("ets", {"components": "MAM"}, "UKgas", KEPT("ets(early, 'MAM')")),
+    ("ets", {"box_cox": 0}, "airmiles", KEPT("ets(early, lambda = 0)")),
+    ("ses", {}, "Nile", KEPT("ses(early)$model")),
+    ("ses", {"initial": "simple"}, "Nile", KEPT("ses(early, initial = 'simple')$model")),
+    ("holt", {"damped": True}, "WWWusage", KEPT("holt(early, damped = TRUE)$model")),
+    ("holt_winters", {}, "USAccDeaths", KEPT("hw(early)$model")),
+]
+APPLIED = [
+    *((prefix + name, *rest) for name, *rest in TWINS_APPLIED for prefix in ("r.", "")),
+    ("r.nnetar", {"repeats": 2}, "lynx", "{set.seed(1); forecast(nnetar(y, model = nnetar(early, repeats = 2)), 6)}"),
+    ("r.arfima", {}, "Nile", "forecast(arfima(y, model = arfima(early)), h = 6)"),
+]
+SPLINE = "splinef(y, 6, method = 'mle')"
 
 
 @dataclass(frozen=True)
@@ -53,9 +83,23 @@ def own_forecast(fit):
     return fit.forecast(6, level=95).to_frame()[["mean", "lower_95", "upper_95"]].to_numpy()
 
 
-def forecast_in_r(code, y, frequency):
-    parts = f"function(y) with({code}, matrix(c(mean, if (exists('lower')) c(lower[, 2], upper[, 2])), 6))"
-    return call(parts, y=Ts(y, frequency, y.index[0]))
+@pytest.fixture(scope="module")
+def plain_r(tmp_path_factory):
+    """The forecast of each call, from one run of Rscript on R's own datasets, with none of the plugin's R code."""
+    folder = tmp_path_factory.mktemp("plain")
+    calls = sorted({each[2:] for each in (*CALLS, *APPLIED)} | {("airmiles", SPLINE)})
+    lines = [f"answer({data}, function(y, early = head(y, -8)) {code})" for data, code in calls]
+    (folder / "calls.R").write_text(
+        "suppressMessages(library(forecast))\n"
+        "answer <- function(y, call) with(call(y), {\n"
+        "  numbers <- c(mean, if (exists('lower')) c(lower[, 2], upper[, 2]))\n"
+        "  cat(sprintf('%.17g', numbers), '\\n', file = 'answers', append = TRUE)\n"
+        "})\n" + "\n".join(lines)
+    )
+    finished = run_script("calls.R", cwd=folder, output=subprocess.PIPE)
+    assert finished.returncode == 0, finished.stdout
+    answers = (folder / "answers").read_text().splitlines()
+    return {each: np.array(line.split(), float).reshape(-1, 6).T for each, line in zip(calls, answers, strict=True)}
 
 
 def test_every_r_model_has_a_call_here():
@@ -63,21 +107,62 @@ def test_every_r_model_has_a_call_here():
 
 
 @pytest.mark.parametrize(("name", "parameters", "data", "code"), CALLS, ids=[name for name, *_ in CALLS])
-def test_a_model_gives_what_the_call_in_r_gives_also_through_apply(name, parameters, data, code):
+def test_a_model_gives_what_the_call_in_r_gives_also_through_apply(name, parameters, data, code, plain_r):
     y = tsplug.dataset(data)
     fit = tsplug.model(name, **parameters).fit(y)
-    np.testing.assert_allclose(own_forecast(fit), forecast_in_r(code, y, fit.frequency), rtol=1e-9)
+    np.testing.assert_allclose(own_forecast(fit), plain_r[data, code], rtol=1e-9)
     # A change in the last digits sends these through the code that moves a fit to a new history.
     moved = fit.apply(y * (1 + 1e-14))
-    np.testing.assert_allclose(own_forecast(moved), own_forecast(fit), rtol=1e-6)
+    kept = (0, 0) if "ets" in fit.model.words else ...  # R's ets takes its variance anew, which APPLIED tests
+    np.testing.assert_allclose(own_forecast(moved)[kept], own_forecast(fit)[kept], rtol=1e-6)
     np.testing.assert_allclose(moved.residuals, fit.residuals, atol=1e-6 * fit.residuals.std())
     if not fit.model.can().fitted_in_hindsight:
         np.testing.assert_allclose(own_forecast(fit.apply(y.iloc[3:]))[:, 0], own_forecast(fit)[:, 0], rtol=1e-3)
 
 
-def test_a_few_lines_wrap_another_r_function():
+@pytest.mark.parametrize(("name", "parameters", "data", "code"), APPLIED, ids=[name for name, *_ in APPLIED])
+def test_apply_gives_what_r_gives_with_the_earlier_model(name, parameters, data, code, plain_r):
+    y = tsplug.dataset(data)
+    fit = tsplug.model(name, **parameters).fit(y.iloc[:-8]).apply(y)
+    np.testing.assert_allclose(own_forecast(fit), plain_r[data, code], rtol=1e-9 if name.startswith("r.") else 1e-5)
+
+
+@pytest.mark.parametrize("name", ["r.nnetar", "r.arfima"])
+def test_a_model_made_of_another_packages_objects_forecasts_in_a_new_r(name, tmp_path):
+    fit = tsplug.model(name).fit(tsplug.dataset("lh"))
+    before = own_forecast(fit)
+    fit.save(tmp_path / "fit.tsplug")
+    session.current().stop()
+    np.testing.assert_array_equal(own_forecast(tsplug.load(tmp_path / "fit.tsplug")), before)
+
+
+def test_several_seasons_reach_a_twin_that_asks_for_them_as_an_msts():
+    @dataclass(frozen=True)
+    class Seasons(RForecaster):
+        abilities = tsplug.Abilities()
+        returns_forecast = True
+
+        def periods(self, history):
+            return history.usable_periods()
+
+        def fit_code(self, history):
+            return "fit <- list(mean = c(frequency(y), attr(y, 'msts'), is.ts(y)))"
+
+    fit = Seasons().fit(np.arange(100.0), frequency=(7, 30.5))
+    assert fit.forecast(4, level=None).mean.tolist() == [30, 7, 30.5, 1]
+    assert "msts(" in fit.model.r_code(fit.history, fit.history.future_from(100, 4))
+
+
+def test_what_r_prints_as_it_fits_stays_off_standard_output(capsys):
+    with pytest.raises(RError):
+        tsplug.model("r.ets", alpha=0.2, beta=0.3).fit(tsplug.dataset("Nile"))
+    printed = capsys.readouterr()
+    assert (printed.out, printed.err[:10]) == ("", "Model: ETS")
+
+
+def test_a_few_lines_wrap_another_r_function(plain_r):
     y = tsplug.dataset("airmiles")
-    np.testing.assert_allclose(own_forecast(Spline("mle").fit(y)), forecast_in_r("splinef(y, 6, method = 'mle')", y, 1))
+    np.testing.assert_allclose(own_forecast(Spline("mle").fit(y)), plain_r["airmiles", SPLINE])
 
 
 @pytest.mark.parametrize(

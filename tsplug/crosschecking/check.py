@@ -55,6 +55,8 @@ def crosscheck_fit(
     if history.xreg_names and newxreg is None:
         notes.append("No newxreg was given, so both forecasts hold each regressor at its last value.")
     in_r = against is None or any(isinstance(each, RunsInR) for each in models_within(reference))
+    if in_r and fit.trained.scale.adjusts_bias and (ours.mean < 0).any():
+        notes.append(BIAS_BELOW_ZERO)
     try:
         trained = reference.train(history)
         theirs = Answer.of_trained(trained, history, future)
@@ -63,8 +65,6 @@ def crosscheck_fit(
             raise
         return CrossCheck("r-fails", str(error), fit, reference, future, compare(ours, Answer()), notes)
     notes += [note for note in trained.summary.notes if note.startswith("R warned")]
-    if in_r and getattr(fit.model, "biasadj", False) and "box_cox" in dir(fit) and (ours.mean < 0).any():
-        notes.append(BIAS_BELOW_ZERO)
     comparison = compare(ours, theirs)
     repeats = Repeats(reference, history, future, theirs) if in_r else None
     departures = [note for note in notes if in_r and isinstance(note, Departure)]

@@ -13,7 +13,7 @@ from tsplug_native.arima.objective import CONDITIONAL
 from tsplug_native.arima.optimum import Optimum, covariance
 from tsplug_native.arima.sample import LONGEST_LAG_IN_R, Sample, independent_columns
 from tsplug_native.arima.state import ArimaState
-from tsplug_native.variance import TOO_SHORT_FOR_A_VARIANCE
+from tsplug_native.departures import TOO_SHORT_FOR_A_VARIANCE
 
 COLLAPSED = 0.01  # of the variance with no model
 NO_FREEDOM = Departure(
@@ -115,6 +115,8 @@ def state_of(
             notes.append(
                 Departure("Unlike R, which stops with an error, this leaves the ARMA terms at zero: there is no noise.")
             )
+        elif estimated and sample.observations > estimated:
+            notes.append(Departure("Unlike R, which can stop on a series with no noise, this fits it exactly."))
     if estimated and optimum.count - (0 if conditional else orders.p) <= estimated:
         sigma2 = _variance_without_freedom(sigma2, orders, sample, notes)
 

@@ -12,6 +12,7 @@ from tsplug_native.arima.differencing import choose_differences, is_flat
 from tsplug_native.arima.models import Arima
 from tsplug_native.arima.search import Choice
 from tsplug_native.arima.state import ArimaState
+from tsplug_native.departures import TRANSFORMED_CONSTANT
 
 LONGEST_EXACT_SEARCH = 150
 LONGEST_EXACT_PERIOD = 12
@@ -32,6 +33,10 @@ def select(spec: AutoArimaSpec, history: History) -> ArimaState:
 
     if is_flat(differences, magnitude=magnitude) and (d or D or history.xreg_names or is_flat(history.y, 0, magnitude)):
         state = _without_noise(spec, history, differencing, float(np.nanmean(differences)))
+        state.notes += (TRANSFORMED_CONSTANT,) * (spec.box_cox is not None)
+        if not spec.allowmean and "intercept" in state.constants:
+            note = "Unlike R, which forecasts a constant series from a model of zero mean, this reports the mean."
+            state.notes += (Departure(note, ("model", "coef", "sigma2", "loglik", "residuals")),)
     else:
         approximate = spec.approximation
         if approximate is None:

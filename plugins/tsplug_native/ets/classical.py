@@ -9,12 +9,12 @@ from functools import partial
 import numpy as np
 
 from tsplug import Array, Departure, History
+from tsplug_native.departures import TOO_SHORT_FOR_A_VARIANCE
 from tsplug_native.ets.candidates import not_positive, starting_smoothing
 from tsplug_native.ets.form import ADDITIVE, MULTIPLICATIVE, NONE, Form, Smoothing
 from tsplug_native.ets.starts import filled
 from tsplug_native.ets.state import Smoother
 from tsplug_native.sampling import fraction_notes
-from tsplug_native.variance import TOO_SHORT_FOR_A_VARIANCE
 
 GRADIENT_STEP = 1e-3
 STALLED = 0.01  # the share of the loss that the gradient still promises to remove

@@ -21,6 +21,7 @@ from tsplug import (
     Summary,
 )
 from tsplug.specs import EtsSpec, HoltSpec, HoltWintersSpec, PresetSpec, SesSpec, SmoothingSpec
+from tsplug_native.departures import TRANSFORMED_CONSTANT
 from tsplug_native.ets.candidates import not_positive
 from tsplug_native.ets.classical import classical_smoother
 from tsplug_native.ets.form import ADDITIVE, LETTERS, MULTIPLICATIVE, NONE
@@ -79,6 +80,7 @@ class Ets(ExponentialSmoothing, EtsSpec):
         if self.components == "ZZZ" and _is_constant(y):
             smoother = classical_smoother(history, NONE, NONE, (0.99999, None, None, None))
             smoother.label = SIMPLE_LABEL
+            smoother.notes += (TRANSFORMED_CONSTANT,) * (self.box_cox is not None)
             return smoother
         season, notes = self._season(history)
         period = 1 if season == "N" else round(history.frequency)
@@ -103,12 +105,13 @@ class Ets(ExponentialSmoothing, EtsSpec):
             return "N", ()
         if frequency <= 1:
             raise InputError("A seasonal model needs seasonal data, and the frequency is 1. Pass frequency= to fit.")
-        if len(history) <= period:
+        whole = abs(frequency - period) <= 1e-4
+        if len(history) <= period and (whole or season == "Z"):
             return "N", ("As in R, the season was left out: the series is no longer than one cycle.",)
-        if period <= MAX_PERIOD and abs(frequency - period) <= 1e-4:
+        if period <= MAX_PERIOD and whole:
             return season, ()
         reason = f"exponential smoothing takes whole periods up to {MAX_PERIOD}, and the frequency is {frequency:g}"
-        remedy = "To model the season, use r.stlf, or arima with regressors.fourier."
+        remedy = "To model the season, use stlf, tbats, or arima with regressors.fourier."
         if season != "Z":
             raise InputError(f"No seasonal model can be fitted: {reason}. {remedy}")
         return "N", (f"As in R, the season was left out: {reason}. {remedy}",)

@@ -1,4 +1,4 @@
-"""The note of a model that is fitted to a single value."""
+"""The departures from R that ARIMA and exponential smoothing share."""
 
 from tsplug import Departure
 from tsplug_native.sampling import TOO_SHORT_FOR_INTERVALS
@@ -7,3 +7,4 @@ TOO_SHORT_FOR_A_VARIANCE = Departure(
     f"Unlike R, this does not take one value for a constant. {TOO_SHORT_FOR_INTERVALS}",
     ("sigma2", "loglik", "intervals"),
 )
+TRANSFORMED_CONSTANT = Departure("Unlike R, which forgets Box-Cox for a constant series, this keeps it.", "coef")
