@@ -53,14 +53,15 @@ class Candidates:
     def constants(self, constant: bool) -> tuple[str, ...]:
         return () if not constant else ("drift",) if self.differencing.lost else ("intercept",)
 
-    def improves(self, choice: Choice) -> bool:
-        """Fit a candidate, and keep it if it is the best so far."""
-        candidate = self.fit(choice, self.approximate)
-        self.tried.append(candidate)
-        better = candidate.criterion < (self.best.criterion if self.best else math.inf) and self.admits(candidate)
-        if better:
-            self.best = candidate
-        return better
+    def improves(self, *choices: Choice) -> Choice | None:
+        """Fit the candidates, and keep and return the best of them if it is the best so far."""
+        fits = [self.fit(choice, self.approximate) for choice in choices]
+        self.tried += fits
+        for candidate in sorted(fits, key=lambda each: each.criterion):
+            if candidate.criterion < (self.best.criterion if self.best else math.inf) and self.admits(candidate):
+                self.best = candidate
+                return candidate.choice
+        return None
 
     def ranked(self) -> Iterator[Choice]:
         """The candidates from best to worst, those ruled out last."""

@@ -18,7 +18,7 @@ ROOT_MARGIN = 1.01
 
 @inlined
 def _scores_at(problem: Problem, scoring: int, points: LanesArray) -> Lanes:
-    return score(sums_at(problem, scoring, points, np.empty(0)))
+    return score(sums_at(problem, scoring, points, problem.delta[:0]))  # no errors are wanted
 
 
 _minimise = bfgs.minimiser(_scores_at)

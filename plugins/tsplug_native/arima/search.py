@@ -16,7 +16,7 @@ class Choice(NamedTuple):
     constant: bool
 
 
-def stepwise(improves: Callable[[Choice], bool], start: Choice, largest: Choice, budget: int) -> bool:
+def stepwise(improves: Callable[..., Choice | None], start: Choice, largest: Choice, budget: int) -> bool:
     """Move to the first neighbour that `improves` on the best so far, until none does or the budget is spent.
 
     Returns whether the walk came to its own end.
@@ -26,10 +26,7 @@ def stepwise(improves: Callable[[Choice], bool], start: Choice, largest: Choice,
     openers = [start, Choice(0, 0, 0, 0, constant)]
     openers += [Choice(p, 0, P, 0, constant)] * bool(p or P) + [Choice(0, q, 0, Q, constant)] * bool(q or Q)
     openers += [Choice(0, 0, 0, 0, False)] * constant
-    here = start
-    for opener in openers:
-        if improves(opener):
-            here = opener._replace(constant=constant)  # R walks on with the constant even if it just lost
+    here = (improves(*openers) or start)._replace(constant=constant)  # R walks on with the constant even if it lost
     tried, spent = set(openers), len(openers)
     while True:
         for neighbour in _neighbours(here, largest):

@@ -7,7 +7,8 @@ import numpy as np
 from tsplug import Array
 from tsplug.jit import kernel, subroutine
 from tsplug_native.ets.form import FIXED, NONE, Problem, Smoothing
-from tsplug_native.lanes import QUAD, Lanes, any_less, load, store
+from tsplug_native.lanes import QUAD, Lanes, any_less, store
+from tsplug_native.stability import schur_cohn
 
 ROOT_RADIUS = 1 + 1e-10  # R's allowance for rounding
 
@@ -71,12 +72,4 @@ def _schur_cohn(alpha: Lanes, beta: Lanes, gamma: Lanes, phi: Lanes, m: int, pol
             coefficient = middle + gamma - 1 if power == m else phi * (1 - alpha - gamma)
         store(polynomial, power, 0, coefficient * scale)
         scale *= 1 / ROOT_RADIUS
-    slack: Lanes = 1.0
-    for degree in range(m + 1, 0, -1):
-        reflection = load(polynomial, degree, 0) / load(polynomial, 0, 0)
-        slack = min(slack, 1 - abs(reflection))
-        for power in range(degree // 2 + 1):
-            high, low = load(polynomial, power, 0), load(polynomial, degree - power, 0)
-            store(polynomial, power, 0, high - reflection * low)
-            store(polynomial, degree - power, 0, low - reflection * high)
-    return slack
+    return schur_cohn(polynomial, m + 1)
