@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tsplug import checks
+from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array, History
 from tsplug.contract.summary import Departure
 from tsplug.errors import InputError
@@ -30,7 +31,8 @@ class BoxCoxOption:
 
     def choose_power(self, history: History) -> float:
         """The power that `box_cox="auto"` stands for."""
-        return automatic_power(history.y, history.frequency)
+        period = self.can().period if isinstance(self, Forecaster) else None
+        return automatic_power(history.y, period or history.frequency)
 
 
 def checked_power(box_cox: float | str | None) -> float | str | None:

@@ -65,7 +65,7 @@ class RForecaster(Forecaster):
     def can(self) -> Abilities:
         # A function that is run again on each history draws its fitted values from all of it.
         in_hindsight = self.abilities.fitted_in_hindsight or self.update is None
-        return replace(self.abilities, slow=True, fitted_in_hindsight=in_hindsight)
+        return replace(super().can(), slow=True, fitted_in_hindsight=in_hindsight)
 
     def arguments(self, history: History) -> dict[str, Any]:
         """The arguments of `function` after the series, by R's names; `r_call` turns underscores into dots."""

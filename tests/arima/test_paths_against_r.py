@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from tsplug.plugin_system.model_text import parse_model
 
 import tsplug
 from recorded_cases import each_case
 from recordings import assert_r_repeats
+from tsplug.spelling.model_text import parse_model
 
 SEED = 7
 GAS = tsplug.dataset("UKgas")

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.linalg import toeplitz
 from statsmodels.tsa.arima_process import arma_acovf
@@ -100,3 +101,19 @@ def test_a_saved_state_of_the_wrong_size_never_reaches_a_kernel(change):
     model = tsplug.model("arima", order=(0, 1, 1), seasonal=(0, 1, 1))
     with pytest.raises(ValueError, match=r"coefficients|order"):
         model.unpack(model.pack(model.fit(AIR).state) | change)
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters"),
+    [
+        ("arima", {"order": (1, 1, 0)}),
+        ("auto_arima", {"seasonal": False}),
+        ("ets", {"components": "ZZN"}),
+        ("holt", {}),
+    ],
+)
+def test_trading_days_stay_consecutive_for_a_model_with_no_season(name, parameters):
+    days = pd.date_range("2024-01-02", periods=144, freq=pd.offsets.CustomBusinessDay(holidays=["2024-07-04"]))
+    model = tsplug.model(name, **parameters)
+    assert model.fit(AIR.set_axis(days)).coef.equals(model.fit(AIR.to_numpy(), frequency=5).coef)
+    assert not model.twin().can().seasonal

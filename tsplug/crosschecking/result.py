@@ -21,6 +21,7 @@ from tsplug.crosschecking.answer import Answer
 from tsplug.crosschecking.comparison import TOLERANCES, Comparison, Part
 from tsplug.crosschecking.references import RunsInR, models_within
 from tsplug.crosschecking.stability import Repeats
+from tsplug.fitting.alignment import aligned_future, needs_alignment
 from tsplug.fitting.fit import Fit
 from tsplug.plugin_system import registry
 
@@ -84,9 +85,11 @@ class CrossCheck:
     @cached_property
     def r_code(self) -> str | None:
         """A script, data included, that prints R's side; None if neither model runs in R."""
-        history = self.fit.history
+        history, future, can = self.fit.history, self.future, self.model.can()
+        if needs_alignment(history, can):
+            history, future, _ = aligned_future(history, future, can, self.fit.trained.origin)
         in_r = (each for each in (self.reference, self.model) if hasattr(each, "r_code"))
-        return next(filter(None, (each.r_code(history, self.future) for each in in_r)), None)
+        return next(filter(None, (each.r_code(history, future) for each in in_r)), None)
 
     @cached_property
     def data_hash(self) -> str:

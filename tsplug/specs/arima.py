@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tsplug import boxcox, checks
-from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array, History
 from tsplug.errors import InputError, unknown_name
+from tsplug.specs.seasons import MaybeSeasonal
 
 METHODS = ("CSS-ML", "ML", "CSS")
 MAX_ORDER = 100
@@ -56,7 +56,7 @@ class ArimaOrders(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ArimaSpec(Forecaster):
+class ArimaSpec(MaybeSeasonal):
     """The parameters of every ARIMA of a given order. Mix in `BoxCoxOption` to have the core do the Box-Cox step."""
 
     order: tuple[int, int, int] = (0, 0, 0)
@@ -89,6 +89,10 @@ class ArimaSpec(Forecaster):
         )
         if self.include_constant is not None:
             checks.flag("include_constant", self.include_constant)
+
+    @property
+    def may_be_seasonal(self) -> bool:
+        return any(self.seasonal)
 
     def orders(self, history: History) -> ArimaOrders:
         period = self.period or history.period

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tsplug import boxcox, checks
-from tsplug.contract.forecaster import Forecaster
 from tsplug.errors import InputError
 from tsplug.specs.arima import MAX_DIFFERENCES, MAX_ORDER, METHODS
+from tsplug.specs.seasons import MaybeSeasonal
 
 _ORDERS = ("max_p", "max_q", "max_P", "max_Q", "max_order", "start_p", "start_q", "start_P", "start_Q")
 _FLAGS = ("stationary", "seasonal", "stepwise", "trace", "allowdrift", "allowmean", "biasadj")
 
 
 @dataclass(frozen=True, kw_only=True)
-class AutoArimaSpec(Forecaster):
+class AutoArimaSpec(MaybeSeasonal):
     """R's names and defaults. None leaves the choice to R's rule."""
 
     d: int | None = None
@@ -72,3 +72,7 @@ class AutoArimaSpec(Forecaster):
         for name in ("test_args", "seasonal_test_args"):
             if not isinstance(given[name], Mapping | None):
                 raise InputError(f"{name} must be a dict, such as {{'alpha': 0.01}}, not {given[name]!r}.")
+
+    @property
+    def may_be_seasonal(self) -> bool:
+        return self.seasonal

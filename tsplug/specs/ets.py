@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from tsplug import boxcox, checks
-from tsplug.contract.forecaster import Forecaster
+from tsplug.contract.summary import Summary
 from tsplug.errors import InputError
-from tsplug.fitting.fit import Fit
+from tsplug.specs.seasons import MaybeSeasonal
 
 SMOOTHING = ("alpha", "beta", "gamma", "phi")
 CRITERIA = ("lik", "amse", "mse", "sigma", "mae")
@@ -17,7 +17,7 @@ MAX_PATHS = 1_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class SmoothingSpec(Forecaster):
+class SmoothingSpec(MaybeSeasonal):
     """What `ets` and its presets share. `npaths` and `seed` serve the models whose intervals R simulates."""
 
     box_cox: float | str | None = None
@@ -65,8 +65,8 @@ class EtsSpec(SmoothingSpec):
     allow_multiplicative_trend: bool = False
 
     def __post_init__(self) -> None:
-        if isinstance(earlier := self.components, Fit):
-            self.set_checked(**_form_and_parameters(earlier, self.box_cox))
+        if earlier := getattr(self.components, "trained", None):
+            self.set_checked(**_form_and_parameters(earlier.summary, self.box_cox))
         super().__post_init__()
         if not isinstance(self.components, str) or not re.fullmatch("[AMZ][NAMZ][NAMZ]", self.components):
             raise InputError(
@@ -93,6 +93,10 @@ class EtsSpec(SmoothingSpec):
         if reason := self.objection(self.components):
             raise InputError(f"The components {self.components!r} are ruled out: {reason}.")
 
+    @property
+    def may_be_seasonal(self) -> bool:
+        return self.components[2] != "N"
+
     def objection(self, components: str) -> str | None:
         """Why R's `restrict` rules out these components, if it does."""
         if not self.restrict or "M" not in components:
@@ -114,6 +118,10 @@ class PresetSpec(SmoothingSpec):
     def __post_init__(self) -> None:
         super().__post_init__()
         checks.choice("initial", self.initial, ("optimal", "simple"))
+
+    @property
+    def may_be_seasonal(self) -> bool:
+        return isinstance(self, HoltWintersSpec)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -151,8 +159,7 @@ class HoltWintersSpec(HoltSpec):
             raise InputError("An exponential trend needs seasonal='multiplicative'. Pass that, or exponential=False.")
 
 
-def _form_and_parameters(fit: Fit, box_cox: float | str | None) -> dict[str, Any]:
-    summary = fit.trained.summary
+def _form_and_parameters(summary: Summary, box_cox: float | str | None) -> dict[str, Any]:
     if not (form := re.fullmatch(r"ETS\((.),(.)(d?),(.)\)", summary.label)):
         raise InputError(f"components takes letters or a fit of ets, and not a fit of {summary.label}.")
     error, trend, damped, season = form.groups()
