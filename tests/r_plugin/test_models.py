@@ -111,8 +111,6 @@ def test_a_model_gives_what_the_call_in_r_gives_also_through_apply(name, paramet
     y = tsplug.dataset(data)
     fit = tsplug.model(name, **parameters).fit(y)
     np.testing.assert_allclose(own_forecast(fit), plain_r[data, code], rtol=1e-9)
-    if name == "r.bagged_ets":  # its members keep their bootstrapped values only where the data are the same
-        return
     # A change in the last digits sends these through the code that moves a fit to a new history.
     moved = fit.apply(y * (1 + 1e-14))
     kept = (0, 0) if "ets" in fit.model.words else ...  # R's ets takes its variance anew, which APPLIED tests
