@@ -1,5 +1,7 @@
 """Seasons keep to the weekday across holidays, and to the local clock across daylight saving."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -127,3 +129,29 @@ def test_a_weekly_season_of_opening_hours(name):
     saturdays = 30 * (y.index.day_of_week == 5)
     forecast = model(name, period=48).fit((y + saturdays).iloc[:-h]).forecast(h)
     assert_near(forecast.mean, (mean + saturdays).iloc[-h:])
+
+
+@dataclass(frozen=True)
+class PooledProfile(tsplug.Forecaster):
+    """The mean of each season over all series, for no more steps than it was told of."""
+
+    abilities = tsplug.Abilities(pooled=True, needs_horizon=True)
+
+    def learn(self, history):
+        return self.learn_many([history])
+
+    def learn_many(self, histories):
+        seasons = np.concatenate([(each.first_season + np.arange(len(each))) % each.period for each in histories])
+        totals = np.bincount(seasons, np.concatenate([each.y for each in histories]))
+        return totals / np.bincount(seasons), histories[0].horizon
+
+    def predict(self, state, history, future):
+        profile, horizon = state
+        return profile[(history.first_season + len(history) + np.arange(horizon)[: future.h]) % len(profile)]
+
+
+@pytest.mark.parametrize("times", ["holidays", "spring ahead", "autumn behind", "short Saturdays"])
+def test_a_pooled_model_sees_every_series_on_the_regular_grid(times):
+    y, mean, h = case(times)
+    table = pd.DataFrame({"whole": y, "late": y.where(np.arange(len(y)) > 32)}).iloc[:-h]
+    assert_near(tsplug.forecast_many(PooledProfile(), table, h=h, level=None, n_jobs=1)["late"]["mean"], mean.iloc[-h:])

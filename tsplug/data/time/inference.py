@@ -49,7 +49,7 @@ def infer_grid(index: pd.Index) -> Grid:
         lengths = (
             index.values
             if index.freq is None
-            else pd.timedelta_range(index[0], None, 2, index.freq).as_unit(index.unit).values
+            else pd.timedelta_range(index[0], periods=2, freq=index.freqstr).as_unit(index.unit).values
         )
         return _clock_grid(lengths, None, index.values[0])
     times = index.to_numpy()
