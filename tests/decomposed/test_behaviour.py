@@ -80,6 +80,11 @@ def test_any_series_gives_a_forecast_or_a_clear_error(model):
     assert answered >= 20
 
 
+@each_model
+def test_tiny_units_change_little(model):
+    assert_allclose(model.fit(AIR * 1e-30).forecast(3).mean * 1e30, model.fit(AIR).forecast(3).mean, 0.05)
+
+
 def test_many_series_get_their_own_forecasts():
     table = pd.concat({"air": AIR, "double": 2 * AIR.iloc[12:]}, names=["id", "time"]).rename("y").reset_index()
     for name in ("thetaf", "stlf"):
@@ -142,6 +147,6 @@ def test_bad_input(text, y, message):
         parse_model(text).fit(y)
 
 
-def test_stlf_says_which_method_takes_regressors():
+def test_stlf_takes_no_regressors_with_ets():
     with pytest.raises(InputError, match="takes no regressors"):
         tsplug.model("stlf").fit(AIR, np.arange(144.0))

@@ -134,9 +134,15 @@ def test_dates_imply_the_seasons_that_the_rows_span():
     parts = diagnostics.mstl(y)
     assert list(parts.to_frame()) == ["observed", "trend", "seasonal_24", "seasonal_168", "remainder"]
     assert_allclose(parts.trend + parts.seasonal + parts.remainder, y)
-    assert_allclose(diagnostics.clean(y), diagnostics.clean(series("demand")))
     with pytest.warns(UserWarning, match="168 steps is left out"):
         assert "seasonal" in diagnostics.mstl(y.iloc[:300], frequency=(24, 168)).to_frame()
+
+
+def test_a_season_seen_three_times_makes_no_outliers_of_noise():
+    noise = np.random.default_rng(1).normal(size=1100)
+    y = pd.Series(noise + 5 * np.sin(np.arange(1100) / 58.1), pd.date_range("2020-01-01", periods=1100))
+    assert diagnostics.outliers(y).empty
+    assert len(diagnostics.outliers(y, frequency=(7, 365.25))) > 20
 
 
 def test_seasons_keep_to_the_local_clock():

@@ -15,6 +15,7 @@ from tsplug.diagnostics.loess import Stl
 from tsplug.diagnostics.supersmoother import supersmoother
 
 STRONG_SEASON = 0.6
+FEWEST_CYCLES = 10  # of a season that dates imply; with fewer it absorbs the noise, and sound values stand out
 FENCE = 3  # interquartile ranges beyond the quartiles
 
 
@@ -48,7 +49,7 @@ def clean(
     history, timeline = one_series(y, frequency)
     values = np.where(*_outliers(history, iterate, box_cox), history.y)
     if checks.flag("replace_missing", replace_missing):
-        values = _interpolated(history.with_values(values), history.usable_periods(), box_cox)
+        values = _interpolated(history.with_values(values), history.usable_periods(FEWEST_CYCLES), box_cox)
     return labelled_like(values, history, timeline)
 
 
@@ -62,7 +63,7 @@ def _interpolated(history: History, periods: Sequence[float], box_cox: float | s
 def _outliers(history: History, iterate: int, box_cox: float | str | None) -> tuple[np.ndarray, Array]:
     """Which rows are outliers, and the series with those and its gaps filled."""
     regular, rows = on_calendar(history)
-    y, periods, found = regular.y, history.usable_periods(), np.zeros(len(regular), bool)
+    y, periods, found = regular.y, history.usable_periods(FEWEST_CYCLES), np.zeros(len(regular), bool)
     complete = filled(y, periods, power_for(y, history, box_cox))
     power = power_for(complete, history, box_cox)
     for _ in range(checks.whole_number("iterate", iterate, 1, 2)):

@@ -22,8 +22,8 @@ def bootstrapped(history: History, count: int, block_size: int | None, seed: int
     if block_size > n:
         raise InputError(f"block_size is {block_size:,}, and the series has {n:,} values. Choose shorter blocks.")
     y = tsplug.diagnostics.interpolate(history.y, frequency).to_numpy()
-    power = boxcox.guerrero(y, frequency, 0, 1) if y.min() > SMALLEST_TRANSFORMED else 1.0
-    z = boxcox.box_cox(y, power)
+    power = boxcox.guerrero(y, frequency, 0, 1) if y.min() > SMALLEST_TRANSFORMED else None
+    z = y if power is None else boxcox.box_cox(y, power)
     if seasonal:
         parts = tsplug.diagnostics.stl(z, frequency=frequency)
         signal, remainder = (parts.trend + parts.seasonal).to_numpy(), parts.remainder.to_numpy()
@@ -34,7 +34,8 @@ def bootstrapped(history: History, count: int, block_size: int | None, seed: int
     series = np.empty((count, n))
     series[0] = y
     for row in series[1:]:
-        row[:] = boxcox.inverse_box_cox(signal + remainder[moving_blocks(n, block_size, random)], power)
+        drawn = signal + remainder[moving_blocks(n, block_size, random)]
+        row[:] = drawn if power is None else boxcox.inverse_box_cox(drawn, power)
     series[:, np.isnan(history.y)] = np.nan
     return series
 

@@ -95,7 +95,7 @@ class Thetaf(ThetafSpec, BoxCoxOption):
         return ThetaState(season, smoother, alpha, _slope(adjusted.y) / 2)
 
     def predict(self, state: ThetaState, history: History, future: Future) -> Prediction:
-        level = state.smoother.predict(state.season.removed(history), Future(future.h, future.xreg))
+        level = state.smoother.predict(state.season.removed(history), future)
         return state.forecast(level, history, len(history))
 
     def predict_batch(self, state: ThetaState, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
