@@ -1,4 +1,4 @@
-"""`thetaf`, `stlf` and `bagged_ets`, fit plus forecast, and `mstl` and `clean`, beside R, statsforecast and pyforesight.
+"""`thetaf`, `stlf` and `bagged_ets` (fit plus forecast), `mstl` and `clean`, beside R, statsforecast and pyforesight.
 
 Ours give intervals, and so do R and statsforecast. pyforesight gives point forecasts only.
 """
