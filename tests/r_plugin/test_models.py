@@ -39,6 +39,15 @@ CALLS = [
         "woolyrnq",
         "forecast(bats(y, FALSE, FALSE, use.arma.errors = FALSE), h = 6)",
     ),
+    (
+        "r.bagged_ets",
+        {"num": 3},
+        "airmiles",
+        "{set.seed(1); forecast(baggedETS(y, bld.mbb.bootstrap(y, 3)), h = 6)['mean']}",
+    ),
+    ("r.stlf", {}, "USAccDeaths", "stlf(y, 6)"),
+    ("r.stlf", {"method": "arima", "robust": True}, "UKgas", "stlf(y, 6, method = 'arima', robust = TRUE)"),
+    ("r.thetaf", {}, "AirPassengers", "thetaf(y, 6)"),
     ("r.nnetar", {"repeats": 2, "seed": 5}, "lynx", "{set.seed(5); forecast(nnetar(y, repeats = 2), h = 6)}"),
     ("r.croston", {"alpha": 0.2}, "discoveries", "croston(y, 6, alpha = 0.2)"),
     ("r.arfima", {}, "Nile", "forecast(arfima(y), h = 6)"),
@@ -111,6 +120,8 @@ def test_a_model_gives_what_the_call_in_r_gives_also_through_apply(name, paramet
     y = tsplug.dataset(data)
     fit = tsplug.model(name, **parameters).fit(y)
     np.testing.assert_allclose(own_forecast(fit), plain_r[data, code], rtol=1e-9)
+    if name == "r.bagged_ets":  # its members keep their bootstrapped values only where the data are the same
+        return
     # A change in the last digits sends these through the code that moves a fit to a new history.
     moved = fit.apply(y * (1 + 1e-14))
     kept = (0, 0) if "ets" in fit.model.words else ...  # R's ets takes its variance anew, which APPLIED tests

@@ -79,7 +79,7 @@ class Ets(ExponentialSmoothing, EtsSpec):
         y = np.array(history.y)
         if self.components == "ZZZ" and _is_constant(y):
             smoother = classical_smoother(history, NONE, NONE, (0.99999, None, None, None))
-            smoother.label = SIMPLE_LABEL
+            smoother.label, smoother.allows_for_gaps = SIMPLE_LABEL, True
             smoother.notes += (TRANSFORMED_CONSTANT,) * (self.box_cox is not None)
             return smoother
         season, notes = self._season(history)

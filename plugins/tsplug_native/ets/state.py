@@ -24,6 +24,7 @@ class Smoother:
     sigma2: float = math.nan
     label: str = ""
     notes: tuple[str, ...] = ()
+    allows_for_gaps: bool = False  # a file from before this field keeps R's intervals
 
     def __post_init__(self) -> None:
         # The kernels check no bounds, and a state may come from a file.
@@ -47,6 +48,7 @@ class Smoother:
 
     def allow_for_gaps(self) -> None:
         """Estimate `sigma2` from the observed rows alone, each error scaled for the gaps before it."""
+        self.allows_for_gaps = True
         if has_gaps(self.y) and not math.isnan(self.sigma2):
             squares = self._squares(self.y, self.smooth(self.y, self.initial)[0])
             freedom = np.count_nonzero(~np.isnan(squares)) - (0 if self.classical else len(self.coef))
@@ -95,7 +97,8 @@ class Smoother:
         """The future that each row of `innovations` leads to."""
         fitted, *states = self.run(history)
         paths = self._paths(states, len(history), innovations / self._residual_unit(history.y, fitted))
-        if not has_gaps(history.y[-self.form.period :]):  # earlier gaps add little, and the paths stay R's
+        # Gaps before the last cycle add little, and leave the paths R's.
+        if not (self.allows_for_gaps and has_gaps(history.y[-self.form.period :])):
             return paths
         widening = self._widening(history, np.array([len(history)], np.intp), paths.shape[1])
         mean = self.forecast(history, [len(history)], paths.shape[1], (), 0, 0).mean
@@ -142,7 +145,11 @@ class Smoother:
     def _widening(self, history: History, origins: np.ndarray, h: int) -> Array | None:
         """The factor that gaps, those of the training data before the history too, put on each forecast's spread."""
         y = np.append(self.y[: history.offset], history.y) if history.offset > 0 else history.y
-        return np.sqrt(self._inflation(y, origins + len(y) - len(history), h)[1]) if has_gaps(y) else None
+        return (
+            np.sqrt(self._inflation(y, origins + len(y) - len(history), h)[1])
+            if self.allows_for_gaps and has_gaps(y)
+            else None
+        )
 
     def _inflation(self, y: Array, origins: np.ndarray, h: int) -> tuple[Array, Array]:
         from tsplug_native.ets.kernels.gaps import variance_inflation
