@@ -163,6 +163,33 @@ def test_the_saved_fits_of_a_wide_table_take_newer_rows(run):
     pd.testing.assert_frame_equal(run("forecast new.csv --load old.tsplug --refit --format csv").table, expected)
 
 
+@pytest.mark.parametrize("many", ["", "--id shop"])
+def test_future_names_the_regressors(run, many):
+    sales = pd.read_csv("sales.csv").assign(**{"shop": "a"} if many else {})
+    sales[:30].to_csv("past.csv", index=False)
+    sales[30:].assign(units=None).to_csv("plan.csv", index=False)
+    result = run(f"forecast past.csv {many} --future plan.csv {REGRESSION}")
+    np.testing.assert_allclose(result.table["mean"], sales["units"][30:])
+    assert "columns of --future: 'price'." in result.err
+
+
+def test_a_workbook_of_many_forecasts_has_a_wide_sheet(run):
+    run("forecast shops.csv --id shop -m naive -h 2 -o out.xlsx")
+    long, wide = pd.read_excel("out.xlsx", sheet_name=None, engine="calamine").values()
+    assert list(wide) == ["shop", "1951-07-01", "1951-08-01", "1955-09-01", "1955-10-01"]
+    assert wide["shop"].tolist() == ["=1+1", "north"]
+    assert wide.set_index("shop").stack().dropna().tolist() == long["mean"].tolist()
+
+
+def test_a_folder_of_parquet_files_is_forecast_as_one_file_is(run):
+    Path("parts").mkdir()
+    shops = pd.read_csv("shops.csv", parse_dates=["Month"])
+    for part in range(2):
+        shops[part::2].to_parquet(f"parts/{part}.parquet", index=False)
+    found, expected = (run(f"forecast {each} --id shop -m drift -h 2 --format csv") for each in ("parts", "shops.csv"))
+    pd.testing.assert_frame_equal(found.table, expected.table)
+
+
 def test_several_seasons(run):
     run("forecast air.csv -m naive --frequency 4,12 --save air.tsplug")
     assert tsplug.load("air.tsplug").periods == (4, 12)

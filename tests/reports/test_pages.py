@@ -73,3 +73,26 @@ def test_a_crosschecks_page_is_evidence():
 def test_only_a_result_has_a_report():
     with pytest.raises(tsplug.InputError, match="not of a Series"):
         reports.page(Y)
+
+
+def test_the_page_of_many_forecasts_opens_with_the_total_and_groups_the_failures():
+    days, level = pd.date_range("2024-01-01", periods=42), np.ones(42)
+    series = {"small": level, "large": 100 * level, "falling": 42.0 - np.arange(42), "stopped": level[:30]}
+    table = {name: pd.Series(values, days[: len(values)]) for name, values in series.items()}
+    with pytest.warns(UserWarning, match="2 of 6 series failed"):
+        result = tsplug.forecast_many(DRIFT, table | {f"new {k}": table["small"][-1:] for k in (1, 2)}, 7)
+    summary = result.summary().set_index("id")
+    assert summary.loc["large"].tolist() == [700, 700, pytest.approx(100 * 700 / 735), ""]
+    assert summary.loc["falling", "recent"] == 7 * 7.5 and "below zero" in summary.loc["falling", "attention"]
+    assert summary.loc["stopped", "attention"] == "its data end before the table's"
+    past, ahead, count = result.summed(3)
+    assert (past.tolist(), ahead.iloc[:2].tolist(), count) == ([104, 103, 102], [101, 100], 3)
+    assert past.index[-1] == days[-1]
+    texts = Page(reports.page(result)).texts
+    order = ["The largest series", "large", "small", "Series that need attention", "new 1; new 2", "Forecasts"]
+    assert sorted(order, key=texts.index) == order and any(text.startswith("686, over the 3 series") for text in texts)
+
+
+def test_a_page_is_made_when_every_series_fails():
+    with pytest.warns(UserWarning, match="1 of 1 series failed"):
+        assert "missing in every row" in reports.page(tsplug.forecast_many(NAIVE, WIDE[["empty"]], 2))

@@ -51,11 +51,16 @@ class Several:
     roles: dict[str, Any]  # as `forecast_many` takes them
 
 
-def load(data: str, reading: Reading, many: Many, models: Iterable[Forecaster]) -> One | Several:
+def load(
+    data: str, reading: Reading, many: Many, models: Iterable[Forecaster], future: str | None = None
+) -> One | Several:
+    """Without --xreg, the regressors are the columns of the file `future`."""
     if many.id and many.wide:
         raise InputError("--id is for a long table, and --wide for one with a column for each series. Choose one.")
     table = _table(data, reading)
     ids, xreg = _names(table, many.id), _names(table, reading.xreg)
+    if future and future != "-" and not xreg:
+        xreg = _regressors_in(future, table, reading, ids)
     frame, targets = _frame(table, reading, ids, xreg)
     shared = {"xreg": xreg or None, "frequency": reading.seasons, "absent": many.absent_as, **many.workers}
     if ids:
@@ -197,6 +202,22 @@ def _one(frame: pd.DataFrame, targets: list[str], xreg: list[str]) -> One:
         note(f"The rows from {spell(ahead.index[0])} on have no value, so the series ends before them.")
     y = past[targets] if len(targets) > 1 else past[targets[0]]
     return One(y, xreg, past[xreg], ahead[xreg] if len(ahead) else None) if xreg else One(y, [])
+
+
+def _regressors_in(path: str, data: Table, reading: Reading, ids: list[str]) -> list[str]:
+    """The columns of a file of regressors that have no other role, and are not empty, as its target would be."""
+    table = _table(path, replace(reading, sheet=None))
+    taken = {table.find(name) for name in _present(table, [*ids, *_names(data, reading.value)])}
+    named = [table.find(name) for name in _present(table, _names(table, reading.time))]
+    if not reading.no_time and table.index is None:
+        taken |= set(time_columns(table, named, taken).values())
+    filled = ~table.matching("").all(axis=0)
+    names = [table.label(column) for column in range(len(table.columns)) if column not in taken and filled[column]]
+    if absent := [name for name in names if not _present(data, [name])]:
+        raise InputError(f"--future has the column {absent[0]!r}, which DATA lacks. Name the regressors with --xreg.")
+    if names:
+        note(f"The regressors are the columns of --future: {quoted(names)}.")
+    return names
 
 
 def _future(path: str, reading: Reading, ids: list[str], xreg: list[str]) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from os.path import isdir
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ import pandas as pd
 import tsplug
 from tsplug import checks
 from tsplug.cli import console, data
+from tsplug.cli.folders import forecast_folder
 from tsplug.cli.options import Many, Reading, Uncertainty
 from tsplug.cli.outputs import Outputs
 from tsplug.contract.forecaster import Forecaster
@@ -46,7 +48,10 @@ class Request:
         if source is None:
             raise InputError("DATA is missing. Name a file or a dataset, as in: tsplug forecast AirPassengers")
         model = parse_model(text)
-        loaded = data.load(source, self.reading, self.many, [model])
+        if isdir(source) and self.many.id:
+            forecast_folder(self, model, source)
+            return
+        loaded = data.load(source, self.reading, self.many, [model], self.future)
         if isinstance(loaded, data.Several):
             self._forecast_many(model, loaded)
             return
@@ -123,7 +128,7 @@ class Request:
     def _deliver_many(self, result: ManyForecasts, roles: dict[str, Any], fits: ManyFits | None = None) -> None:
         console.notes(result.grouped_notes)
         if len(result.forecasts):
-            self.outputs.table(self._table_of_many(result).rename(columns={roles.get("time", "time"): "time"}))
+            self.outputs.table_of_many(self._table_of_many(result), roles.get("time", "time"))
             self.outputs.report(result)
         self.outputs.failures(result.failures)
         self.outputs.deliver(fits)

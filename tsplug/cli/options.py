@@ -29,7 +29,10 @@ Levels = Annotated[
     list[str] | None, Option("--level", metavar="PERCENT", help="Interval levels, such as 90,99. [default: 80,95]")
 ]
 Future = Annotated[
-    str | None, Option(metavar="FILE", help="The regressors ahead. [default: DATA's last rows, which have no value]")
+    str | None,
+    Option(
+        metavar="FILE", help="The regressors ahead, which it names. [default: DATA's last rows, which have no value]"
+    ),
 ]
 Failures = Annotated[Path | None, Option(metavar="FILE", help="Write what failed and why, as CSV.")]
 Report = Annotated[Path | None, Option(metavar="FILE", help="Write a self-contained HTML report.")]

@@ -53,11 +53,17 @@ class Outputs:
         layout: Callable[[pd.DataFrame], str] = console.figures,
         readable: Callable[[], str] | None = None,
         envelope: dict[str, Any] | None = None,
+        sheets: dict[str, pd.DataFrame] | None = None,
     ) -> None:
-        """The main result. A reader gets the `heading` and the table, or else `readable`; JSON has the `envelope`."""
+        """The main result. A reader gets the `heading` and the table, or else `readable`; JSON has the `envelope`.
+
+        A workbook has the other `sheets` too.
+        """
         if self._format == "table":
             text = readable() if readable else "\n\n".join(part for part in (heading, layout(table)) if part)
             content = f"{text}\n".encode()
+        elif self._format == "xlsx":
+            content = tables.as_workbook(table, sheets)
         else:
             content = tables.as_json(table, envelope) if self._format == "json" else tables.WRITERS[self._format](table)
         if "output" in self._paths:
@@ -68,6 +74,16 @@ class Outputs:
             self._piped = content
             if heading:
                 console.say(heading.partition("\n")[0])
+
+    def table_of_many(self, table: pd.DataFrame, time: Any) -> None:
+        """A table of many series. A workbook of their forecasts has a wide sheet too."""
+        table, sheets = table.rename(columns={time: "time"}), {}
+        if self._format == "xlsx" and {"time", "mean"} <= set(table):
+            if (wide := tables.wide_sheet(table)) is None:
+                console.note("The forecasts have too many different times for a wide sheet, so there is none.")
+            else:
+                sheets["wide"] = wide
+        self.table(table, sheets=sheets)
 
     def report(self, result: Any, **options: str) -> None:
         if "report" in self._paths:

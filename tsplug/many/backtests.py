@@ -16,10 +16,12 @@ from tsplug.contract.forecaster import Forecaster
 from tsplug.data.spans import Spans
 from tsplug.errors import InputError
 from tsplug.fitting.forecast import column_names
+from tsplug.many.polars import answers_in_kind
 from tsplug.many.table import SeriesTable
 from tsplug.running.parallel import Workers
 
 
+@answers_in_kind
 def backtest_many(
     model: Forecaster | str | Mapping[Any, Forecaster | str] | Sequence[Forecaster | str],
     frame: Any,

@@ -23,6 +23,7 @@ from tsplug.crosschecking.check import reference_for
 from tsplug.data.time.timeline import Timeline
 from tsplug.fitting.fit import Fit
 from tsplug.fitting.gate import refuse_misuse
+from tsplug.many.polars import answers_in_kind
 from tsplug.many.table import SeriesTable
 from tsplug.running.parallel import Job, Workers, as_failure
 
@@ -41,6 +42,7 @@ class Verdict(NamedTuple):
         return cls(FAILED, "", "", str(reason))
 
 
+@answers_in_kind
 def crosscheck_many(
     model: Forecaster | str,
     frame: Any,
@@ -73,7 +75,7 @@ def crosscheck_many(
     )
     result = ManyCrossChecks(model, against, table, list(chain.from_iterable(workers.run(job, "Cross-checking"))))
     if len(result.failures):
-        warnings.warn(table.failure_note(result.failures), FailureWarning, stacklevel=2)
+        warnings.warn(table.failure_note(result.failures), FailureWarning, stacklevel=3)
     return result
 
 

@@ -20,9 +20,10 @@ from tsplug.errors import InputError
 from tsplug.fitting.fit import Fit
 from tsplug.fitting.gate import refuse_misuse
 from tsplug.fitting.sampling import Sampling
-from tsplug.many.forecasts import Request, forecast_table
+from tsplug.many.forecasts import Request, forecast_table, warned
 from tsplug.many.layout import Layout, as_frame
 from tsplug.many.merging import merged_rows, shifts_of
+from tsplug.many.polars import answers_in_kind
 from tsplug.many.regressors import Regressors
 from tsplug.many.results import ManyForecasts
 from tsplug.many.rows import Rows
@@ -31,6 +32,7 @@ from tsplug.many.trainings import Trainings, train
 from tsplug.running.parallel import Workers
 
 
+@answers_in_kind
 def fit_many(
     model: Forecaster | str,
     frame: Any,
@@ -59,7 +61,7 @@ def fit_many(
     table = SeriesTable.of(rows, layout, known, frequency, None if h is None else checks.horizon(h), absent)
     table.reserve("reason", "note")
     refuse_misuse(model, table.panel.rows.rows(0, 0))
-    return ManyFits(table, known.rows_with_no_value(), train(model, table.panel, workers))._warned()
+    return ManyFits(table, known.rows_with_no_value(), train(model, table.panel, workers))._warned(4)
 
 
 class ManyFits:
@@ -94,7 +96,7 @@ class ManyFits:
             raise InputError("The fits have no regressors. Leave out future, or name its columns in fit_many's xreg.")
         table, ahead, trainings = self.contents(workers if request.levels else None)
         known = Regressors(ahead, self.layout, None if future is None else as_frame(future, "future"))
-        return forecast_table(self.model, table, known, request, trainings)
+        return warned(forecast_table(self.model, table, known, request, trainings), 3)
 
     def update(
         self,
@@ -125,7 +127,7 @@ class ManyFits:
             trainings = train(self.model, table.panel, workers)
         else:
             trainings = trainings.moved_to(table.panel, shifts).completed(workers)
-        return ManyFits(table, known.rows_with_no_value(), trainings)._warned()
+        return ManyFits(table, known.rows_with_no_value(), trainings)._warned(3)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write all the fits to one file, from which `tsplug.load` reads each only when it is used."""
@@ -199,7 +201,7 @@ class ManyFits:
         trainings = self.contents(None)[2]
         return [(series, note) for series in self._fitted.tolist() for note in trainings.trained_of(series).notes]
 
-    def _warned(self) -> ManyFits:
+    def _warned(self, stacklevel: int) -> ManyFits:
         if len(self.failures):
-            warnings.warn(self._table.failure_note(self.failures), FailureWarning, stacklevel=3)
+            warnings.warn(self._table.failure_note(self.failures), FailureWarning, stacklevel=stacklevel)
         return self

@@ -28,6 +28,8 @@ from tsplug.fitting.sampling import Sampling
 from tsplug.many.each import OneSeries, failures_among
 from tsplug.many.futures import regressors_ahead, steps_covered
 from tsplug.many.layout import Layout, as_frame
+from tsplug.many.partitions import forecast_partitions, is_partitioned
+from tsplug.many.polars import answers_in_kind
 from tsplug.many.regressors import Regressors
 from tsplug.many.results import ManyForecasts, Source
 from tsplug.many.rows import Rows
@@ -47,6 +49,7 @@ class Request(NamedTuple):
     describes: bool = False
 
 
+@answers_in_kind
 def forecast_many(
     model: Forecaster | str,
     frame: Any,
@@ -74,16 +77,37 @@ def forecast_many(
     `id`, `time`, `value` and `xreg` name columns. The regressors' later values come from the table `future`, or from
     rows of `frame` that have no value. `h` is by default the steps that they cover, else as for one series.
     `absent` says whether a time with no row is "zero" or "missing". `describe` keeps each fit's label and coefficients.
-    `bootstrap`, `floor`, `paths` and `seed` are as for one series.
+    `bootstrap`, `floor`, `paths` and `seed` are as for one series. A Dask DataFrame or a folder of Parquet files is
+    forecast where it lies, and gives `PartitionedForecasts`.
     """
     model, h, levels = usable_model(model), None if h is None else checks.horizon(h), checks.levels(level)
     sampling, workers = Sampling.checked(bootstrap, floor, paths, seed), Workers(n_jobs, cluster, progress)
     request = Request(h, levels, sampling, workers, checks.flag("describe", describe))
+    if is_partitioned(frame):
+        if h is None or describe or model.can().pooled:
+            raise InputError(
+                "A Dask table or a folder is forecast part by part, so it needs h, and takes neither describe nor a "
+                "pooled model. For those, pass a pandas DataFrame."
+            )
+        work = partial(_forecast_rows, model, frequency, absent, request._replace(workers=Workers(1, None, False)))
+        roles, thread_safe = (id, time, value, xreg), model.can().thread_safe
+        return forecast_partitions(work, frame, future, roles, cluster, thread_safe)  # type: ignore[return-value]
     frame, future = as_frame(frame, "The table"), None if future is None else as_frame(future, "future")
     layout = Layout.of(frame, id, time, value, xreg, future)
-    rows = Rows.of(frame, layout)
+    return warned(_forecast_rows(model, frequency, absent, request, Rows.of(frame, layout), layout, future), 4)
+
+
+def warned(result: ManyForecasts, stacklevel: int) -> ManyForecasts:
+    if note := result.failure_note:
+        warnings.warn(note, FailureWarning, stacklevel=stacklevel)
+    return result
+
+
+def _forecast_rows(
+    model: Forecaster, frequency: Any, absent: str | None, request: Request, rows: Rows, layout: Layout, future: Any
+) -> ManyForecasts:
     known = Regressors(rows, layout, future)
-    table = SeriesTable.of(rows, layout, known, frequency, h, absent)
+    table = SeriesTable.of(rows, layout, known, frequency, request.h, absent)
     del rows
     return forecast_table(model, table, known, request)
 
@@ -111,10 +135,7 @@ def forecast_table(
     series = np.setdiff1d(np.flatnonzero(table.panel.lengths), list(lacking), assume_unique=True)
     histories = Batch(panel, series, np.zeros_like(series), table.panel.lengths[series])
     source = Source(model, histories, trainings, h, request.levels, request.sampling, request.workers)
-    result = ManyForecasts(table, source, _forecasts(source, request.describes), lacking)
-    if len(result) < len(table.ids):
-        warnings.warn(table.failure_note(result.failures), FailureWarning, stacklevel=3)
-    return result
+    return ManyForecasts(table, source, _forecasts(source, request.describes), lacking)
 
 
 def _usual_horizon(panel: Panel) -> int:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from tsplug.errors import InputError, unknown_name
+from tsplug.many.polars import from_polars, is_polars
 
 USUAL_IDS = ("unique_id", "id")
 USUAL_TIMES = ("ds", "time", "date", "timestamp")
@@ -52,9 +53,19 @@ class Layout(NamedTuple):
         return frame.index if self.time not in frame.columns else pd.Index(frame[self.time])
 
 
+def is_dask(table: Any) -> bool:
+    return hasattr(type(table), "__dask_graph__") and hasattr(type(table), "npartitions")
+
+
 def as_frame(table: Any, role: str) -> pd.DataFrame:
     """`table` with every named level of its index as a column, except a lone level of times."""
-    if hasattr(type(table), "to_pandas"):  # Polars, Arrow
+    if is_dask(table):
+        raise InputError(
+            f"{role} is a Dask DataFrame, which only forecast_many takes as its table. Pass its .compute()."
+        )
+    if is_polars(table):
+        table = from_polars(table)
+    elif hasattr(type(table), "to_pandas"):  # such as Arrow
         table = table.to_pandas()
     if isinstance(table, Mapping):
         try:

@@ -16,11 +16,13 @@ from tsplug import checks
 from tsplug.contract.batch import Batch
 from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array
+from tsplug.contract.panel import Indices
 from tsplug.data.series import labelled
 from tsplug.errors import InputError
 from tsplug.fitting.fit import Fit
 from tsplug.fitting.forecast import column_names, forecast_columns
 from tsplug.fitting.sampling import Sampling
+from tsplug.many import overview
 from tsplug.many.each import EachSeries, Learned, OneSeries, failures_among
 from tsplug.many.table import SeriesTable
 from tsplug.many.trainings import Trainings
@@ -96,6 +98,15 @@ class ManyForecasts:
         paths_by_row = pd.DataFrame(np.moveaxis(values, 1, -1).reshape(-1, count), copy=False)
         return pd.concat([self._long_table({}), paths_by_row], axis=1)
 
+    def summary(self) -> pd.DataFrame:
+        """A row for each series: its `forecast` summed over the horizon, that sum at its `recent` rate, its `share` of
+        all the forecasts in percent, and why it needs `attention`, if it does."""
+        return overview.summary(*self._first_target, self._by_fold[0][self._unbounded])
+
+    def summed(self, history: int) -> tuple[pd.Series, pd.Series, int]:
+        """The last `history` values and the forecasts, summed over the series that share their times; and how many."""
+        return overview.summed(*self._first_target, history)
+
     def __len__(self) -> int:
         return len(self._series)
 
@@ -161,9 +172,18 @@ class ManyForecasts:
         return f"Forecasts of {len(self):,} series from {self.model.text}"
 
     @property
+    def failure_note(self) -> str | None:
+        """How many series failed, and why the first did."""
+        return self._table.failure_note(self.failures) if len(self) < len(self._table.ids) else None
+
+    @property
     def _remarks(self) -> list[str]:
-        remarks = [self._table.failure_note(self.failures)] if len(self.failures) else []
-        return [*remarks, *self.grouped_notes]
+        return [*filter(None, [self.failure_note]), *self.grouped_notes]
+
+    @property
+    def _first_target(self) -> tuple[SeriesTable, Indices, Hashable, Array]:
+        mean = self.forecasts["mean"].to_numpy()[:: len(self.targets)].reshape(len(self), self.h)
+        return self._table, self._series, self.targets[0], mean
 
     @cached_property
     def _notes(self) -> list[tuple[int, str]]:

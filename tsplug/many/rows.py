@@ -34,11 +34,12 @@ class Rows:
     xreg: Array  # a factor has one column, of the positions of its levels
     names: tuple[str, ...]  # of the regressors once coded
     faults: dict[int, str] = field(default_factory=dict)  # why each unusable series is so
+    end: Any = None  # where these are a part of a table, the last time at which the whole has a value
 
     @classmethod
     def of(cls, frame: pd.DataFrame, layout: Layout, names: tuple[str, ...] | None = None) -> Rows:
         """`names` are those of another table, whose factors are factors here too."""
-        when, times = _coded_times(layout.times(frame))
+        when, times = coded_times(layout.times(frame))
         (values, text), (xreg, names) = _numbers(frame, layout.values), _regressors(frame, layout.regressors, names)
         if layout.ids:
             series, ids = coded_ids([frame[name] for name in layout.ids])
@@ -59,7 +60,12 @@ class Rows:
 
     def take(self, which: Indices) -> Rows:
         taken = self.series[which], self.when[which], self.values.take(which, 0), self.xreg.take(which, 0)
-        return Rows(self.ids, self.times, *taken, self.names, dict(self.faults))
+        return Rows(self.ids, self.times, *taken, self.names, dict(self.faults), self.end)
+
+    def as_part_of(self, times: pd.Index, end: Any) -> Rows:
+        """With the times of the whole table, which give a sparse series its step."""
+        times = times.union(self.times)
+        return replace(self, times=times, when=np.append(times.get_indexer(self.times), -1)[self.when], end=end)
 
     def count(self, marked: Mask) -> Indices:
         """How many rows of each series are marked."""
@@ -99,7 +105,9 @@ class Rows:
         if not layout.ids:
             return rows.take(np.flatnonzero(known & sound))
         ends, seen = np.cumsum(counts := rows.count(known)), np.cumsum(known)
-        if to_common_end:
+        if to_common_end and self.end is not None:
+            before_end = self.when <= self.times.get_loc(self.end)
+        elif to_common_end:
             before_end = self.when <= self.when.max(where=known & sound, initial=-1)
         else:
             before_end = seen - known < ends[self.series]
@@ -149,7 +157,7 @@ def _changes(column: pd.Series) -> Mask:
         return np.ones(len(column) - 1, bool)
 
 
-def _coded_times(given: pd.Index) -> tuple[Indices, pd.Index]:
+def coded_times(given: pd.Index) -> tuple[Indices, pd.Index]:
     distinct: Any
     codes, distinct = given.factorize()
     if not len(distinct):

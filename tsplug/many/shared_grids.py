@@ -35,7 +35,8 @@ class SharedGrids:
         with suppress(InputError):
             grid = Timeline.of(rows.times, surely_times=True).grid
             # Weekly series on different weekdays make no daily table: some series must take single steps.
-            if self._counts.max() == 1 or (self._strides(exact_steps(grid, rows.times)[rows.when]) == 1).any():
+            elsewhere = rows.end is not None or self._counts.max() == 1  # they may be in another part, or be unknown
+            if elsewhere or (self._strides(exact_steps(grid, rows.times)[rows.when]) == 1).any():
                 self.add(grid)
 
     def add(self, grid: Grid) -> None:

@@ -73,7 +73,7 @@ class SeriesTable:
             refuse_counts_without_zeros(rows, lengths)
         if zero and len(steps):
             spans = Spans(*calendars[:3], lengths)
-            lengths = spans.rows_through(spans.last_time)
+            lengths = spans.rows_through(spans.last_time if rows.end is None else max(rows.end, spans.last_time))
         if (total := lengths.sum()) > max(checks.MAX_ROWS, MAX_FILLED_ROWS_PER_ROW * len(steps)):
             raise InputError(f"Too many gaps to fill: {len(steps):,} rows span {total:,} steps. Use a longer step.")
         values, xreg = rows.values, rows.xreg

@@ -10,6 +10,7 @@ import pandas as pd
 
 from tsplug import checks
 from tsplug.errors import InputError
+from tsplug.many.polars import in_pandas
 from tsplug.plots.canvas import ACTUAL, axes, finish, line, literal, position
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def backtest_horizons(
     result: Backtest, ax: Axes | None = None, *, score: str = "RMSE", target: Hashable = None
 ) -> Axes:
     """A score at each step ahead, with a line for each model."""
-    table = _of_target(result.scores_by_horizon, result, target)
+    table = _of_target(in_pandas(result).scores_by_horizon, result, target)
     by_model = table[checks.choice("score", score, list(table.columns))].to_numpy().reshape(-1, result.h)
     ax = axes(ax)
     for place, (model, values) in enumerate(zip(result.models, by_model, strict=True)):
@@ -35,7 +36,7 @@ def backtest_horizons(
 
 def backtest_scores(result: Backtest, ax: Axes | None = None, *, score: str = "RMSE", target: Hashable = None) -> Axes:
     """A score as bars, with the best model at the top."""
-    ranked = _of_target(result.leaderboard(score), result, target)[score]
+    ranked = _of_target(in_pandas(result).leaderboard(score), result, target)[score]
     ax = axes(ax)
     colours = [f"C{result.models.index(model)}" for model in ranked.index]
     bars = ax.barh(range(len(ranked)), ranked, 0.6, color=colours, tick_label=[_short(each) for each in ranked.index])
@@ -52,7 +53,7 @@ def backtest_forecasts(
 
     By default that is one step, or every step if the folds do not overlap.
     """
-    y, table = result.y, result.forecasts
+    y, table = result.y, in_pandas(result).forecasts
     if y is None:
         raise InputError("This plot shows one series. Run backtest on that series, or plot the scores.")
     name = result.targets[position("target", target, result.targets)]

@@ -21,7 +21,9 @@ from tsplug.crosschecking import TOLERANCES, VERDICTS
 from tsplug.data.time.timeline import spell
 from tsplug.errors import InputError
 from tsplug.fitting import printing
+from tsplug.many.polars import in_pandas
 from tsplug.reports.parts import picture, table
+from tsplug.reports.planning import causes, many_forecasts
 from tsplug.storage.atomic import replacing
 
 if TYPE_CHECKING:
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
 
     Result = Forecast | Backtest | CrossCheck | ManyForecasts | ManyCrossChecks
 
-MOST_CHARTS = 8  # of the targets or the series
+MOST_CHARTS = 8  # of the targets
 EVIDENCE_DIGITS = 10
 MAIN_SCORES = r"^(model|target|horizon|RMSE|MAE|MAPE|MASE|CRPS|coverage_.*|n|failed)$"
 
@@ -38,6 +40,7 @@ Content = dict[str, Any]
 
 def page(result: Result, by: str = "RMSE") -> str:
     """The report of a result, as HTML that needs no other file and runs no script. `by` ranks a backtest."""
+    result = in_pandas(result)
     for name, (kind, content) in KINDS.items():
         if isinstance(result, getattr(tsplug, kind)):
             made = f"Made by tsplug {tsplug.__version__} on {datetime.now(UTC):%Y-%m-%d at %H:%M} UTC."
@@ -89,24 +92,6 @@ def _residual_acf(fit: Fit, ax: Any) -> None:
     plots.acf_plot(fit.residuals, ax=ax).set_title("Autocorrelations of the residuals")
 
 
-def _many_forecasts(result: ManyForecasts) -> Content:
-    ids = list(result)
-    return {
-        "title": f"Forecasts of {len(ids):,} series",
-        "facts": {
-            "Model": result.model.text,
-            "Forecast": f"{len(ids):,} series",
-            "Failed": f"{len(result.failures):,}",
-        },
-        "notes": result.grouped_notes,
-        "fans": [picture(partial(plots.series_fan_chart, result, each), 0.7) for each in ids[:MOST_CHARTS]],
-        "more": len(ids) > MOST_CHARTS,
-        "failures": table(result.failures),
-        "series_notes": table(result.notes),
-        "values": table(result.forecasts),
-    }
-
-
 def _backtest(result: Backtest, by: str) -> Content:
     y, scores, pictures = result.y, result.leaderboard(by).reset_index(), []
     for target in result.targets[:MOST_CHARTS]:
@@ -128,7 +113,7 @@ def _backtest(result: Backtest, by: str) -> Content:
         "pictures": pictures,
         "by": by,
         "by_horizon": table(result.scores_by_horizon.reset_index().filter(regex=MAIN_SCORES), 4),
-        "failures": table(result.failures),
+        "failures": table(causes(result.failures)),
     }
 
 
@@ -165,7 +150,7 @@ def _many_crosschecks(result: ManyCrossChecks) -> Content:
         "notes": [],
         "counts": table(result.counts.rename("series").rename_axis("verdict").reset_index()),
         "misses": table(result.misses),
-        "failures": table(result.failures),
+        "failures": table(causes(result.failures)),
         "all_verdicts": table(result.verdicts),
         "tolerances": TOLERANCES,
         "verdicts": VERDICTS,
@@ -195,6 +180,6 @@ KINDS: dict[str, tuple[str, Callable[..., Content]]] = {
     "forecast": ("Forecast", _forecast),
     "backtest": ("Backtest", _backtest),
     "crosscheck": ("CrossCheck", _crosscheck),
-    "many_forecasts": ("ManyForecasts", _many_forecasts),
+    "many_forecasts": ("ManyForecasts", many_forecasts),
     "many_crosschecks": ("ManyCrossChecks", _many_crosschecks),
 }

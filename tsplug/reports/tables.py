@@ -16,7 +16,8 @@ import pandas as pd
 from tsplug.errors import InputError
 
 DIGITS = 6
-MAX_SHEET_ROWS = 1_048_575
+MAX_SHEET_ROWS, MAX_SHEET_COLUMNS = 1_048_575, 16_384
+MOST_WIDE_CELLS = 5_000_000
 # What a spreadsheet would run. A plain negative number is safe.
 FORMULA = r"^(?=\s*[-=+@\uff0b\uff0d\uff1d\uff20]|[\t\r])(?![-+]?[0-9]+\.?[0-9]*\Z)"
 TIME_COLUMNS = ("time", "origin")
@@ -45,18 +46,31 @@ def as_json(table: pd.DataFrame, envelope: dict[str, Any] | None = None) -> byte
     return f"{json.dumps(content, ensure_ascii=False, allow_nan=False, default=str)}\n".encode()
 
 
-def as_workbook(table: pd.DataFrame) -> bytes:
-    if len(table) > MAX_SHEET_ROWS:
-        raise InputError(f"The table has {len(table):,} rows, more than a sheet holds. Write .csv or .parquet.")
-    table = _by_column(table, lambda column: column if _suits_a_sheet(column) else _with_times_spelt(column))
+def as_workbook(table: pd.DataFrame, more_sheets: dict[str, pd.DataFrame] | None = None) -> bytes:
+    if len(table) > MAX_SHEET_ROWS or table.shape[1] > MAX_SHEET_COLUMNS:
+        size = f"{len(table):,} rows" if len(table) > MAX_SHEET_ROWS else f"{table.shape[1]:,} columns"
+        raise InputError(f"The table has {size}, more than a sheet holds. Write .csv or .parquet.")
     content = io.BytesIO()
     with pd.ExcelWriter(content, engine="xlsxwriter") as writer:
-        sheet = writer.book.add_worksheet("tsplug")
-        # Left to itself, the library makes formulas and links of some texts.
-        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else 0)
-        table.to_excel(writer, sheet_name="tsplug", index=False, freeze_panes=(1, 0))
-        sheet.set_column(0, len(table.columns) - 1, 19)
+        for name, own in ({"tsplug": table} | (more_sheets or {})).items():
+            own = _by_column(own, lambda column: column if _suits_a_sheet(column) else _with_times_spelt(column))
+            sheet = writer.book.add_worksheet(name)
+            # Left to itself, the library makes formulas and links of some texts.
+            sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else 0)
+            own.to_excel(writer, sheet_name=name, index=False, freeze_panes=(1, 0))
+            sheet.set_column(0, len(own.columns) - 1, 19)
     return content.getvalue()
+
+
+def wide_sheet(table: pd.DataFrame) -> pd.DataFrame | None:
+    """The point forecasts of many series, with a row a series and a column a time; None if they would not fit."""
+    keys = [name for name in table.columns[: list(table).index("mean")] if name != "time"]
+    series, times = table[keys].drop_duplicates(), table["time"].nunique()
+    if times + len(keys) > MAX_SHEET_COLUMNS or times * len(series) > MOST_WIDE_CELLS:
+        return None
+    wide = table.pivot(index=keys, columns="time", values="mean").sort_index(axis=1)
+    wide = wide.set_axis(_with_times_spelt(pd.Series(wide.columns)).astype(str), axis=1)
+    return series.merge(wide.reset_index(), how="left", on=keys)
 
 
 def as_parquet(table: pd.DataFrame) -> bytes:

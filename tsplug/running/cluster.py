@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from itertools import islice
 from pickle import PicklingError, loads
 from typing import Any
@@ -18,26 +18,36 @@ from tsplug.errors import InputError, PluginError
 WAIT_FOR_WORKERS_SECONDS = 60
 
 
-@contextmanager
-def dask_client(cluster: Any) -> Iterator[Any]:
-    """The client for a client, a cluster or a scheduler's address. A client that is made here is closed here."""
+def require_dask() -> None:
     if reason := missing_modules(("distributed",), "dask"):
-        raise PluginError(f"A cluster needs Dask. {reason}")
+        raise PluginError(f"A cluster or a partitioned table needs Dask. {reason}")
+
+
+def connected(cluster: Any, as_default: bool = False) -> Any:
+    """The running client for a client, a cluster or a scheduler's address."""
+    require_dask()
     from distributed import Client
 
-    with ExitStack() as stack:
-        client = cluster
-        if not isinstance(cluster, Client):
-            try:
-                client = Client(cluster, set_as_default=False)
-            except (OSError, TypeError, ValueError) as error:
-                raise InputError(
-                    f"Cannot use the Dask cluster {cluster}: {error}. Start `dask scheduler`, and pass its address."
-                ) from error
-            stack.callback(client.close)
-        if client.status != "running":
-            raise InputError(f"The Dask client is {client.status}. Pass a running client, or the scheduler's address.")
+    try:
+        client = cluster if isinstance(cluster, Client) else Client(cluster, set_as_default=as_default)
+    except (OSError, TypeError, ValueError) as error:
+        raise InputError(
+            f"Cannot use the Dask cluster {cluster}: {error}. Start `dask scheduler`, and pass its address."
+        ) from error
+    if client.status != "running":
+        raise InputError(f"The Dask client is {client.status}. Pass a running client, or the scheduler's address.")
+    return client
+
+
+@contextmanager
+def dask_client(cluster: Any) -> Iterator[Any]:
+    """A client that is made here is closed here."""
+    client = connected(cluster)
+    try:
         yield client
+    finally:
+        if client is not cluster:
+            client.close()
 
 
 def worker_threads(client: Any) -> int:

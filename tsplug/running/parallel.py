@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from pickle import PicklingError
@@ -184,9 +184,15 @@ def _on_cores(backend: str, workers: int, works: Iterator[Callable[[], Any]]) ->
 
 
 def _labelled(span: range, work: Callable[[], Result], thread_safe: bool) -> tuple[range, Result]:
-    # A Dask worker may have several threads, and no worker may draw a bar over its parent's.
-    with nullcontext() if thread_safe else _ONE_AT_A_TIME, progress_bar("", 0, wanted=False):
+    with as_a_worker(thread_safe):
         return span, work()
+
+
+@contextmanager
+def as_a_worker(thread_safe: bool) -> Iterator[None]:
+    """A Dask worker may have several threads, and no worker may draw a bar over its parent's."""
+    with nullcontext() if thread_safe else _ONE_AT_A_TIME, progress_bar("", 0, wanted=False):
+        yield
 
 
 def as_failure(error: Exception) -> TsplugError:
