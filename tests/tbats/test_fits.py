@@ -95,6 +95,15 @@ def test_the_aic_of_several_seasons_with_arma_errors_is_the_models_own():
     assert fit.aic == pytest.approx(150 * np.log((fit.residuals**2).sum()) + 2 * (len(fit.coef) + len(fit.seed_states)))
 
 
+def test_the_lower_bound_stops_at_zero_unless_the_forecast_falls_below():
+    y = np.linspace(10, 2, 30) ** 2 + np.linspace(10, 2, 30) * np.random.default_rng(0).normal(0, 0.7, 30)
+    fit = tsplug.model("bats", use_box_cox=True, use_trend=True, use_damped_trend=False, bc_lower=0.4).fit(y)
+    forecast = fit.forecast(20).to_frame()
+    assert notes.BELOW_ZERO in fit.notes
+    assert forecast["lower_95"][forecast["mean"] > 0].min() == 0
+    assert (forecast["lower_95"] < forecast["mean"]).all()
+
+
 def test_no_form_has_a_seed_for_every_value():
     fit = tsplug.model("tbats").fit([3.0, 5.0])
     assert notes.SATURATED in fit.notes

@@ -35,10 +35,10 @@ class Model:
         if self.power is None:
             return normal
         prediction = normal.with_bounds(levels).transformed(self._untransformed)
+        if prediction.lower is not None and self.power < 1:
+            prediction.lower = np.where(prediction.mean < 0, prediction.lower, np.maximum(prediction.lower, 0))
         if biasadj:
             prediction.mean = self._untransformed(mean, variance)
-        if prediction.lower is not None and self.power < 1:
-            prediction.lower = np.maximum(prediction.lower, 0)
         return prediction
 
     def simulate(self, history: History, innovations: Array) -> Array:

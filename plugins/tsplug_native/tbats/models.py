@@ -41,7 +41,7 @@ class Tbats(TbatsSpec):
         return _model(state).one_step(history, self.biasadj)
 
     def notes(self, state: TbatsState, history: History) -> tuple[str, ...]:
-        return state.notes + on_intervals(state.form, self.biasadj)
+        return state.notes + on_intervals(self, state, history)
 
     def describe(self, state: TbatsState, history: History) -> Summary:
         details: dict[str, Any] = {"components": _model(state).components(history), "seed_states": state.seeds.copy()}

@@ -4,7 +4,9 @@ import numpy as np
 
 from tsplug import Departure, History
 from tsplug.specs.tbats import MAX_SEASONAL_STATES, TbatsSpec
-from tsplug_native.tbats.form import Form
+from tsplug_native.tbats.state import TbatsState
+
+USUAL_HORIZON = 24
 
 GAPS = Departure(
     "Unlike R, which keeps only the longest stretch without gaps, this uses every value.", Departure.FIGURES
@@ -24,6 +26,9 @@ POWER_ON_BOUND = Departure(
     "Unlike R, which estimates nothing if the Box-Cox power starts on a bound, this starts it between the bounds.",
     Departure.FIGURES,
 )
+BELOW_ZERO = Departure(
+    "Unlike R, whose lower bound stays at 0 when the forecast falls below it, this follows the forecast.", "intervals"
+)
 VARIANCE = "Unlike R, whose forecast variance takes a gamma in place of beta, this uses the fitted parameters."
 
 
@@ -42,10 +47,15 @@ def on_series(spec: TbatsSpec, history: History) -> list[str]:
     return found
 
 
-def on_intervals(form: Form, biasadj: bool) -> tuple[str, ...]:
-    if not (form.harmonics and form.trend):
-        return ()
-    return (Departure(VARIANCE, Departure.FORECASTS if biasadj and form.box_cox else "intervals"),)
+def on_intervals(spec: TbatsSpec, state: TbatsState, history: History) -> tuple[str, ...]:
+    form, found = state.form, []
+    if form.harmonics and form.trend:
+        found.append(Departure(VARIANCE, Departure.FORECASTS if spec.biasadj and form.box_cox else "intervals"))
+    if state.power is not None and 0 < state.power < 1:
+        future = history.future_from(len(history), history.horizon or USUAL_HORIZON)
+        if (np.asarray(spec.predict(state, history, future).mean) < 0).any():
+            found.append(BELOW_ZERO)
+    return tuple(found)
 
 
 def _listed(periods: tuple[float, ...]) -> str:

@@ -35,7 +35,7 @@ def select(spec: TbatsSpec, history: History) -> TbatsState:
         raise InputError(f"Values of size {size:.0e} are too extreme for {spec.name} to square. Rescale the series.")
 
     periods, cycle = spec.periods_for(history), spec.cycle_for(history)
-    forms, found = _plain_forms(spec, positive=np.nanmin(y) > 0), notes.on_series(spec, history)
+    forms, found = _plain_forms(spec, positive=bool(np.nanmin(y) > 0)), notes.on_series(spec, history)
 
     def fitter_for(cycle: float) -> Fitter:
         bounds = lower, upper = spec.bc_lower, spec.bc_upper
