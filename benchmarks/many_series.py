@@ -1,8 +1,10 @@
 """Many series: `forecast_many` and `backtest_many` beside statsforecast, on one core and on two."""
 
 import harness  # isort: skip
+import tempfile
 import tracemalloc
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -74,6 +76,22 @@ def cheap_models() -> None:
     print("\nPeak memory, bytes a series:", ", ".join(f"{peak // n:,} at {n:,}" for n, peak in peaks.items()))
 
 
+def saved_fits(count: int = 100_000) -> None:
+    """With no season, ETS is at its quickest, so this is the hardest case."""
+    harness.heading(f"{count:,} ETS fits of short series with no season, one core")
+    frame, kept = short_series(count), []
+    fit = partial(tsplug.fit_many, "ets", frequency=1, n_jobs=1, progress=False)
+    fitting = {"fitting them": harness.seconds(lambda: kept.append(fit(frame)), 1, lambda: fit(frame.iloc[:1000]))}
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "fits.tsplug"
+        saving = harness.seconds(lambda: kept[0].save(path), 1, lambda: None)
+        loading = harness.seconds(lambda: tsplug.load(path).contents(None), 1, lambda: None)
+        harness.report("save, and load every one", saving + loading, fitting)
+        harness.report("open one of them", harness.seconds(lambda: tsplug.load(path)["item 0000007"]), {})
+        print(f"\nThe file takes {path.stat().st_size // count:,} bytes a series.")
+
+
 if __name__ == "__main__":
     automatic_models()
     cheap_models()
+    saved_fits()

@@ -109,3 +109,9 @@ def test_zeros_whose_regressors_are_unknown_are_not_skipped():
 def test_an_empty_cell_of_a_wide_table_keeps_its_regressors():
     wide = pd.DataFrame({"a": [2, np.nan, 4, 5, np.nan], "x": [1, 2, 3, 4, 5.0]}, DAYS[:5])
     assert tsplug.forecast_many(Average(), wide, xreg="x", absent="zero").forecasts["mean"].tolist() == [5.25]
+
+
+def test_a_sparse_series_takes_the_step_of_its_table():
+    table = pd.DataFrame({"id": ["fast"] * 60 + ["slow"] * 3, "date": [*DAYS[:60], *DAYS[[17, 31, 45]]], "y": 2})
+    slow = tsplug.forecast_many("mean", table, h=2, absent="zero")["slow"]
+    assert slow["mean"].to_dict() == dict.fromkeys(DAYS[60:62], pytest.approx(6 / 43))

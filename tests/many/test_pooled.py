@@ -32,6 +32,12 @@ class Shrunk(Forecaster):
         return (state + history.y[-1]) / 2 + future.xreg.sum(axis=1)
 
 
+@dataclass(frozen=True)
+class Last(Shrunk):
+    def predict(self, state, history, future):
+        return np.full(future.h, history.y[-1])
+
+
 @pytest.mark.parametrize(
     "options",
     [
@@ -74,6 +80,19 @@ def test_one_training_and_one_calibration_serve_all_series_and_new_ones(tmp_path
     later = loaded.update(pd.DataFrame({"unique_id": ["new"], "ds": ["2020-10-01"], "y": 0.0}))
     assert later.forecast(1)["new"]["mean"].to_dict() == {pd.Timestamp("2020-11-01"): SALES["y"].mean() / 2}
     assert len(later.model.ends) == 2
+
+
+def test_a_new_series_has_intervals_that_cover_at_its_own_size(tmp_path):
+    random, days = np.random.default_rng(0), pd.date_range("2024-01-01", periods=201)
+    sizes = np.exp(random.normal(3, 2, 240))
+    wide = pd.DataFrame(sizes * (1 + 0.1 * random.normal(size=(201, 240))), days)
+    wide.iloc[:197, 40:] = np.nan
+    fits = tsplug.fit_many(registered(Last()), wide.iloc[:-1])
+    table = fits.forecast(1).forecasts.iloc[40:]
+    inside = wide.iloc[-1, 40:].between(table["lower_80"], table["upper_80"])
+    assert 0.72 < inside.mean() < 0.88
+    fits.save(tmp_path / "fits")
+    np.testing.assert_allclose(tsplug.load(tmp_path / "fits")[239].forecast(1).to_frame(), table.iloc[-1:, 2:])
 
 
 def test_a_level_that_the_training_never_saw_costs_only_its_series():

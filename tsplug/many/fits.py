@@ -160,7 +160,7 @@ class ManyFits:
         if series in self._trainings.failures:
             raise InputError(f"The series {series_id!r} has no fit. {self._trainings.failures[series]}")
         if self._unread:
-            self._unread(series)
+            self._unread(None if self._trainings.needs_others(series) else series)
         return self._table.fit(series, self._trainings.learned(series))
 
     @cached_property

@@ -9,13 +9,13 @@ import numpy as np
 
 from tsplug.contract.batch import Batch
 from tsplug.contract.forecaster import Forecaster
+from tsplug.contract.history import History
 from tsplug.contract.panel import Indices, Panel
-from tsplug.data.spans import Spans
 from tsplug.fitting.gate import refusals
 from tsplug.fitting.trained import Trained
 from tsplug.many.each import EachSeries, Learned, OneSeries, failures_among
 from tsplug.running.parallel import Workers, as_failure
-from tsplug.running.pools import EarlyTraining, train_pooled
+from tsplug.running.pools import Calibrations, EarlyTraining, train_pooled
 
 
 def whole_series(panel: Panel, series: Indices) -> Batch:
@@ -53,6 +53,9 @@ class Separate:
     def learned(self, series: int) -> Learned:
         return self.each[series]  # type: ignore[return-value]
 
+    def needs_others(self, series: int) -> bool:
+        return False
+
     def trained_of(self, series: int) -> Trained:
         return self.learned(series).trained
 
@@ -85,7 +88,7 @@ class Pooled:
     trained: Trained
     early: EarlyTraining | None
     failures: dict[int, str]
-    _early_rows: Indices | None = None
+    _calibrations: Calibrations | None = None
 
     def completed(self, workers: Workers) -> Pooled:
         """The one training serves any series that the model does not refuse."""
@@ -97,26 +100,32 @@ class Pooled:
     def learned(self, series: int) -> Learned:
         if self.model.can().intervals:
             return Learned(self.trained)
-        early = self.early_training()
-        if self._early_rows is None:
-            self._early_rows = Spans.of(self.panel).rows_through(early.cutoff)
-        history = self.panel.history(series, 0, len(self.panel.rows))
-        return Learned(self.trained, early.calibration(history, self._early_rows.item(series)))
+        return Learned(self.trained, self.calibrations().of(series, self._history(series)))
+
+    def needs_others(self, series: int) -> bool:
+        """Whether `learned` reads the rows of other series."""
+        return not self.model.can().intervals and self.calibrations().borrows(series, self._history(series))
 
     def trained_of(self, series: int) -> Trained:
         return self.trained
 
-    def early_training(self) -> EarlyTraining:
-        if self.early is None:
-            self.early = EarlyTraining.of(self.model, whole_series(self.panel, np.flatnonzero(self.panel.lengths)))
-        return self.early
+    def calibrations(self) -> Calibrations:
+        if self._calibrations is None:
+            series = np.setdiff1d(np.flatnonzero(self.panel.lengths), list(self.failures))
+            histories = whole_series(self.panel, series)
+            self.early = self.early or EarlyTraining.of(self.model, histories)
+            self._calibrations = Calibrations(self.early, histories)
+        return self._calibrations
 
     def calibrate(self, workers: Workers) -> None:
         if not self.model.can().intervals:
-            self.early_training()
+            self.calibrations()
 
     def moved_to(self, panel: Panel, shifts: dict[int, tuple[int, int]]) -> Pooled:
         return Pooled(self.model, panel, self.trained, self.early, {})
+
+    def _history(self, series: int) -> History:
+        return self.panel.history(series, 0, len(self.panel.rows))
 
 
 Trainings = Separate | Pooled

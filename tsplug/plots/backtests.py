@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
     from tsplug.backtesting import Backtest
 
+LEGIBLE_STEPS = 600
+
 
 def backtest_horizons(
     result: Backtest, ax: Axes | None = None, *, score: str = "RMSE", target: Hashable = None
@@ -47,9 +49,14 @@ def backtest_scores(result: Backtest, ax: Axes | None = None, *, score: str = "R
 
 
 def backtest_forecasts(
-    result: Backtest, ax: Axes | None = None, *, horizon: int | None = None, target: Hashable = None
+    result: Backtest,
+    ax: Axes | None = None,
+    *,
+    horizon: int | None = None,
+    history: int = LEGIBLE_STEPS,
+    target: Hashable = None,
 ) -> Axes:
-    """The forecasts made `horizon` steps before, over the series.
+    """The forecasts made `horizon` steps before, over the series, or over its last `history` steps.
 
     By default that is one step, or every step if the folds do not overlap.
     """
@@ -63,14 +70,16 @@ def backtest_forecasts(
         horizon = checks.whole_number("horizon", 1 if horizon is None else horizon, 1, result.h)
         table = table[table["horizon"] == horizon]
     first, last = y.index.get_indexer([table["time"].min(), table["time"].max()])
-    y = y.iloc[max(0, first - max(50, (last - first) // 2)) :]
+    y = y.iloc[: last + LEGIBLE_STEPS // 10]
+    y = y.iloc[max(0, first - max(50, (last - first) // 2)) :].tail(checks.whole_number("history", history, 1))
+    part = f", over the last {len(y):,} steps" * bool(y.index[0] > table["time"].min())
     ax = axes(ax)
     line(ax, y.index, y.to_numpy(), color=ACTUAL, label="actual")
     for place, (model, rows) in enumerate(table.groupby("model", sort=False)):
         forecasts = rows.set_index("time")["mean"].reindex(y.index)
         line(ax, y.index, forecasts.to_numpy(), color=f"C{place}", label=_short(model))
     steps = f"1 to {result.h} steps" if horizon is None and result.h > 1 else f"{horizon or 1} step"
-    return finish(ax, f"Forecasts {steps}{'s' * ((horizon or 1) > 1)} ahead", name, y.index)
+    return finish(ax, f"Forecasts {steps}{'s' * ((horizon or 1) > 1)} ahead{part}", name, y.index)
 
 
 def _of_target(table: pd.DataFrame, result: Backtest, target: Hashable) -> pd.DataFrame:

@@ -24,6 +24,8 @@ from tsplug.running.folds import RECALIBRATE_AFTER, FoldRun
 from tsplug.running.outputs import Folds, Forecasts
 from tsplug.running.parallel import Job, Workers, as_failure
 
+ENOUGH_OWN_ROWS = 60  # held out
+
 
 class Pool(NamedTuple):
     """One training, and the folds that it forecasts. Each fold of a run is in one pool."""
@@ -56,11 +58,11 @@ class EarlyTraining(NamedTuple):
 
     @classmethod
     def of(cls, model: Forecaster, histories: Batch) -> EarlyTraining:
-        """The cut-off is the median of those that the series would have alone."""
+        """As many rows are held out as of a typical series alone, before the median of the series' ends."""
         spans, lengths = Spans.of(histories.panel), histories.lengths
         sample = np.unique(np.linspace(0, len(histories) - 1, 101).astype(np.intp)).tolist()
         lasts = {histories.series.item(k): histories.origins.item(k) - 1 for k in sample}
-        usual = held_out_rows(int(np.median(lengths)))
+        usual = held_out_rows(_typical(lengths))
         for held in (usual, usual // 2):
             cutoff = sorted(spans.time_of(series, last - held) for series, last in lasts.items())[(len(lasts) - 1) // 2]
             origins = np.minimum(spans.rows_through(cutoff)[histories.series], histories.origins)
@@ -73,15 +75,59 @@ class EarlyTraining(NamedTuple):
                 reason = f"the model could not be trained on the rows up to {spell(cutoff)}. {error}"
         return cls(reason, cutoff)
 
-    def calibration(self, history: History, rows_trained: int) -> Calibration:
-        return Calibration(self.trained, history, min(max(1, rows_trained), len(history)))
+
+class Calibrations:
+    """Each series' calibration from one early training.
+
+    A series with too few rows after the cut-off, such as a new one, takes those of the series that is nearest in size
+    among `histories`, scaled to its own.
+    """
+
+    def __init__(self, early: EarlyTraining, histories: Batch) -> None:
+        self._early, self._histories = early.trained, histories
+        self._trained_rows = Spans.of(histories.panel).rows_through(early.cutoff)
+        held = histories.origins - np.maximum(self._trained_rows[histories.series], histories.firsts + 1)
+        self._enough = min(ENOUGH_OWN_ROWS, _typical(held))
+        self._lenders = np.flatnonzero(held.clip(0) >= self._enough)
+
+    def borrows(self, series: int, history: History) -> bool:
+        return len(history) - self._split(series, history) < self._enough
+
+    def of(self, series: int, history: History) -> Calibration:
+        if self.borrows(series, history):
+            size = _size(history)
+            nearest = np.abs(np.log(self._sizes) - np.log(size)).argmin()
+            lender = self._histories[place := self._lenders.item(nearest)]
+            series, history = (
+                self._histories.series.item(place),
+                lender.with_values(lender.values * (size / self._sizes[nearest])),
+            )
+        return Calibration(self._early, history, self._split(series, history))
+
+    def _split(self, series: int, history: History) -> int:
+        return min(max(1, self._trained_rows.item(series) - history.offset), len(history))
+
+    @cached_property
+    def _sizes(self) -> Array:
+        return np.array([_size(self._histories[place]) for place in self._lenders.tolist()])
+
+
+def _typical(counts: Indices) -> int:
+    """The median with each series weighted by its count, so that many short ones do not outvote the data."""
+    ordered = np.sort(counts.clip(0))
+    return ordered.item(ordered.cumsum().searchsorted(ordered.sum() / 2))
+
+
+def _size(history: History) -> float:
+    """The mean absolute value. Zeros alone count as if one of them were 1."""
+    return float(np.nanmean(np.abs(history.y))) or 1 / len(history)
 
 
 @dataclass(frozen=True, eq=False)
 class PooledRun(FoldRun):
     pools: Sequence[Pool] = ()
     trained: Trained | None = None  # to use in place of training
-    early: Callable[[], EarlyTraining] | None = None  # likewise
+    calibrations: Callable[[], Calibrations] | None = None  # likewise
 
     def forecast(self, workers: Workers, title: str) -> Forecasts:
         return self._share(self.pools, workers, title, lambda pool: partial(self._forecast_pool, pool))
@@ -129,16 +175,14 @@ class PooledRun(FoldRun):
         return made
 
     def _calibrate_pool(self, pool: Pool, mean: Array) -> Forecasts:
-        early = self.early() if self.early else EarlyTraining.of(self.model, Batch(self.panel, *pool.training[:3]))
-        trained_rows, folds = self._spans.rows_through(early.cutoff), self.folds.take(pool.folds)
+        if self.calibrations:
+            calibrations = self.calibrations()
+        else:
+            training = Batch(self.panel, *pool.training[:3])
+            calibrations = Calibrations(EarlyTraining.of(self.model, training), training)
+        folds = self.folds.take(pool.folds)
         own = replace(self, folds=folds._replace(trains=np.diff(folds.series, prepend=-1) != 0))
-        return own._calibrate_here(
-            mean, lambda series, known: early.calibration(known, trained_rows.item(series) - known.offset)
-        )
-
-    @cached_property
-    def _spans(self) -> Spans:
-        return Spans.of(self.panel)
+        return own._calibrate_here(mean, calibrations.of)
 
 
 def _new_share(earlier: Folds, later: Folds) -> float:
