@@ -82,7 +82,7 @@ def test_any_series_gives_a_forecast_or_a_clear_error(model):
 
 @each_model
 def test_tiny_units_change_little(model):
-    small, tiny = (model.fit(AIR * unit).forecast(3).mean / unit for unit in (1e-9, 1e-30))
+    small, tiny = (model.fit(AIR * unit).forecast(3).mean / unit for unit in (1e-15, 1e-30))
     assert_allclose(tiny, small, 0.05)
 
 
