@@ -21,7 +21,8 @@ def confidence_intervals(summary: Summary, levels: tuple[float, ...]) -> pd.Data
     from scipy.special import stdtrit
 
     names, se = _standard_errors(summary)
-    coef, bounds = np.array([summary.coef[name] for name in names]), {}
+    coef = np.array([summary.coef[name] for name in names])
+    bounds: dict[str, Array] = {}
     for level in levels:
         half_width = stdtrit(summary.residual_df, 0.5 + level / 200) * se
         bounds |= {f"lower_{level:g}": coef - half_width, f"upper_{level:g}": coef + half_width}

@@ -45,7 +45,7 @@ def best_smoother(spec: EtsSpec, y: Array, observed: Array, period: int, season:
     problems = candidates(spec, period, season, bool(observed.min() > 0))
     size = float(np.abs(observed / len(observed)).sum())
     unit = 1.0 if SMALLEST_IN_R < size < LARGEST_IN_R or not size else _unit(size)
-    notes = [RESCALED] * (unit != 1)
+    notes: list[str] = [RESCALED] * (unit != 1)
     if spec.gamma is not None and spec.bounds == "admissible" and season in "NZ":
         notes.append(UNUSED_GAMMA)
     if spec.bounds != "admissible" and _outside_limits(spec, problems[0]):

@@ -52,7 +52,7 @@ class Smoother:
         if has_gaps(self.y) and not math.isnan(self.sigma2):
             squares = self._squares(self.y, self.smooth(self.y, self.initial)[0])
             freedom = np.count_nonzero(~np.isnan(squares)) - (0 if self.classical else len(self.coef))
-            self.sigma2 = float(np.nansum(squares)) / max(freedom, 1)
+            self.sigma2 = float(np.nansum(squares)) / max(int(freedom), 1)
 
     def run(self, history: History) -> tuple[Array, ...]:
         return self.smooth(history.y, self._states_at(history.offset))
@@ -97,10 +97,10 @@ class Smoother:
         """The future that each row of `innovations` leads to."""
         fitted, *states = self.run(history)
         paths = self._paths(states, len(history), innovations / self._residual_unit(history.y, fitted))
-        # Gaps before the last cycle add little, and leave the paths R's.
-        if not (self.allows_for_gaps and has_gaps(history.y[-self.form.period :])):
-            return paths
         widening = self._widening(history, np.array([len(history)], np.intp), paths.shape[1])
+        # Gaps before the last cycle add little, and leave the paths R's.
+        if widening is None or not has_gaps(history.y[-self.form.period :]):
+            return paths
         mean = self.forecast(history, [len(history)], paths.shape[1], (), 0, 0).mean
         return mean + (paths - mean) * widening
 
