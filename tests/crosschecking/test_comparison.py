@@ -91,3 +91,9 @@ def test_an_interval_of_no_width_allows_rounding_alone():
     exact = Answer(mean=[42], lower95=[42], upper95=[42])
     assert compare(replace(exact, mean=[42 + 1e-13]), exact).agrees
     assert not compare(replace(exact, mean=[42 + 1e-8]), exact).agrees
+
+
+def test_a_reference_with_a_share_of_its_own_is_judged_by_its_model_and_forecasts_alone():
+    reference = Answer("NNAR(1,1)", sigma2=1, mean=[100, 0], residuals=[5, -5], within=0.02)
+    assert compare(Answer("NNAR(1,1)", sigma2=2, mean=[101.9, 0.09]), reference).agrees
+    assert compare(Answer("NNAR(2,1)", mean=[102.1, 0]), reference).missed == {"model", "mean"}

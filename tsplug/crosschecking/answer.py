@@ -36,6 +36,7 @@ class Answer:
     lower95: Any = None
     upper95: Any = None
     residuals: Any = None
+    within: float | None = None  # where training magnifies rounding, only the forecasts are judged, to this share
 
     def __post_init__(self) -> None:
         self.label = " ".join(self.label.split())
@@ -56,7 +57,8 @@ class Answer:
         mean, lower, upper = prediction.mean, prediction.lower, prediction.upper
         bounds: tuple[Any, Any] = (None, None) if lower is None or upper is None else (lower[0], upper[0])
         residuals = trained.one_step(history)[1]
-        return cls(summary.label, summary.coef, summary.se, summary.sigma2, summary.loglik, mean, *bounds, residuals)
+        estimates = summary.label, summary.coef, summary.se, summary.sigma2, summary.loglik
+        return cls(*estimates, mean, *bounds, residuals, getattr(trained.model, "agrees_within", None))
 
 
 def future_of(fit: Fit, h: int | None, newxreg: Any) -> Future:

@@ -83,10 +83,10 @@ def _verdict(comparison: Comparison, departures: list[Departure], repeats: Repea
     where = f"Out of tolerance: {'; '.join(misses[:MISSES_NAMED])}{'; and more' * (len(misses) > MISSES_NAMED)}."
     if comparison.equivalent:
         return "equivalent", f"Another optimiser reached the same optimum. {where}"
-    if repeats and (fault := _confirmed_fault(comparison.ours, excused, repeats)):
-        return "r-fails", " ".join([f"{fault}. Run again without that fault, R gives tsplug's answer.", *departures])
     if repeats and (change := repeats.first_change()):
         return "r-unstable", f"Given the series times 1 + 1e-15 * noise, R {change}."
+    if repeats and (fault := _confirmed_fault(comparison.ours, excused, repeats)):
+        return "r-fails", " ".join([f"{fault}. Run again without that fault, R gives tsplug's answer.", *departures])
     return "differ", where
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tsplug.contract.history import Array
+from tsplug.contract.summary import Departure
 from tsplug.crosschecking.answer import Answer
 
 COEFFICIENT = 1e-4
@@ -30,6 +31,7 @@ TOLERANCES = {
     "log likelihood": f"{LIKELIHOOD:g}",
     "residuals": f"{RESIDUAL:.0%} of the reference residuals' root mean square",
     "forecasts and 95% bounds": f"{FORECAST:g} x the half-width of the reference's 95% interval",
+    "forecasts of nnetar": "2% of the reference; only the model is judged beside them",
 }
 
 
@@ -139,7 +141,12 @@ class Comparison:
 def compare(ours: Answer, reference: Answer) -> Comparison:
     """Hold `ours` to the tolerances around `reference`."""
     with np.errstate(invalid="ignore", over="ignore"):
-        return Comparison(ours, reference, dict(_parts(ours, reference)))
+        comparison = Comparison(ours, reference, dict(_parts(ours, reference)))
+        if reference.within is None:
+            return comparison
+        size = np.fmax(np.abs(reference.mean), _root_mean_square(reference.residuals))  # a forecast may be near zero
+    mean = _by_step(ours.mean, reference.mean, reference.within * size)
+    return Comparison(ours, reference, {**comparison.excusing(Departure.NUMBERS).parts, "mean": mean})
 
 
 def _figure(kind: str) -> str:
