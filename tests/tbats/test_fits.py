@@ -31,6 +31,13 @@ def test_gaps_cost_no_other_rows(name):
 
 
 @both
+def test_a_day_that_is_always_missing_does_not_cost_the_season(name):
+    y = seasonal(147, 7)
+    fit = tsplug.model(name).fit(np.where(np.arange(140) % 7 == 4, np.nan, y[:140]), frequency=7)
+    assert_allclose(np.delete(fit.forecast(7).mean, 4), np.delete(y[140:], 4), atol=3)
+
+
+@both
 def test_leading_gaps_are_left_out_as_in_r(name):
     late, cut = (tsplug.model(name).fit(y) for y in (AIR.mask(np.arange(144) < 17), AIR.iloc[17:]))
     assert late.notes == cut.notes

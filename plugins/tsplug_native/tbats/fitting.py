@@ -89,7 +89,8 @@ class Fitter:
         if not np.isfinite(responses).all():
             return None
         regression = least_squares(responses[:, free], responses[:, -1])
-        if regression.rank < len(free):
+        # Gaps can hide one step of a season of BATS in every cycle, and its other steps are still worth having.
+        if regression.rank < len(free) and (self._known.all() or not len(setting.lags)):
             return None
         seeds = np.zeros(form.seeds)
         seeds[free] = -regression.coef
