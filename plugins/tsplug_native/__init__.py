@@ -3,6 +3,7 @@
 from tsplug import Forecaster, hookimpl
 from tsplug_native import classics, decomposed, tbats
 from tsplug_native.arima import Arima, AutoArima
+from tsplug_native.best import Best
 from tsplug_native.combination import Combination
 from tsplug_native.ets import Ets, Holt, HoltWinters, Ses
 from tsplug_native.means import Mean, WindowMean
@@ -26,6 +27,7 @@ def tsplug_forecasters() -> dict[str, type[Forecaster]]:
         "window_mean": WindowMean,
         "tslm": Tslm,
         "combination": Combination,
+        "best": Best,
         **tbats.MODELS,
         **decomposed.MODELS,
         **classics.MODELS,
