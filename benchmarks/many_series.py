@@ -85,9 +85,11 @@ def saved_fits(count: int = 100_000) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "fits.tsplug"
         saving = harness.seconds(lambda: kept[0].save(path), 1, lambda: None)
-        loading = harness.seconds(lambda: tsplug.load(path).contents(None), 1, lambda: None)
-        harness.report("save, and load every one", saving + loading, fitting)
-        harness.report("open one of them", harness.seconds(lambda: tsplug.load(path)["item 0000007"]), {})
+        opening = harness.seconds(lambda: tsplug.load(path)["item 0000007"])
+        reading = harness.seconds(lambda: tsplug.load(path).contents(None), 1, lambda: None)
+        harness.report("save, load and use one", saving + opening, fitting)
+        harness.report("save, load and read every one", saving + reading, fitting)
+        harness.report("load and use one", opening, {})
         print(f"\nThe file takes {path.stat().st_size // count:,} bytes a series.")
 
 

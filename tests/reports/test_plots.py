@@ -79,3 +79,9 @@ def test_backtest_plots_show_the_scores_with_one_colour_for_each_model():
     assert bars.get_yticklabels()[0].get_text() == "snaive"
     assert bars.patches[0].get_facecolor() == plt.matplotlib.colors.to_rgba(horizons.lines[1].get_color())
     assert horizons.lines[1].get_color() == forecasts.lines[2].get_color()
+
+
+def test_the_forecasts_of_a_long_backtest_are_drawn_over_its_last_steps():
+    result = tsplug.backtest("naive", np.arange(2000.0), initial=100, level=None)
+    ax = result.plot("forecasts")
+    assert drawn(ax)["naive"][[0, -1], 1].tolist() == [1399, 1998] and "last 600 steps" in ax.get_title()

@@ -80,19 +80,20 @@ class Request:
 
     def _forecast(self, fit: Fit, h: int | None, ahead: Any) -> None:
         self.outputs.refuse("failures", reason="is for many series. Leave it out, or pass --id or --wide.")
-        forecast = fit.forecast(h, ahead, paths=self.uncertainty.paths, **self.uncertainty.options)
+        forecast = fit.forecast(h, ahead, **self.uncertainty.options)
         console.notes(fit.notes)
-        self.outputs.table(self._table_of_one(forecast), printing.estimates(fit))
+        self.outputs.table(self._table_of_one(forecast, ahead), printing.estimates(fit))
         self.outputs.report(forecast)
         self.outputs.plot(lambda figure: forecast.plot(figure.subplots()))
         self.outputs.deliver(fit)
 
-    def _table_of_one(self, forecast: Forecast) -> pd.DataFrame:
+    def _table_of_one(self, forecast: Forecast, ahead: Any) -> pd.DataFrame:
         if self.uncertainty.total:
             total = forecast.total()
             return total.T.rename_axis("target").reset_index() if total.ndim > 1 else total.to_frame().T
         if self.uncertainty.paths is not None:
-            return _named(forecast.paths().reset_index(), "path")
+            few = forecast.fit.forecast(len(forecast), ahead, paths=self.uncertainty.paths, **self.uncertainty.options)
+            return _named(few.paths().reset_index(), "path")
         table = forecast.to_frame()
         if probabilities := self.uncertainty.probabilities:
             table = table.join(_named(forecast.quantiles(probabilities), "quantile"))

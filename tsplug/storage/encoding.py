@@ -21,6 +21,8 @@ from tsplug.fitting.trained import Trained
 from tsplug.plugin_system import registry
 from tsplug.storage.records import record_classes
 
+AS_THEY_ARE = frozenset([str, int, bool, type(None)])
+
 
 class Encoder:
     def __init__(self) -> None:
@@ -28,6 +30,10 @@ class Encoder:
         self._arrays: dict[int, tuple[str, np.ndarray]] = {}  # by id, which holding the array keeps unique
 
     def encode(self, value: Any) -> Any:
+        if (kind := type(value)) in AS_THEY_ARE or (kind is float and math.isfinite(value)):
+            return value  # before the rest, as the fits of many series hold millions
+        if kind is dict:
+            return self._mapping(value)
         match value:
             case np.generic() if value.dtype.kind in "biufmMUS":  # first, as some are Python's floats too
                 return self._scalar(value)
@@ -46,7 +52,7 @@ class Encoder:
             case tuple() if type(value) is tuple:
                 return {"tuple": self.encode(list(value))}
             case Mapping():
-                return {"dict": [[self.encode(key), self.encode(each)] for key, each in value.items()]}
+                return self._mapping(value)
             case np.ndarray() if not value.dtype.hasobject and not np.ma.isMaskedArray(value):
                 return {"array": self._array(value)}
             case pd.Index():
@@ -59,7 +65,6 @@ class Encoder:
                 return {"forecaster": self._forecaster(value)}
             case Trained():
                 return {"trained": self._trained(value)}
-        kind = type(value)
         if record_classes().get(kind.__name__) is not kind:
             raise PluginError(
                 f"An object of class {kind.__name__} cannot be saved, because loading it would run code. A state must "
@@ -68,6 +73,9 @@ class Encoder:
             )
         settable = {each.name: self.encode(getattr(value, each.name)) for each in fields(value) if each.init}
         return {"record": {"class": kind.__name__, "fields": settable}}
+
+    def _mapping(self, pairs: Mapping[Any, Any]) -> dict[str, Any]:
+        return {"dict": [[self.encode(key), self.encode(each)] for key, each in pairs.items()]}
 
     def _member(self, data: bytes, suffix: str) -> str:
         name = f"data/{len(self.members)}.{suffix}"

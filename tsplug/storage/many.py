@@ -17,6 +17,7 @@ from tsplug.contract.history import History
 from tsplug.contract.panel import edges_of
 from tsplug.data.factors import terms_of
 from tsplug.data.time.grids import Grid
+from tsplug.fitting.scale import Scale
 from tsplug.fitting.trained import Trained
 from tsplug.many.absent import READINGS
 from tsplug.many.calendars import Calendars
@@ -99,8 +100,8 @@ def _write_blocks(trainings: Trainings, members: dict[str, bytes]) -> list[int]:
     encoder, states = _BlockEncoder(trainings.model, members), []
     for series in range(len(edges) - 1):
         learned = trainings.each[series] if isinstance(trainings, Separate) else None
-        states.append(learned and encoder.encode(list(learned)))
-        size = len(encoder.packed) + 1000 * len(states) + row_bytes * (edges[series + 1] - edges[blocks[-1]])
+        states.append(learned and encoder.learned(learned, panel.history(series, 0, edges[-1])))
+        size = len(encoder.packed) + 500 * len(states) + row_bytes * (edges[series + 1] - edges[blocks[-1]])
         if size >= BLOCK_BYTES or series == len(edges) - 2:
             rows = panel.rows.rows(edges[blocks[-1]], edges[series + 1])
             block = [encoder.encode(rows.values), encoder.encode(rows.xreg), states]
@@ -147,10 +148,7 @@ class _Blocks:
                 and edges[series + 1] > edges[series]
                 and series not in trainings.failures
             ):
-                trained, calibration = decoder.decode(state)
-                trainings.each[series] = Learned(
-                    expect(trained, Trained), calibration and checked_calibration(calibration)
-                )
+                trainings.each[series] = decoder.learned(state, trainings.panel.history(series, 0, edges.item(-1)))
 
 
 class _BlockEncoder(Encoder):
@@ -159,6 +157,16 @@ class _BlockEncoder(Encoder):
     def __init__(self, model: Forecaster, members: dict[str, bytes]) -> None:
         super().__init__()
         self.members, self.packed, self._model = members, bytearray(), model
+
+    def learned(self, learned: Learned, history: History) -> list[Any]:
+        """Only the state, where the rest follows from the history: a summary costs more than the state to save."""
+        trained = learned.trained
+        whole = not (type(self._model).pack is Forecaster.pack and _saw_exactly(trained, history))
+        return [
+            whole,
+            self.encode(trained if whole else self._model.pack(trained.state)),
+            self.encode(learned.calibration),
+        ]
 
     def _forecaster(self, model: Forecaster) -> Any:
         return None if model is self._model else super()._forecaster(model)
@@ -176,6 +184,12 @@ class _BlockDecoder(Decoder):
         super().__init__(members)
         self._model, self._packed, self._left = model, packed, len(packed)
 
+    def learned(self, content: list[Any], history: History) -> Learned:
+        model, (whole, trained, calibration) = self._model, self.decode(content)
+        if not whole:
+            trained = Trained(model, model.unpack(trained), model.target_columns(history.columns), Scale(), 0, history)
+        return Learned(expect(trained, Trained), calibration and checked_calibration(calibration))
+
     def _forecaster(self, content: Any) -> Forecaster:
         return self._model if content is None else super()._forecaster(content)
 
@@ -188,6 +202,14 @@ class _BlockDecoder(Decoder):
         if self._left < 0 or array.dtype.kind not in "biuf":
             raise ValueError("its arrays are not those of a block")
         return array.reshape(shape).copy()
+
+
+def _saw_exactly(trained: Trained, history: History) -> bool:
+    """Whether the model was trained on `history` as it is, and has not yet been described."""
+    seen, plain = trained.report, not (trained.origin or trained.design or trained.alignment or history.xreg_names)
+    if not (plain and trained.scale.power is None and isinstance(seen, History)):
+        return False
+    return seen.start == history.start and seen.values.tobytes() == history.values.tobytes()
 
 
 def _plain_ids(ids: pd.Series) -> list[Any]:
