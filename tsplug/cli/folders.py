@@ -19,10 +19,12 @@ def forecast_folder(request: Request, model: Forecaster, folder: str) -> None:
     if uncertainty.total or uncertainty.paths or uncertainty.quantiles:
         raise InputError("A folder gives forecasts and intervals only. Leave out --total, --paths and --quantiles.")
     given = {"id": many.id, "time": reading.time, "value": reading.value, "xreg": reading.xreg}
-    options = {role: names and [name for text in names for name in text.split(",")] for role, names in given.items()}
+    options: dict[str, Any] = {
+        role: names and [name for text in names for name in text.split(",")] for role, names in given.items()
+    }
     options |= {"frequency": reading.seasons, "absent": many.absent_as, **many.workers, **uncertainty.options}
     with console.failures_reported():
-        result: Any = tsplug.forecast_many(model, folder, request.horizon, future=request.future, **options)  # type: ignore[arg-type]
+        result: Any = tsplug.forecast_many(model, folder, request.horizon, future=request.future, **options)
     forecasts, failures = result.forecasts.compute(), result.failures.compute()
     ids = list(failures.columns[:-1])
     console.notes(result.notes["note"].drop_duplicates().compute())

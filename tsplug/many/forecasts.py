@@ -150,7 +150,7 @@ def _forecasts(source: Source, describes: bool) -> Forecasts:
         return _one_by_one(source, run)
     if len(histories) and isinstance(trainings, Pooled):
         pools = [Pool(folds, np.arange(len(histories)))]
-        run = PooledRun(*vars(run).values(), pools, trainings.trained, trainings.calibrations)
+        run = PooledRun(**vars(run), pools=pools, trained=trainings.trained, calibrations=trainings.calibrations)
         workers = Workers(1, None, workers.progress)
     made = run.with_intervals(run.forecast(workers, "Forecasting"), workers, "Calibrating")
     return replace(made, mean=sampling.floored(made.mean), bounds=sampling.floored(made.bounds))

@@ -25,13 +25,14 @@ def merged_rows(table: SeriesTable, ahead: Rows, new: Rows, layout: Layout) -> t
     parts = [
         (owners, old_when, old_times, old.values, Numbered.of_coded(old.xreg, old.xreg_names).values),
         (ahead.series, ahead.when, ahead.times, ahead.values, ahead.xreg),
-        (new.series + len(lengths), new.when, _like(old_times, new.times), new.values, new.xreg),
+        (new.series + len(lengths), new.when, _like(pd.Index(old_times), new.times), new.values, new.xreg),
     ]
     series, whens, all_times, values, xreg = zip(*parts, strict=True)
     times = all_times[0].append(list(all_times[1:])).unique().sort_values()
     when = [np.append(times.get_indexer(own), -1)[codes] for codes, own in zip(whens, all_times, strict=True)]
     source = np.arange(3).repeat([len(each) for each in series])
-    rows = Rows(ids, times, numbers[np.concatenate(series)], *map(np.concatenate, (when, values, xreg)), new.names)
+    joined = np.concatenate
+    rows = Rows(ids, times, numbers[joined(series)], joined(when), joined(values), joined(xreg), new.names)
     order = np.argsort(rows.series * (len(times) + 1) + rows.when, kind="stable")
     rows, source = rows.take(order), source[order]
     revises = rows.repeats() & (np.diff(source, prepend=0) > 0)

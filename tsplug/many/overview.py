@@ -66,7 +66,7 @@ def _column(table: SeriesTable, target: Hashable) -> Array:
     return table.panel.rows.select((target,))[:, 0]
 
 
-def _sums(values: Array, firsts: Indices, stops: Indices) -> Array:
+def _sums(values: np.ndarray, firsts: Indices, stops: Indices) -> Array:
     return np.add.reduceat(np.append(values, 0), np.column_stack([firsts, stops]).ravel())[::2]
 
 

@@ -69,7 +69,8 @@ class ManyForecasts:
         self._by_fold = series, made.notes, made.shortfalls
         self._unbounded = kept[np.logical_or.reduce(np.isnan(made.bounds), axis=(0, 1, 3, 4))[kept]]
         which = kept if made.failures else slice(None)
-        self.forecasts = self._long_table(forecast_columns(made.mean[which], *made.bounds[:, :, which], self.levels))
+        lower, upper = made.bounds[:, :, which]
+        self.forecasts = self._long_table(forecast_columns(made.mean[which], lower, upper, self.levels))
 
     def quantiles(self, probabilities: float | Iterable[float]) -> pd.DataFrame:
         """A row for each series and time, and a column a probability, as `Forecast.quantiles` gives them."""

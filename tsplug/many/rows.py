@@ -106,7 +106,7 @@ class Rows:
             return rows.take(np.flatnonzero(known & sound))
         ends, seen = np.cumsum(counts := rows.count(known)), np.cumsum(known)
         if to_common_end and self.end is not None:
-            before_end = self.when <= self.times.get_loc(self.end)
+            before_end = self.when <= self.times.searchsorted(self.end)
         elif to_common_end:
             before_end = self.when <= self.when.max(where=known & sound, initial=-1)
         else:
