@@ -1,0 +1,1 @@
+"""Compiled loops. They load on first use."""
