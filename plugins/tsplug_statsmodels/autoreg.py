@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from tsplug import (
     Batch,
     BoxCoxOption,
     Departure,
+    Forecaster,
     Future,
     History,
     InputError,
@@ -24,6 +25,7 @@ from tsplug.specs import AutoRegSpec
 from tsplug_statsmodels import kalman
 
 MAX_TERMS = 2_000  # lags times columns
+BIC_MAX_ORDER = 10  # the default of vars::VARselect
 ROWS_PER_TERM = 3  # kept by the order search where R's limit would leave none to spare
 
 
@@ -70,11 +72,20 @@ class AutoRegState:
 
 @dataclass(frozen=True)
 class AutoReg(AutoRegSpec, BoxCoxOption):
-    """An autoregression by least squares, of a given order or the best by AIC."""
+    """An autoregression by least squares, of a given order or the best by AIC or BIC."""
 
     abilities = Abilities(missing=True, intervals=True)
     requires = ("statsmodels",)
     r_twin = "r.ar_ols"
+
+    ic: str = field(default="aic", kw_only=True)  # "bic" chooses as vars::VARselect does
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        checks.choice("ic", self.ic, ("aic", "bic"))
+
+    def twin(self) -> Forecaster | None:
+        return super().twin() if self.ic == "aic" or self.order is not None else None  # ar.ols has no BIC
 
     def learn(self, history: History) -> AutoRegState:
         from tsplug_statsmodels import lags
@@ -87,7 +98,7 @@ class AutoReg(AutoRegSpec, BoxCoxOption):
         values, order = (history.values - centre) / scale, self.order
         notes: list[str] = []
         if order is None:
-            order = int(lags.aic_by_order(values, depth, self._limit(depth, k, notes), self.include_mean).argmin())
+            order = self._best_order(values, depth, self._limit(depth, k, notes))
         checks.whole_number("The order times the number of columns", order * k, 0, MAX_TERMS)
         rows = np.flatnonzero(depth >= order)
         if len(rows) <= k * order + self.include_mean:
@@ -163,9 +174,21 @@ class AutoReg(AutoRegSpec, BoxCoxOption):
             scale = spans * np.linalg.norm((complete - centre) / spans, axis=0) / math.sqrt(len(complete) - 1)
         return centre * self.include_mean, scale
 
+    def _best_order(self, values: Array, depth: np.ndarray, limit: int) -> int:
+        from tsplug_statsmodels import lags
+
+        if self.ic == "aic" or not limit:
+            return int(lags.aic_by_order(values, depth, limit, self.include_mean).argmin())
+        # Schwarz's (1978) criterion, for the orders from 1 up, all on the rows that the highest can use.
+        shared = depth >= limit
+        aic = lags.aic_by_order(values, np.where(shared, depth, -1), limit, self.include_mean)
+        bic = aic + (math.log(shared.sum()) - 2) * values.shape[1] ** 2 * np.arange(limit + 1)
+        return 1 + int(bic[1:].argmin())
+
     def _limit(self, depth: np.ndarray, k: int, notes: list[str]) -> int:
         """The highest order to try."""
-        wanted = int(10 * math.log10(len(depth))) if self.max_order is None else self.max_order
+        usual = int(10 * math.log10(len(depth))) if self.ic == "aic" else BIC_MAX_ORDER
+        wanted = usual if self.max_order is None else self.max_order
         rows = np.bincount(depth.clip(-1, wanted) + 1, minlength=wanted + 2)[:0:-1].cumsum()[::-1]
         terms = k * np.arange(wanted + 1) + self.include_mean
         if rows[-1] >= terms[-1] + k and terms[-1] <= MAX_TERMS + 1:
@@ -178,7 +201,7 @@ class AutoReg(AutoRegSpec, BoxCoxOption):
 
 @dataclass(frozen=True)
 class Var(AutoReg):
-    """A vector autoregression by least squares, of a given order or the best by AIC."""
+    """A vector autoregression by least squares, of a given order or the best by AIC or BIC."""
 
     abilities = replace(AutoReg.abilities, multivariate=True)
 

@@ -155,12 +155,13 @@ def _cauchy_point(hessian: Array, point: Array, gradient: Array, target: Array, 
 
 @subroutine
 def _minimise_on_face(hessian: Array, point: Array, gradient: Array, target: Array, direction: Array) -> None:
-    """Newton's step in the coordinates that are off their bounds, cut short at the box. It uses up `hessian`."""
+    """Newton's step in the coordinates that no bound stopped, cut short at the box. It uses up `hessian`."""
     size = len(point)
     for i in range(size):
-        direction[i] = -_model_slope(hessian, point, gradient, target, i)
+        free = direction[i] != 0 or 0 < target[i] < 1
+        direction[i] = -_model_slope(hessian, point, gradient, target, i) if free else math.nan
     for i in range(size):
-        if not 0 < target[i] < 1:
+        if math.isnan(direction[i]):
             direction[i] = 0.0
             for j in range(size):
                 hessian[i, j] = hessian[j, i] = 1.0 * (i == j)
