@@ -8,12 +8,12 @@ import tracemalloc
 import foresight
 import numpy as np
 import pandas as pd
-from decomposed import H, Method, Run, compare, hourly, m3
 from parity_classics import intermittent
 from statsforecast import StatsForecast, models
 from statsmodels.tsa.holtwinters import ExponentialSmoothing
 
 import tsplug
+from decomposed import H, Method, Run, compare, hourly, m3
 
 
 def forecasts(name: str, level: object = None, **parameters: object) -> Run:

@@ -5,7 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from tsplug import Abilities, BoxCoxOption, Forecaster, History, InputError, OneStep, checks
+import numpy as np
+
+from tsplug import Abilities, BoxCoxOption, Forecaster, Future, History, InputError, OneStep, Prediction, checks
 from tsplug.specs.classics import OPTIM_START, CrostonSpec, HoltWintersDialectsSpec, NnetarSpec
 from tsplug_r.forecaster import BoxCoxInR, RForecaster, RState
 from tsplug_r.smoothing import ETS_WORDS, RHoltWinters
@@ -71,6 +73,11 @@ class RNnetar(NnetarSpec, RForecaster):
 
     def fit_code(self, history: History) -> str:
         return f"{r_call('set.seed', self.seed)}\n{super().fit_code(history)}"
+
+    def predict(self, state: RState, history: History, future: Future) -> Prediction:
+        if np.isnan((prediction := super().predict(state, history, future)).mean).any():
+            raise InputError("R's nnetar gives no forecast from a gap among its lags. Fill it, or use nnetar.")
+        return prediction
 
     def one_step(self, state: RState, history: History) -> OneStep:
         # With a Box-Cox power, R's residuals have a column for each network.

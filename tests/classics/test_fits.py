@@ -46,7 +46,7 @@ def test_croston_forecasts_a_table_as_it_does_each_series():
     demands[1, 7], demands[2] = np.nan, 0
     table = pd.DataFrame({"id": np.arange(5).repeat(30), "t": np.tile(np.arange(30), 5), "y": demands.ravel()})
     many = tsplug.forecast_many("croston", table, h=1, id="id", time="t", value="y", level=None)
-    assert_allclose(many.to_frame()["mean"], [mean(model("croston").fit(y), 1)[0] for y in demands])
+    assert_allclose(many.forecasts["mean"], [mean(model("croston").fit(y), 1)[0] for y in demands])
 
 
 @pytest.mark.parametrize("seasonal", ["additive", "multiplicative"])

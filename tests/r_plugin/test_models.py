@@ -50,6 +50,10 @@ CALLS = [
     ("r.thetaf", {}, "AirPassengers", "thetaf(y, 6)"),
     ("r.nnetar", {"repeats": 2, "seed": 5}, "lynx", "{set.seed(5); forecast(nnetar(y, repeats = 2), h = 6)}"),
     ("r.croston", {"alpha": 0.2}, "discoveries", "croston(y, 6, alpha = 0.2)"),
+    ("r.holt_winters", {"dialect": "stats", "beta": False}, "UKgas", "forecast(HoltWinters(y, beta = FALSE), h = 6)"),
+    ("r.struct_ts", {"type": "level"}, "Nile", "forecast(StructTS(y, 'level'), h = 6)"),
+    ("r.dshw", {"period1": 2, "period2": 4}, "UKgas", "dshw(y, 2, 4, 6)"),
+    ("r.splinef", {}, "airmiles", "splinef(y, 6)"),
     ("r.arfima", {}, "Nile", "forecast(arfima(y), h = 6)"),
 ]
 # The same for a fit to `early`, which lacks the last eight rows, applied to `y`.

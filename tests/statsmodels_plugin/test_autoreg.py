@@ -123,3 +123,11 @@ def test_r_repeats_the_recording(tmp_path):
 def test_crosscheck_finds_the_twin():
     assert tsplug.crosscheck(autoreg(), LYNX).verdict == "agree"
     assert tsplug.crosscheck(var(order=2), series("deaths")).verdict == "agree"
+
+
+@pytest.mark.parametrize("name", ["deaths", "Seatbelts"])
+@pytest.mark.parametrize("most", [4, None])
+def test_the_order_by_bic_is_that_of_schwarzs_formula_on_shared_rows(name, most):
+    y = series(name)
+    criteria = VAR(y.to_numpy()).select_order(most or 10).ics["bic"]
+    assert var(ic="bic", max_order=most).fit(y).order == 1 + np.argmin(criteria[1:])
