@@ -77,3 +77,9 @@ def test_season_plots_put_each_value_under_its_season():
     assert ax.collections[0].get_segments()[2][0, 1] == 14
     with pytest.raises(InputError, match="needs a season"):
         plots.season_plot(AIR.to_numpy())
+
+
+def test_fitted_values_are_cut_to_the_last_rows():
+    ax = tsplug.model("naive").fit(AIR).plot(history=3)
+    assert ax.lines[1].get_ydata().tolist() == AIR.iloc[-4:-1].tolist()
+    assert ax.get_title().endswith("over the last 3 steps")

@@ -155,6 +155,12 @@ def test_seasons_keep_to_the_local_clock():
     assert regressors.fourier(y, 1).groupby(hours.hour).std().max(axis=None) < 1e-9
 
 
+def test_a_regression_is_checked_on_the_seasons_that_it_used():
+    hours = pd.date_range("2024-03-25", "2024-04-05", freq="h", tz="Europe/Berlin")
+    y = pd.Series(10.0 * (hours.hour == 12) + np.random.default_rng(1).normal(size=len(hours)), hours)
+    assert 0.9 < diagnostics.cv(tsplug.model("tslm").fit(y))["CV"] / tsplug.model("tslm").fit(y).sigma2 < 1.2
+
+
 def test_a_straight_line_has_no_outliers_and_a_spike_in_it_is_one():
     y = np.arange(200) * 1e6 / 3
     assert diagnostics.outliers(y).empty

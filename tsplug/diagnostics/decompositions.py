@@ -89,6 +89,12 @@ def mstl_periods(history: History, job: str) -> tuple[tuple[float, ...], tuple[f
 
 def mstl_seasons(y: Array, periods: Sequence[float], s_window: Any = None, **options: Any) -> Array:
     """For plugins: a row for each season of `mstl`. `y` is a plain array of more than two cycles, and may have gaps."""
+    for period in periods:
+        if len(y) <= 2 * checks.number("Each period", period, 2):
+            raise InputError(
+                f"STL needs more than two cycles of {period:g} steps, and the series has {len(y):,} values. "
+                "Give a longer one."
+            )
     return Stl(**options).seasons(filled(y, periods), periods, s_window)[0]
 
 

@@ -17,6 +17,7 @@ from tsplug.fitting.alignment import Alignment, needs_alignment
 
 # Variation below this share of the data's magnitude is rounding error.
 ROUNDING = 1e-12
+WITHOUT_GAPS = Abilities()  # the rows that the calendar adds are filled
 
 
 class Centred(NamedTuple):
@@ -34,9 +35,8 @@ def one_series(y: Any, frequency: Frequency | None = None) -> tuple[History, Tim
     return history, timeline
 
 
-def on_calendar(history: History, keep_gaps: bool = False) -> tuple[History, Any]:
+def on_calendar(history: History, can: Abilities = WITHOUT_GAPS) -> tuple[History, Any]:
     """The series with a row at every holiday and hour of the clock, so that no season slips; and its own rows there."""
-    can = Abilities(missing=keep_gaps)
     if not needs_alignment(history, can):
         return history, slice(None)
     aligned = Alignment.of(history, 0, can)

@@ -10,7 +10,7 @@ import pandas as pd
 from tsplug import checks
 from tsplug.contract.history import Array
 from tsplug.diagnostics.correlations import default_test_lag
-from tsplug.diagnostics.inputs import ROUNDING
+from tsplug.diagnostics.inputs import ROUNDING, on_calendar
 from tsplug.diagnostics.regression import lag_matrix, within_seasons
 from tsplug.diagnostics.results import TestResult
 from tsplug.errors import InputError
@@ -69,7 +69,7 @@ def _linear_model(fit: Fit, job: str) -> LinearModel:
     if not isinstance(fit, Fit) or fit.label != LABEL:
         given = fit.label if isinstance(fit, Fit) else f"a {type(fit).__name__}"
         raise InputError(f"{job} takes a fit of tslm, not {given}. For other models, use backtest and ljung_box.")
-    history = fit.trained._as_seen(fit.history)
+    history = on_calendar(fit.trained._as_seen(fit.history), fit.model.can())[0]
     own = set(fit.coef.index) - set(history.xreg_names)
     period = 1 + sum(bool(re.fullmatch(r"season\d+", name)) for name in own)
     table = np.column_stack([history.y, history.xreg, *[np.arange(len(history))] * ("trend" in own)])

@@ -11,6 +11,8 @@ import pandas as pd
 from tsplug import checks
 from tsplug.contract.history import Array
 from tsplug.fitting.forecast import Forecast, forecast_columns
+from tsplug.many.polars import in_pandas
+from tsplug.plots.backtests import LEGIBLE_STEPS
 from tsplug.plots.canvas import ACTUAL, axes, finish, line, position, times
 from tsplug.scoring.assessment import beside
 
@@ -51,19 +53,23 @@ def series_fan_chart(
     result: ManyForecasts, series: Hashable, ax: Axes | None = None, *, history: int | None = None, color: Any = "C0"
 ) -> Axes:
     """The fan chart of one series of `forecast_many`; of its first target, if it has several."""
+    result = in_pandas(result)
     past, ahead = pd.DataFrame(result.history(series)).iloc[:, 0], result[series]
     ahead = ahead.iloc[:: len(result.targets)].droplevel(1) if ahead.index.nlevels > 1 else ahead
     name = ", ".join(map(str, series)) if isinstance(series, tuple) else series
     return finish(_fan(ax, past, ahead, result.levels, history, color), name, past.name, ahead.index)
 
 
-def fitted_over_actual(fit: Fit, ax: Axes | None = None, *, target: Hashable = None, color: Any = "C1") -> Axes:
-    """The one-step forecasts of the history, over the history."""
-    column, index = position("target", target, fit.trained.targets), fit.timeline.index
-    ax = axes(ax)
-    line(ax, index, fit.trained.actual(fit.history)[:, column], color=ACTUAL, label="actual")
-    line(ax, index, fit.one_step[0][:, column], color=color, label="fitted")
-    return finish(ax, f"Fitted values of {fit.label}", fit.trained.targets[column], index)
+def fitted_over_actual(
+    fit: Fit, ax: Axes | None = None, *, history: int = LEGIBLE_STEPS, target: Hashable = None, color: Any = "C1"
+) -> Axes:
+    """The one-step forecasts of the last `history` values, over those values."""
+    column, rows = position("target", target, fit.trained.targets), checks.whole_number("history", history, 1)
+    ax, index = axes(ax), fit.timeline.index[-rows:]
+    line(ax, index, fit.trained.actual(fit.history)[-rows:, column], color=ACTUAL, label="actual")
+    line(ax, index, fit.one_step[0][-rows:, column], color=color, label="fitted")
+    title = f"Fitted values of {fit.label}" + f", over the last {rows:,} steps" * (rows < len(fit.history))
+    return finish(ax, title, fit.trained.targets[column], index)
 
 
 def _fan(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from tsplug.contract.abilities import Abilities
 from tsplug.contract.history import Array
 from tsplug.data.time.timeline import spell
 from tsplug.diagnostics.inputs import on_calendar, one_series
@@ -61,7 +62,7 @@ def _by_cycle(y: Any, frequency: float | None, job: str) -> tuple[Array, list[st
     """The values as (cycles, seasons), the names of the seasons, the first time of each cycle, and the series' name."""
     history, timeline = one_series(y, frequency)
     require_cycles(history, job, spare=0)
-    history, rows = on_calendar(history, keep_gaps=True)
+    history, rows = on_calendar(history, Abilities(missing=True))
     period, dates = history.period, history.rows(0, 2).times
     first, seasons = history.first_season, [str(season + 1) for season in range(period)]
     if dates is not None:

@@ -109,11 +109,6 @@ class Stlf(StlfSpec, BoxCoxOption):
         """The seasons of `history`, estimated from its own rows alone, and the history without them."""
         if history.y.tobytes() == state.y.tobytes():
             return state.seasons, history.with_values(state.adjusted)
-        if len(history) <= 2 * state.periods[-1]:
-            raise InputError(
-                f"stlf needs more than two cycles of {state.periods[-1]:g} steps to estimate the season, "
-                f"and the history has {len(history):,} values. Give a longer one."
-            )
         seasons, adjusted = self._decomposed(history, state.periods)
         return seasons, history.with_values(adjusted)
 

@@ -33,8 +33,8 @@ class Spans(NamedTuple):
 def spans_of(times: pd.Index, sample: pd.Index) -> Spans:
     """The spans of the rows at `times`. `sample` is a few successive times of the same series, which show its step."""
     if isinstance(times, pd.PeriodIndex):
-        steps = (sample[1] - sample[0]).n // times.freq.n
-        first, last = times.asfreq("D", "start"), pd.PeriodIndex(times + (steps - 1)).asfreq("D", "end")
+        steps = (sample[1] - sample[0]).n // sample[0].freq.n
+        first, last = times.asfreq("D", "S"), pd.PeriodIndex(times + (steps - 1)).asfreq("D", "E")
         spans = Spans(first.asi8.astype("M8[D]"), last.asi8.astype("M8[D]") + 1)
     elif isinstance(times, pd.DatetimeIndex):
         spans = _of_dates(_days(times), _days(sample))
