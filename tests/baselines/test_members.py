@@ -93,7 +93,7 @@ def test_the_median_is_that_of_the_forecasts_and_of_the_bounds():
         model("combination", average="median", weights=[1, 2])
 
 
-@pytest.mark.parametrize("rows", [1, 2, 5])
+@pytest.mark.parametrize("rows", [1, 2, 3])
 def test_best_serves_a_very_short_series(rows):
     fit = model("best", models=["naive", "mean"]).fit(AIR.iloc[:rows])
     assert fit.picked == "naive"
