@@ -46,6 +46,7 @@ def _options(annotation: Any) -> tuple[Any, ...]:
     return get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
 
 
+@lru_cache(maxsize=256)
 def _record(annotation: Any) -> Any:
     """The one class of a plugin that `annotation` allows. Files have their own forms for the core's classes."""
     classes = [each for each in _options(annotation) if isinstance(each, type) and not hasattr(each, "stored_whole")]
@@ -53,6 +54,7 @@ def _record(annotation: Any) -> Any:
     return records[0] if len(records) == 1 else None
 
 
+@lru_cache(maxsize=256)
 def _item_record(annotation: Any) -> Any:
     """The class of the items of `list[Record]` or `tuple[Record, ...]`."""
     items = {item for each in _options(annotation) for item in get_args(each) if item is not Ellipsis}
