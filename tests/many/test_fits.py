@@ -195,3 +195,28 @@ def test_the_notes_of_a_model_are_grouped():
 def test_several_seasons_reach_each_series_and_are_saved(tmp_path):
     tsplug.fit_many("naive", SALES, frequency=(3, 12)).save(tmp_path / "fits")
     assert tsplug.load(tmp_path / "fits").update(NEW)["s1"].periods == (3, 12)
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.bdate_range("2020-01-01", periods=60),
+        pd.date_range("2020-10-23", periods=60, freq="h", tz="Europe/Paris"),
+        pd.date_range("2020-01-31", periods=60, freq="ME"),
+        pd.period_range("2020Q1", periods=60, freq="Q"),
+        pd.timedelta_range(0, periods=60, freq="min"),
+        pd.RangeIndex(60),
+        tsplug.ts(np.ones(60), 1970, 12).index,
+    ],
+    ids=lambda index: str(index[1]),
+)
+@pytest.mark.parametrize("layout", ["wide", "long"])
+def test_every_kind_of_time_is_saved_and_updated(index, layout, tmp_path):
+    wide = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 2)), index, ["a", "b"])
+
+    def table(rows):
+        return rows if layout == "wide" else rows.rename_axis("time").reset_index().melt("time", var_name="id")
+
+    tsplug.fit_many("drift", table(wide.iloc[:57])).save(tmp_path / "fits")
+    found = tsplug.load(tmp_path / "fits").update(table(wide.iloc[57:58])).update(table(wide.iloc[57:]), refit=True)
+    assert_frame_equal(found.forecast(2).forecasts, tsplug.forecast_many("drift", table(wide), 2).forecasts)
