@@ -26,7 +26,9 @@ def holt_winters(seasonal: str) -> Method:
     peers: dict[str, Run] = {
         "statsforecast": lambda y, periods: models.HoltWinters(periods[0], letter).forecast(y, H),
         "statsmodels": lambda y, periods: (
-            ExponentialSmoothing(y, "add", False, seasonal, periods[0], initialization_method="heuristic")
+            ExponentialSmoothing(
+                y, "add", False, seasonal, seasonal_periods=periods[0], initialization_method="heuristic"
+            )
             .fit()
             .forecast(H)
         ),

@@ -11,7 +11,7 @@ sarima_for <- function(order, seasonal) {
 record("vocabulary", list(
   exports = sort(getNamespaceExports("forecast"), method = "radix"),
   sarima_for = list(
-    sarima_for(c(1, 0, 0), c(1, 0, 0)), sarima_for(c(0, 1, 1), c(1, 0, 0)), sarima_for(c(1, 0, 0), c(0, 1, 1)),
+    sarima_for(c(1, 0, 0), c(0, 0, 1)), sarima_for(c(0, 1, 1), c(1, 0, 0)), sarima_for(c(1, 0, 0), c(0, 1, 1)),
     sarima_for(c(0, 1, 1), c(0, 1, 1)), sarima_for(c(0, 2, 1), c(1, 0, 0))
   )
 ))

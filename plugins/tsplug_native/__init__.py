@@ -5,7 +5,7 @@ from tsplug_native import classics, decomposed, tbats
 from tsplug_native.arima import Arima, AutoArima
 from tsplug_native.best import Best
 from tsplug_native.combination import Combination
-from tsplug_native.ets import Ets, Holt, HoltWinters, Ses
+from tsplug_native.ets import Ets, Holt, Ses
 from tsplug_native.means import Mean, WindowMean
 from tsplug_native.tslm import Tslm
 from tsplug_native.walks import Drift, Naive, SeasonalNaive
@@ -19,7 +19,6 @@ def tsplug_forecasters() -> dict[str, type[Forecaster]]:
         "ets": Ets,
         "ses": Ses,
         "holt": Holt,
-        "holt_winters": HoltWinters,
         "mean": Mean,
         "naive": Naive,
         "snaive": SeasonalNaive,

@@ -7,10 +7,10 @@ from tsplug_r import classics, decomposed, tbats
 from tsplug_r.arima import RArima, RAutoArima
 from tsplug_r.baselines import RDrift, RMean, RNaive, RSeasonalNaive, RWindowMean
 from tsplug_r.forecaster import BoxCoxInR, RForecaster
-from tsplug_r.others import RArfima, RCroston, RNnetar
+from tsplug_r.others import RArfima
 from tsplug_r.regression import RArOls, RTslm
 from tsplug_r.session import RError, RWarning, call, run_script, seconds, versions
-from tsplug_r.smoothing import REts, RHolt, RHoltWinters, RSes
+from tsplug_r.smoothing import REts, RHolt, RSes
 from tsplug_r.source import Code, r_call
 from tsplug_r.values import Matrix, Ts
 
@@ -38,7 +38,6 @@ def tsplug_forecasters() -> dict[str, type[Forecaster]]:
         "r.ets": REts,
         "r.ses": RSes,
         "r.holt": RHolt,
-        "r.holt_winters": RHoltWinters,
         "r.mean": RMean,
         "r.window_mean": RWindowMean,
         "r.naive": RNaive,
@@ -46,8 +45,6 @@ def tsplug_forecasters() -> dict[str, type[Forecaster]]:
         "r.drift": RDrift,
         "r.tslm": RTslm,
         "r.ar_ols": RArOls,
-        "r.nnetar": RNnetar,
-        "r.croston": RCroston,
         "r.arfima": RArfima,
         **tbats.MODELS,
         **decomposed.MODELS,

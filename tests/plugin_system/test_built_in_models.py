@@ -32,6 +32,7 @@ PARAMETERS = {
     "r.ets": lambda: {"components": "AAN", "damped": True},
     "bagged_ets": lambda: {"components": "ANA", "num": 3},
     "r.bagged_ets": lambda: {"components": "ANN", "num": 2},
+    "r.dshw": lambda: {"period1": 2, "period2": 4} | dict.fromkeys(("alpha", "beta", "gamma", "omega", "phi"), 0.1),
     "r.nnetar": lambda: {"p": 2, "repeats": 2},
     "r.tbats": lambda: {"seasonal_periods": 3, "use_box_cox": False, "use_trend": False, "use_arma_errors": False},
     "keras.custom": lambda: {"network": small_network},

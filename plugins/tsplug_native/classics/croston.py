@@ -22,7 +22,8 @@ class Croston(CrostonSpec):
     r_twin = "r.croston"
 
     def learn(self, history: History) -> None:
-        self._at_end(history)
+        if not history.y.min() >= 0:  # a gap, or a fault to name
+            self._at_end(history)
 
     def learn_many(self, histories: Batch) -> None:
         """There is nothing to estimate."""

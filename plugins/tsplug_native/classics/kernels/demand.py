@@ -14,20 +14,17 @@ def smoothed_demand(y: Array, firsts: NDArray[np.intp], stops: NDArray[np.intp],
     A gap is no time at all. A span that extends the one before it goes on from there.
     """
     found = np.empty((2, len(stops)))
-    size = interval = np.nan
-    row = waited = 0
-    negative = False
+    row, size, interval, waited, gain, lowest = 0, 0.0, 0.0, 0.0, 1.0, 0.0
     for span in range(len(stops)):
         if span == 0 or firsts[span] != firsts[span - 1] or stops[span] < row:
-            row, waited, size, interval, negative = firsts[span], 0, np.nan, np.nan, False
-        for value in y[row : stops[span]]:
+            row, size, interval, waited, gain, lowest = firsts[span], 0.0, 0.0, 0.0, 1.0, 0.0
+        for value in y[row : stops[span]]:  # with no branch, since demands come at random
+            demand, known = np.float64(value > 0), value if value == value else 0.0
             waited += value == value
-            negative |= value < 0
-            if value > 0:
-                size = size + alpha * (value - size) if size == size else value
-                interval = interval + alpha * (waited - interval) if interval == interval else float(waited)
-                waited = 0
+            size += demand * gain * (known - size)
+            interval += demand * gain * (waited - interval)
+            waited *= 1 - demand
+            gain, lowest = min(gain, alpha + (1 - demand)), min(lowest, known)
         row = stops[span]
-        found[0, span] = np.nan if negative else 0.0 if size != size and waited else size
-        found[1, span] = interval if interval == interval else 1.0
+        found[0, span], found[1, span] = size if lowest == 0 and interval + waited else np.nan, interval or 1.0
     return found
