@@ -288,3 +288,8 @@ def test_a_failed_run_leaves_the_files_as_they_were(run, monkeypatch):
     assert "No space left" in run("forecast air.csv -m naive -o out.csv --save air.tsplug").err
     assert Path("out.csv").read_text() == "precious"
     assert sorted(Path().iterdir()) == before
+
+
+def test_what_a_model_prints_stays_out_of_the_result(run):
+    done = run("forecast air.csv -m 'auto_arima(trace=True)' -h 2 --format csv")
+    assert len(done.table) == 2 and "ARIMA(0,1,0)" in done.err

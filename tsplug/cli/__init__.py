@@ -14,7 +14,7 @@ import typer
 
 import tsplug
 from tsplug.cli import backtest, crosscheck, diagnose, forecast, listings
-from tsplug.cli.console import note, say
+from tsplug.cli.console import chatter_set_aside, note, say
 from tsplug.cli.options import flattened
 from tsplug.errors import FitError, TsplugError
 from tsplug.plugin_system import registry
@@ -56,7 +56,7 @@ def _application() -> typer.Typer:
         context_settings={"max_content_width": 110, "help_option_names": ["--help", "-h"]},
     )
     for command in COMMANDS + LISTINGS:
-        app.command()(flattened(command))
+        app.command()(chatter_set_aside()(flattened(command)))
     app.add_typer(listings.plugins_app, name="plugins")
     taken = {"plugins", *(command.__name__ for command in COMMANDS + LISTINGS)}
     for name, offers in registry.current().claims("commands").items():

@@ -6,7 +6,7 @@ import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
@@ -17,9 +17,28 @@ MOST_NOTES = 10
 UNWRAPPED = 10_000  # columns, for output that is not a terminal
 
 
+_results: list[TextIO] = []
+
+
+@contextmanager
+def chatter_set_aside() -> Iterator[None]:
+    """Sends what models print, such as the trace of a search, to standard error, where it cannot spoil a result."""
+    _results.append(sys.stdout)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _results.pop()
+
+
+def results() -> TextIO:
+    """Standard output."""
+    return _results[0] if _results else sys.stdout
+
+
 def show(text: str, stream: TextIO | None = None) -> None:
     """Print text that may hold a file's content, whose control characters must not reach the terminal."""
-    stream = stream or sys.stdout
+    stream = stream or results()
     text = CONTROLS.sub(lambda found: repr(found[0])[1:-1], text)
     encoding = stream.encoding or "utf-8"
     print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
@@ -81,7 +100,7 @@ def prose(table: pd.DataFrame) -> str:
     laid_out = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, safe_box=True)
     for row in rounded(table).itertuples(index=False):
         laid_out.add_row(*map(Text, row))
-    console = Console(color_system=None, width=None if sys.stdout.isatty() else UNWRAPPED)
+    console = Console(color_system=None, width=None if results().isatty() else UNWRAPPED)
     with console.capture() as captured:
         console.print(laid_out)
     return "\n".join(line.rstrip() for line in captured.get().splitlines())

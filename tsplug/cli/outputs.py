@@ -128,8 +128,8 @@ class Outputs:
             if self._text:
                 console.show(self._text)
             if self._piped is not None:
-                sys.stdout.buffer.write(self._piped)
-                sys.stdout.buffer.flush()
+                console.results().buffer.write(self._piped)
+                console.results().buffer.flush()
         except BrokenPipeError:
             raise  # as after `| head`, which typer ends quietly
         except OSError as error:
