@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from tsplug import Abilities, History
 from tsplug.specs import EtsSpec, HoltSpec, HoltWintersSpec, SesSpec
@@ -18,7 +18,7 @@ class SmoothingInR(RForecaster):
     abilities = Abilities(missing=True, intervals=True)
     r_defaults = True
     update = "update_ets(fit, y, offset)"
-    words = ETS_WORDS
+    words: ClassVar[tuple[str, ...]] = ETS_WORDS
     report = "report_ets(fit)"
 
     def arguments(self, history: History) -> dict[str, Any]:

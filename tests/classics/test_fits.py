@@ -21,7 +21,12 @@ def mean(fit, h=3, **options):
 
 @pytest.mark.parametrize(
     "described",
-    [stats(), stats(seasonal="multiplicative"), stats(gamma=False, box_cox=0), model("nnetar", box_cox=0, repeats=2)],
+    [
+        stats(),
+        stats(seasonal="multiplicative"),
+        stats(gamma=False, box_cox=0),
+        model("nnetar", conformal=True, repeats=2),
+    ],
     ids=lambda each: each.text,
 )
 def test_conforms(described):
@@ -71,6 +76,15 @@ def test_holt_winters_keeps_its_phase_on_later_rows_and_through_gaps():
 def test_nnetar_forecasts_from_a_gap_as_from_its_own_forecast():
     fit = model("nnetar", repeats=2).fit(GAS.iloc[:100])
     assert_allclose(mean(fit.apply(GAS.iloc[:102].mask(np.arange(102) >= 100)), 2), mean(fit, 4)[2:])
+
+
+def test_conformal_intervals_of_nnetar_allow_for_overfitting():
+    noise = np.random.default_rng(0).normal(size=120)  # whose 80% interval is 2.56 wide
+    fits = (model("nnetar", p=8, size=8, repeats=5, conformal=each).fit(noise) for each in (False, True))
+    simulated, conformal = (
+        np.ptp(fit.forecast(1, level=80).to_frame()[["lower_80", "upper_80"]].values) for fit in fits
+    )
+    assert simulated < 1 < 2.4 < conformal
 
 
 def test_nnetar_on_a_constant_and_beside_a_constant_regressor():

@@ -61,6 +61,9 @@ for name in ("r.auto_arima", "r.stlf", "r.thetaf"):
 for name in ("r.ar_ols", "r.arfima"):
     add(name, LYNX)
 add("r.croston", [0, 2, 0, 0, 1, 0, 3, 0, 0, 0, 1, 2] * 4)
+add("croston", [0, 2, 0, 0, 1, 0, 3, 0, 0, 0, 1, 2] * 4)
+add("holt_winters-stats", GAPPY, dialect="stats", seasonal="multiplicative")
+add("nnetar", PAIR["front"], PETROL, p=2, repeats=2, box_cox=0)
 add("r.nnetar", LYNX, p=2, size=2, repeats=2)
 add("r.tbats", use_box_cox=False, use_trend=True, use_damped_trend=False, use_arma_errors=False)
 add("r.arima-regressors", PAIR["front"], PETROL, order=(1, 0, 0), include_drift=True)

@@ -64,9 +64,8 @@ class HoltWintersDialectsSpec(HoltWintersSpec):
         if self.s_start is not None:
             self.set_checked(s_start=_numbers("s_start", self.s_start))
         if (start := self.optim_start) is not None:
-            if isinstance(start, Mapping):
-                start = (OPTIM_START | dict(start)).values()
-            if len(start := _numbers("optim_start", start, 0, 1)) != len(OPTIM_START):
+            listed = (OPTIM_START | dict(start)).values() if isinstance(start, Mapping) else start
+            if len(start := _numbers("optim_start", listed, 0, 1)) != len(OPTIM_START):
                 raise InputError(f"optim_start must hold alpha, beta and gamma, not {self.optim_start!r}.")
             self.set_checked(optim_start=start)
 

@@ -1,7 +1,7 @@
 """Neural network autoregression (Hyndman and Athanasopoulos 2018, section 11.3)."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -49,11 +49,17 @@ class Nnetar(NnetarSpec, BoxCoxOption):
     r_twin = "r.nnetar"
 
     npaths: int = 1000
+    conformal: bool = False  # True takes the intervals from held-out rows, as the networks overfit short series
 
     def __post_init__(self) -> None:
         super().__post_init__()
         npaths = checks.whole_number("npaths", self.npaths, 2, checks.MAX_SIMULATED)
         self.set_checked(npaths=npaths, biasadj=checks.flag("biasadj", self.biasadj))
+        if checks.flag("conformal", self.conformal) and self.biasadj:
+            raise InputError("biasadj needs the spread of the simulated paths. Leave out biasadj or conformal.")
+
+    def can(self) -> Abilities:
+        return replace(self.abilities, intervals=False) if self.conformal else self.abilities
 
     def learn(self, history: History) -> Networks:
         import tsplug_native.classics.kernels.network as network
@@ -159,7 +165,7 @@ class Nnetar(NnetarSpec, BoxCoxOption):
     ) -> Prediction:
         y, h = state.completed(history), xreg.shape[1]
         mean = state.ahead(y, origins, xreg, np.zeros((1, h)))
-        if not levels:
+        if self.conformal or not levels:
             return Prediction(mean)
         random, bounds = RRandom(self.seed), np.empty((2, len(levels), *mean.shape))
         random.runif(state.weights.size)  # in R, the paths go on with the stream that gave the first weights

@@ -95,7 +95,7 @@ class Winters:
         details = {"sse": float(np.nansum((self.y[self.first :] - smoothed[0, : -self.period]) ** 2))}
         return Summary("HoltWinters", coef, sigma2=self.sigma2, notes=self.notes(history), details=details)
 
-    def estimate(self, free: Array) -> None:
+    def estimate(self, free: np.ndarray) -> None:
         """Move the gains at the places `free` to the least squared error, and take the errors' variance."""
         y, point = self.y[self.first :], self.gains[free]
 

@@ -93,9 +93,9 @@ def smooth(y: Array, states: Array, multiplies: bool, gains: Array) -> Array:
 @kernel
 def paths(states: Array, multiplies: bool, gains: Array, innovations: Array) -> Array:
     found, period = np.empty(innovations.shape), len(states) - 2
-    for path in range(len(found)):
+    for path in range(len(innovations)):
         level, trend, seasons = states[0], states[1], states[2:].copy()
-        for t in range(found.shape[1]):
+        for t in range(innovations.shape[1]):
             at, smoothing = t % period, (gains[0], gains[1], gains[2])
             y = found[path, t] = _forecast(level + trend, seasons[at], multiplies) + innovations[path, t]
             level, trend, seasons[at] = _updated(y, (level, trend, seasons[at]), smoothing, multiplies)
