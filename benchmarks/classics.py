@@ -48,7 +48,7 @@ CROSTON = Method(
     },
 )
 NNETAR = Method(forecasts("nnetar"), f"forecast(nnetar(y), {H})", {})
-NNETAR_INTERVALS = Method(forecasts("nnetar", (80, 95)), f"forecast(nnetar(y), {H}, PI = TRUE)", {})
+NNETAR_INTERVALS = Method(forecasts("nnetar", (80, 95), conformal=False), f"forecast(nnetar(y), {H}, PI = TRUE)", {})
 
 
 def one_series() -> None:

@@ -28,12 +28,12 @@ cases <- list(
   case("deaths", stats("beta=False, gamma=False"), smoothed(y, beta = FALSE, gamma = FALSE)),
   case("air", stats("seasonal='multiplicative'"), smoothed(y, seasonal = "multiplicative")),
   # A decay makes the minimum distinct, so that R repeats itself on any machine.
-  case("lynx", "nnetar(decay=0.5, repeats=4, npaths=20)", networks(y, decay = 0.5, repeats = 4)),
-  case("air", "nnetar(P=2, decay=0.5, repeats=4, npaths=20)", networks(y, P = 2, decay = 0.5, repeats = 4)),
-  case("gas", "nnetar(p=0, size=3, decay=1, box_cox=0, npaths=20)", networks(y, 0, size = 3, decay = 1, lambda = 0)),
-  case("gappy", "nnetar(decay=0.5, repeats=4, npaths=20)", networks(y, decay = 0.5, repeats = 4)),
-  case("short", "nnetar(decay=0.5, repeats=4, npaths=20)", networks(y, decay = 0.5, repeats = 4)),
-  case("usage", "nnetar(maxit=10, npaths=20)", networks(y, maxit = 10))
+  case("lynx", "nnetar(decay=0.5, repeats=4, npaths=20, conformal=False)", networks(y, decay = 0.5, repeats = 4)),
+  case("air", "nnetar(P=2, decay=0.5, repeats=4, npaths=20, conformal=False)", networks(y, P = 2, decay = 0.5, repeats = 4)),
+  case("gas", "nnetar(p=0, size=3, decay=1, box_cox=0, npaths=20, conformal=False)", networks(y, 0, size = 3, decay = 1, lambda = 0)),
+  case("gappy", "nnetar(decay=0.5, repeats=4, npaths=20, conformal=False)", networks(y, decay = 0.5, repeats = 4)),
+  case("short", "nnetar(decay=0.5, repeats=4, npaths=20, conformal=False)", networks(y, decay = 0.5, repeats = 4)),
+  case("usage", "nnetar(maxit=10, npaths=20, conformal=False)", networks(y, maxit = 10))
 )
 record_cases("classics", series, lapply(cases, function(each) {
   Filter(Negate(is.null), each[setdiff(names(each), if (startsWith(each$model, "nnetar")) c("fitted", "residuals"))])

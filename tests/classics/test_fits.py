@@ -25,7 +25,7 @@ def mean(fit, h=3, **options):
         stats(),
         stats(seasonal="multiplicative"),
         stats(gamma=False, box_cox=0),
-        model("nnetar", conformal=True, repeats=2),
+        model("nnetar", conformal=False, repeats=2),
     ],
     ids=lambda each: each.text,
 )
@@ -88,7 +88,9 @@ def test_conformal_intervals_of_nnetar_allow_for_overfitting():
 
 
 def test_nnetar_on_a_constant_and_beside_a_constant_regressor():
-    assert_allclose(model("nnetar").fit([1e6] * 20).forecast(3).to_frame()[["mean", "lower_95"]], 1e6, 0)
+    assert_allclose(
+        model("nnetar", conformal=False).fit([1e6] * 20).forecast(3).to_frame()[["mean", "lower_95"]], 1e6, 0
+    )
     fit = model("nnetar", repeats=3).fit(AIR, np.zeros(len(AIR)))
     assert fit.sigma2 < AIR.var() / 20
 
@@ -125,3 +127,8 @@ def test_nnetar_does_not_depend_on_the_units(unit):
 def test_bad_input_is_named(attempt, message):
     with pytest.raises(InputError, match=message):
         attempt()
+
+
+def test_the_bounds_of_croston_stop_at_zero():
+    forecast = model("croston").fit(np.random.default_rng(0).poisson(0.3, 200)).forecast(3)
+    assert (forecast.lower[95] == 0).all() and (forecast.upper[95] > 0.5).all()

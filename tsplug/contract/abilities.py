@@ -23,6 +23,7 @@ class Abilities:
     needs_recent_values: bool = False  # takes no gap in the last rows, so the core fills holidays for it
     fitted_in_hindsight: bool = False  # its fitted values draw on later rows, as a smoother's do
     parametric: bool = False  # has no intervals, but so few parameters that its residuals are a fair guide to them
+    non_negative: bool = False  # is for values that are never below zero, so its conformal bounds stop there
     slow: bool = False  # a forecast is so costly that paths follow its linear response, and are not fed back
 
     @classmethod
@@ -39,5 +40,6 @@ class Abilities:
             needs_recent_values=any(each.needs_recent_values for each in members),
             fitted_in_hindsight=any(each.fitted_in_hindsight for each in members),
             parametric=all(each.parametric for each in members),
+            non_negative=all(each.non_negative for each in members),
             slow=any(each.slow for each in members),
         )

@@ -72,7 +72,8 @@ class Calibration:
                 shortfalls[level] = _shortfall(level, int(np.isnan(width).any(axis=1).argmax()), counts)
         widths = np.expand_dims(widths, tuple(range(1, mean.ndim - 1)))
         centre = scale.forward_where_defined(mean)
-        return Intervals(scale.backward(centre - widths), scale.backward(centre + widths), shortfalls)
+        lower, upper = scale.backward(centre - widths), scale.backward(centre + widths)
+        return Intervals(np.maximum(lower, 0) if self.early.model.can().non_negative else lower, upper, shortfalls)
 
     def paths(self, mean: Array, simulate: Callable[[Array], Array | None], sampling: Sampling) -> Array:
         """Paths around `mean`, (h, targets): the model's own, from innovations like its held-out one-step errors.

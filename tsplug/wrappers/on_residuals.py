@@ -52,6 +52,7 @@ class OnResiduals(Forecaster):
         first, second = self.first.can(), self.second.can()
         return replace(
             Abilities.together([first, second]),
+            non_negative=False,
             multivariate=first.multivariate,  # which may leave the second a single target
             # Trees and networks fit their training data far better than they forecast, so held-out rows must tell.
             intervals=second.intervals and (first.intervals or first.parametric),

@@ -52,7 +52,7 @@ class Transformed(Forecaster):
         self.set_checked(model=described(self.model), transforms=tuple(map(_checked_transform, listed)))
 
     def can(self) -> Abilities:
-        can = Abilities.together([self.model.can()])
+        can = replace(Abilities.together([self.model.can()]), non_negative=False)
         lags = {each.lag for each in self.transforms if isinstance(each, Difference)}
         return replace(can, seasonal=can.seasonal or bool(lags - {1}), needs_recent_values=True) if lags else can
 

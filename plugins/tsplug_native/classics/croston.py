@@ -18,7 +18,9 @@ GAPS = Departure("Unlike R, which refuses gaps, the intervals between demands co
 class Croston(CrostonSpec):
     """Intermittent demand: the smoothed size of the demands over the smoothed interval, as R's croston."""
 
-    abilities = Abilities(missing=True, thread_safe=True, vectorized=True, seasonal=False, parametric=True)
+    abilities = Abilities(
+        missing=True, thread_safe=True, vectorized=True, seasonal=False, parametric=True, non_negative=True
+    )
     r_twin = "r.croston"
 
     def learn(self, history: History) -> None:

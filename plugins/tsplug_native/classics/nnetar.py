@@ -43,20 +43,20 @@ SHORT = "As in R, the seasonal lags were left out: the series is too short for t
 
 @dataclass(frozen=True, kw_only=True)
 class Nnetar(NnetarSpec, BoxCoxOption):
-    """The average of small networks on lagged values, as R's nnetar, with intervals from `npaths` simulated paths."""
+    """The average of small networks on lagged values, as R's nnetar."""
 
     abilities = Abilities(regressors=True, missing=True, intervals=True, thread_safe=True)
     r_twin = "r.nnetar"
 
     npaths: int = 1000
-    conformal: bool = False  # True takes the intervals from held-out rows, as the networks overfit short series
+    conformal: bool = True  # False gives R's simulated intervals, which are too narrow, as the networks overfit
 
     def __post_init__(self) -> None:
         super().__post_init__()
         npaths = checks.whole_number("npaths", self.npaths, 2, checks.MAX_SIMULATED)
         self.set_checked(npaths=npaths, biasadj=checks.flag("biasadj", self.biasadj))
         if checks.flag("conformal", self.conformal) and self.biasadj:
-            raise InputError("biasadj needs the spread of the simulated paths. Leave out biasadj or conformal.")
+            raise InputError("biasadj needs the spread of the simulated paths. Pass conformal=False with it.")
 
     def can(self) -> Abilities:
         return replace(self.abilities, intervals=False) if self.conformal else self.abilities
