@@ -35,6 +35,7 @@ PARAMETERS = {
     "r.dshw": lambda: {"period1": 2, "period2": 4} | dict.fromkeys(("alpha", "beta", "gamma", "omega", "phi"), 0.1),
     "r.nnetar": lambda: {"p": 2, "repeats": 2},
     "r.tbats": lambda: {"seasonal_periods": 3, "use_box_cox": False, "use_trend": False, "use_arma_errors": False},
+    "r.bats": lambda: {"seasonal_periods": 3, "use_box_cox": False, "use_trend": False, "use_arma_errors": False},
     "keras.custom": lambda: {"network": small_network},
     "sklearn.custom": lambda: {"regressor": ridge()},
     "sklearn.extra_trees": lambda: {"n_estimators": 3},
