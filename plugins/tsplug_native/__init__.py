@@ -1,7 +1,7 @@
 """tsplug's own models. Their compiled kernels load on first use."""
 
 from tsplug import Forecaster, hookimpl
-from tsplug_native import classics, decomposed, tbats
+from tsplug_native import classics, decomposed, innovations, tbats
 from tsplug_native.arima import Arima, AutoArima
 from tsplug_native.best import Best
 from tsplug_native.combination import Combination
@@ -30,4 +30,5 @@ def tsplug_forecasters() -> dict[str, type[Forecaster]]:
         **tbats.MODELS,
         **decomposed.MODELS,
         **classics.MODELS,
+        **innovations.MODELS,
     }

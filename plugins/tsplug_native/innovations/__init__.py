@@ -1,0 +1,7 @@
+"""Two linear models with one source of error, which R's forecast package lacks."""
+
+from tsplug import Forecaster
+from tsplug_native.innovations.ces import Ces
+from tsplug_native.innovations.dotm import Dotm
+
+MODELS: dict[str, type[Forecaster]] = {"dotm": Dotm, "ces": Ces}

@@ -1,0 +1,1 @@
+"""The compiled recursions and their searches."""
