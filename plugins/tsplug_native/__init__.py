@@ -3,6 +3,7 @@
 from tsplug import Forecaster, hookimpl
 from tsplug_native import classics, decomposed, innovations, tbats
 from tsplug_native.arima import Arima, AutoArima
+from tsplug_native.auto import Auto
 from tsplug_native.best import Best
 from tsplug_native.combination import Combination
 from tsplug_native.ets import Ets, Holt, Ses
@@ -14,6 +15,7 @@ from tsplug_native.walks import Drift, Naive, SeasonalNaive
 @hookimpl
 def tsplug_forecasters() -> dict[str, type[Forecaster]]:
     return {
+        "auto": Auto,
         "arima": Arima,
         "auto_arima": AutoArima,
         "ets": Ets,

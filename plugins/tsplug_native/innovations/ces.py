@@ -71,7 +71,9 @@ class Ces(LinearModel):
             fits.append((aicc, form, point, gains, states))
         _, form, point, gains, states = min(fits, key=lambda fit: fit[:2])
         coef = dict(zip(NAMES, point.tolist(), strict=False))
-        state = ComplexSmoother(history.y, Season(np.empty(0)), math.nan, FORMS[form], coef, gains, states * size, first)
+        state = ComplexSmoother(
+            history.y, Season(np.empty(0)), math.nan, FORMS[form], coef, gains, states * size, first
+        )
         if count > 1:
             state.measure_errors(history, len(point))
         return state

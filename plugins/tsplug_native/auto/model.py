@@ -1,0 +1,96 @@
+"""`auto`: prepares a series, has an ensemble forecast it, and puts back what was taken out."""
+
+from dataclasses import dataclass
+from functools import partial
+from statistics import NormalDist
+
+import numpy as np
+
+from tsplug import Abilities, Array, Forecaster, Future, History, OneStep, Prediction, Summary
+from tsplug_native.auto.demands import closed_steps, demand_at, intermittent_sizes, normal_scores
+from tsplug_native.auto.ensemble import Ensemble
+from tsplug_native.auto.members import for_intermittent_demand, for_long_series, for_short_series
+from tsplug_native.auto.preparation import Preparation
+from tsplug_native.auto.report import summarise
+from tsplug_native.sampling import TOO_SHORT_FOR_INTERVALS
+
+
+@dataclass
+class AutoState:
+    preparation: Preparation
+    ensemble: Ensemble
+    sizes: Array  # of the demands, where they are intermittent; else empty
+
+    def moments(self, history: History, future: Future) -> tuple[Array, Array]:
+        """The mean and standard deviation on the steady scale. Gaps at the end are steps to forecast first."""
+        recent = self.preparation.recent(history)
+        gaps = history.offset + len(history) - recent.offset - len(recent)
+        mean, sd = self.ensemble.forecast(self.preparation.cleaned(recent), gaps + future.h)
+        return mean[gaps:] + self.preparation.effects(history, len(history), future.xreg), sd[gaps:]
+
+    def restored(self, values: Array, history: History) -> Array:
+        values = self.preparation.power.backward(values)
+        return values if (history.y < 0).any() else np.maximum(values, 0)
+
+    def ahead(self, values: Array, history: History) -> Array:
+        """`restored`, for the steps after the history, which lie along the last axis."""
+        closed = closed_steps(history.y, self.preparation.seasons.periods, values.shape[-1])
+        return np.where(closed, 0, self.restored(values, history))
+
+    def quantiles(self, scores: Array, mean: Array, sd: Array, history: History) -> Array:
+        """The values that lie at the standard normal `scores`."""
+        if len(self.sizes):
+            return demand_at(scores, mean, self.sizes)
+        return self.ahead(mean + scores * sd, history)
+
+    def residual_sd(self, history: History) -> float:
+        return 1.0 if len(self.sizes) else self.moments(history, history.future_from(len(history), 1))[1].item()
+
+
+@dataclass(frozen=True)
+class Auto(Forecaster):
+    """The default: finds the seasons, outliers and effects in a series, and combines the models that suit it."""
+
+    abilities = Abilities(regressors=True, missing=True, intervals=True, thread_safe=True, fitted_in_hindsight=True)
+
+    def learn(self, history: History) -> AutoState:
+        self.require_rows(history, 1)
+        preparation = Preparation.of(history)
+        recent, seasonal = preparation.recent(history), bool(preparation.seasons.periods)
+        plain = not (seasonal or preparation.seasons.year or preparation.slopes.weights.any())
+        sizes = intermittent_sizes(recent.y) if plain else np.empty(0)
+        if len(sizes):
+            preparation = preparation.for_demands()
+            ensemble = for_intermittent_demand(preparation.cleaned(recent))
+        elif preparation.long:
+            ensemble = for_long_series(preparation.cleaned(recent), preparation.remainder(recent))
+        else:
+            ensemble = for_short_series(preparation.cleaned(recent), seasonal)
+        return AutoState(preparation, ensemble, sizes)
+
+    def predict(self, state: AutoState, history: History, future: Future) -> Prediction:
+        mean, sd = state.moments(history, future)
+        scores = np.array([NormalDist().inv_cdf(0.5 + level / 200) for level in future.levels])[:, None]
+        lower, upper = state.quantiles(np.array([-scores, scores]), mean, sd, history)
+        return Prediction(state.ahead(mean, history), None, lower, upper)
+
+    def simulate(self, state: AutoState, history: History, future: Future, innovations: Array) -> Array:
+        """The errors are correlated as the members' are, and at each step have the spread of the intervals."""
+        preparation, h = state.preparation, future.h
+        response = state.ensemble.response(preparation.cleaned(preparation.recent(history)), h)
+        spectrum = partial(np.fft.rfft, n=2 * h)
+        errors = np.fft.irfft(spectrum(innovations / (state.residual_sd(history) or 1)) * spectrum(response))[:, :h]
+        return state.quantiles(errors / np.sqrt(np.cumsum(response**2)), *state.moments(history, future), history)
+
+    def one_step(self, state: AutoState, history: History) -> OneStep:
+        preparation = state.preparation
+        fitted = state.ensemble.fitted(preparation.cleaned(history))
+        residuals = normal_scores(history.y) if len(state.sizes) else preparation.remainder(history) - fitted
+        fitted = state.restored(fitted + preparation.effects(history, 0, history.xreg), history)
+        return OneStep(fitted, residuals, state.residual_sd(history))
+
+    def notes(self, state: AutoState, history: History) -> tuple[str, ...]:
+        return (TOO_SHORT_FOR_INTERVALS,) * (state.ensemble.trained_on == 1)
+
+    def describe(self, state: AutoState, history: History) -> Summary:
+        return summarise(state.preparation, state.ensemble, bool(len(state.sizes)), history, self.notes(state, history))
