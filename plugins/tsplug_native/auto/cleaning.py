@@ -18,7 +18,7 @@ SHORTEST_SHIFT = 3  # a run of so many outliers that reaches the last row may be
 
 
 class Power(NamedTuple):
-    """A Box-Cox power between `low` and `high`, and its tangents beyond, so that it takes any value and never explodes."""
+    """A Box-Cox power from `low` to `high`, and its tangents beyond: it takes any value, and never explodes."""
 
     power: float = 1.0
     low: float = 1.0
@@ -72,7 +72,7 @@ def steadying_power(y: Array, unexplained: Array, period: int) -> Power:
 
 
 def without_outliers(y: Array, periods: tuple[int, ...]) -> Array:
-    """With gaps for the values that lie far from a running median plus its season's median, unlike those a cycle away."""
+    """With gaps for the values that lie far from their season and their neighbours, unless those a cycle away do."""
     period = max((each for each in periods if len(y) >= FEWEST_CYCLES * each), default=1)
     if np.count_nonzero(y == y) < FEWEST_TO_CLEAN or (periods and len(y) < 2 * periods[0]):
         return y

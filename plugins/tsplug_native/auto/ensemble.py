@@ -18,7 +18,7 @@ SHARPNESS = 3  # a model with twice the error of another gets an eighth of its w
 MISFIT = 3
 LEAST_WEIGHT = 0.02
 Z_95 = 1.959963984540054
-# The members take their parameters for known. Estimating them from n values adds (FIRST + LATER * step) / n of variance.
+# The members take their parameters for known. Estimates from n values add (FIRST + LATER * step) / n of the variance.
 FIRST, LATER = 8, 2
 BETWEEN = 2  # times the members' mean distance from their centre, as a standard deviation
 MARGIN = 1.1  # the backtest's origins lie within the training data
