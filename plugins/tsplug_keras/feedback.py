@@ -30,6 +30,10 @@ class Feedback(Network):
             raise InputError(
                 f"{self.name} appends each prediction to its window, so it needs gap=0, step=1 and a width."
             )
+        if self.lags or self.rolling_means:
+            raise InputError(
+                f"{self.name} appends each prediction to its window, so it takes no lags or rolling_means."
+            )
 
     def input_cells(self, layout: Layout) -> Any:
         if set(layout.inputs) != set(layout.targets):

@@ -76,6 +76,10 @@ class ExtraTrees(RegressorForecaster):
             max_features=checks.number("max_features", self.max_features, 1e-6, 1),
         )
 
+    @property
+    def tree_based(self) -> bool:
+        return True
+
     def estimator(self, training: Samples) -> Any:
         from sklearn.ensemble import ExtraTreesRegressor
 

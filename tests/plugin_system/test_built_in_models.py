@@ -39,10 +39,11 @@ PARAMETERS = {
     "keras.custom": lambda: {"network": small_network},
     "sklearn.custom": lambda: {"regressor": ridge()},
     "sklearn.extra_trees": lambda: {"n_estimators": 3},
+    "lightgbm": lambda: {"n_estimators": 10},
     "transformed": lambda: {"model": "snaive", "transforms": ["log", "difference"]},
     "on_residuals": lambda: {"first": "tslm", "second": tsplug.model("arima", order=(1, 0, 0))},
 }
-OURS = tsplug.models().query("plugin in ('core', 'native', 'statsmodels', 'r', 'keras', 'sklearn')")
+OURS = tsplug.models().query("plugin in ('core', 'native', 'statsmodels', 'r', 'keras', 'sklearn', 'lightgbm')")
 
 
 @pytest.mark.parametrize(

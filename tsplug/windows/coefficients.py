@@ -12,6 +12,7 @@ from tsplug.contract.summary import Summary
 from tsplug.windows.learners import LinearLearner
 from tsplug.windows.samples import Samples, without_gaps
 from tsplug.windows.strategies import Stage, WindowedState
+from tsplug.windows.tables import unscaled_table
 
 MAX_PRINTED = 60
 MAX_VALUES_FOR_ERRORS = 20_000_000
@@ -19,7 +20,7 @@ MAX_VALUES_FOR_ERRORS = 20_000_000
 
 def linear_summary(label: str, state: WindowedState, maps: Sequence[LinearLearner], history: History) -> Summary:
     """The coefficients of every equation and, where there is only one, its variance and standard errors."""
-    names = [*map(str, history.columns), *history.xreg_names]
+    names = state.features.names(history, state.layout.targets)
     several_steps, several_targets = state.layout.window.horizon > 1, len(state.layout.targets) > 1
     coef: dict[str, float] = {}
     for stage, linear in zip(state.stages, maps, strict=True):
@@ -30,7 +31,7 @@ def linear_summary(label: str, state: WindowedState, maps: Sequence[LinearLearne
             equation = _equation(state, stage, names, target, linear.matrix[:, output], bias)
             coef |= {prefix + term: value for term, value in equation.items()}
     text = f"{len(coef):,} coefficients: see fit.coef." if len(coef) > MAX_PRINTED else None
-    if several_steps or several_targets or len(history) * len(coef) > MAX_VALUES_FOR_ERRORS:
+    if several_steps or several_targets or state.features.pooled or len(history) * len(coef) > MAX_VALUES_FOR_ERRORS:
         return Summary(label, coef, text=text)
     se, sigma2, loglik = _conditional_least_squares(state, maps[0], coef, history)
     return Summary(label, coef, se, sigma2, loglik, text=text)
@@ -71,7 +72,7 @@ def _conditional_least_squares(
 ) -> tuple[dict[str, float], float, float]:
     """Standard errors, variance and part log likelihood, as R's CSS method defines them (Box and Jenkins 1970)."""
     (stage,), (target,) = state.stages, state.layout.targets
-    table = (np.hstack([history.values, history.xreg]) - state.centre) / state.spread
+    table = (unscaled_table(history, state.layout, state.features) - state.centre) / state.spread
     origins = state.layout.window.origins(len(table))
     origins = origins[without_gaps(table, origins, np.append(stage.input_cells, target))]
     samples = Samples(table, origins, stage.input_cells, state.layout)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable
+from dataclasses import astuple, dataclass, replace
 from typing import Any, ClassVar, get_type_hints
 
 import numpy as np
@@ -18,13 +18,15 @@ from tsplug.contract.prediction import OneStep, Prediction
 from tsplug.contract.summary import Summary
 from tsplug.errors import InputError
 from tsplug.plugin_system import registry
+from tsplug.windows.calendar import CYCLES, usual_cycles
 from tsplug.windows.coefficients import linear_summary
+from tsplug.windows.features import Features, usual_lags, usual_means, usual_width
 from tsplug.windows.learners import Learner
-from tsplug.windows.samples import Layout, Samples, standardisation, without_gaps
+from tsplug.windows.origins import Origins, training_origins
+from tsplug.windows.samples import Layout, Samples
 from tsplug.windows.strategies import MAX_DIRECT_MODELS, STRATEGIES, Stage, WindowedState
-from tsplug.windows.window import Indices, Names, Window, positions, rows_held_out
-
-LEAST_DEFAULT_WIDTH = 3
+from tsplug.windows.tables import TrainingTable, pooled_table, scaled_alone, unscaled_table
+from tsplug.windows.window import Indices, Names, Window, positions, row_counts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +47,10 @@ class WindowedForecaster(Forecaster):
     stride: int = 1
     scale: bool = True
     seed: int | None = 0
+    lags: Any = None  # the rows of history to take, in place of a width; or "auto"
+    rolling_means: Any = None  # the numbers of last rows to average; or "auto"
+    calendar: Any = None  # what to read from the dates, such as "weekday"; or "auto"
+    pooled: bool = False  # one training on all the series of a table
 
     def __post_init__(self) -> None:
         window = self._window(0 if self.width is None else self.width, 1)
@@ -54,7 +60,15 @@ class WindowedForecaster(Forecaster):
             scale=checks.flag("scale", self.scale),
             seed=None if self.seed is None else checks.whole_number("seed", self.seed, 0, 2**32 - 1),
             **{name: getattr(window, name) for name in ("targets", "inputs", "gap", "step", "stride")},
+            lags=_listed("lags", self.lags, row_counts),
+            rolling_means=_listed("rolling_means", self.rolling_means, row_counts),
+            calendar=_listed("calendar", self.calendar, _cycles),
+            pooled=checks.flag("pooled", self.pooled),
         )
+        if isinstance(self.lags, tuple) and self._has_own_rows:
+            raise InputError("lags say which rows of history are taken. Leave out width, gap and step.")
+        if isinstance(self.rolling_means, tuple) and self.width == 0:
+            raise InputError("With width=0 the model reads no history, so it has no rolling_means. Leave out one.")
 
     @abstractmethod
     def teach(self, training: Samples, validation: Samples) -> Learner:
@@ -78,8 +92,14 @@ class WindowedForecaster(Forecaster):
         """Whether scaling subtracts the mean, which would give a constant term to a model that must have none."""
         return True
 
+    @property
+    def tree_based(self) -> bool:
+        """Whether the learner only compares inputs with thresholds, so that a weekday can be one number."""
+        return False
+
     def can(self) -> Abilities:
-        return replace(self.abilities, needs_horizon=self.strategy != "recursive", needs_recent_values=True)
+        needs_horizon = self.strategy != "recursive"
+        return replace(self.abilities, needs_horizon=needs_horizon, needs_recent_values=True, pooled=self.pooled)
 
     def target_columns(self, columns: tuple[Hashable, ...]) -> tuple[Hashable, ...]:
         return tuple(columns[place] for place in positions(self.targets, columns))
@@ -88,30 +108,29 @@ class WindowedForecaster(Forecaster):
         """R's conditional-sum-of-squares autoregression, for the linear models that name it as their `r_twin`."""
         if self.r_twin is None or not self.width or (self.strategy, self.gap, self.step) != ("recursive", 0, 1):
             return None
+        if self.pooled or self.rolling_means or self.calendar:
+            return None
         return registry.model(self.r_twin, order=(self.width, 0, 0), include_mean=self.centred, method="CSS")
 
     def learn(self, history: History) -> WindowedState:
-        layout = self._layout(history)
-        self._refuse_unreachable(layout, history, history.horizon or 1)
-        stages = self._stages(layout)
-        table = np.ascontiguousarray(np.hstack([history.values, history.xreg]))
-        origins, skipped = self._complete_origins(table, layout, stages)
-        training, validation = self._split(origins, len(table), layout.window.horizon)
-        centre, spread = np.zeros(layout.columns), np.ones(layout.columns)
-        if self.scale:
-            centre, spread = standardisation(table[: validation[0]] if len(validation) else table, self.centred)
-            table -= centre
-            table /= spread
-        learners = [
-            self.teach(*(Samples(table, part + ahead, cells, own_layout) for part in (training, validation)))
-            for ahead, own_layout, cells in stages
-        ]
-        return WindowedState(layout, stages, learners, centre, spread, len(training), len(validation), skipped)
+        if self.pooled:
+            return self.learn_many(Batch.of_origins(history, [len(history)]))
+        layout, features, stages = self._plan(history)
+        values = unscaled_table(history, layout, features)
+        origins = self._origins(values, np.array([0, len(values)]), layout, stages)
+        rows = origins.validation[0] if len(origins.validation) else len(values)
+        table = scaled_alone(values, layout, features, rows if self.scale else None)
+        return self._taught(table, origins, layout, features, stages)
+
+    def learn_many(self, histories: Batch) -> WindowedState:
+        layout, features, stages = self._plan(_typical(histories))
+        table = pooled_table(histories, layout, features)
+        return self._taught(table, self._origins(table.values, table.edges, layout, stages), layout, features, stages)
 
     def predict(self, state: WindowedState, history: History, future: Future) -> Array:
         self._refuse_unreachable(state.layout, history, future.h)
         reach = state.layout.window.reach
-        if len(history) < reach:
+        if len(history) < reach and not self.pooled:
             raise InputError(
                 f"The series is too short: {self.text} looks back {reach:,} rows and has {len(history):,}. "
                 "Give more history."
@@ -124,7 +143,7 @@ class WindowedForecaster(Forecaster):
             )
         forecast = state.forecasts(Batch.of_end(history, future), future.h)[0]
         if np.isnan(forecast).any():
-            _refuse_recent_gap(history.rows(len(history) - reach, len(history)), state.layout)
+            _refuse_recent_gap(history.rows(max(0, len(history) - reach), len(history)), state.layout)
         return forecast
 
     def predict_batch(self, state: WindowedState, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
@@ -142,21 +161,30 @@ class WindowedForecaster(Forecaster):
 
     def notes(self, state: WindowedState, history: History) -> tuple[str, ...]:
         had = "1 window has a gap and was" if state.skipped == 1 else f"{state.skipped:,} windows have gaps and were"
-        return (f"{had} skipped in training.",) if state.skipped else ()
+        short = (
+            f"{state.short:,} of the {state.series:,} series gave no window to train on. Their forecasts come from "
+            "what the others taught."
+        )
+        return (f"{had} skipped in training.",) * bool(state.skipped) + (short,) * bool(state.short)
 
     def describe(self, state: WindowedState, history: History) -> Summary:
         window = state.layout.window
-        label = f"{self.name}, width {window.width}, {self.strategy}"
+        rows = f"{len(window.lags)} lags up to {window.width}" if window.lags else f"width {window.width}"
+        label = f"{self.name}, {rows}, {self.strategy}"
         label += f" for {window.horizon} steps" * (window.horizon > 1)
+        label += f", pooled over {state.series:,} series" * self.pooled
         maps = [linear for learner in state.learners if (linear := learner.linear()) is not None]
         summary = linear_summary(label, state, maps, history) if maps else Summary(label)
-        names = [*map(str, history.columns), *history.xreg_names]
+        names = state.features.names(history, state.layout.targets)
         return replace(
             summary,
             notes=self.notes(state, history),
             details={
                 "n_windows": state.windows,
                 "n_validation_windows": state.held_out,
+                "lags": (-window.input_rows[::-1]).tolist(),
+                "rolling_means": list(state.features.rolling_means),
+                "calendar": list(state.features.calendar),
                 "centre": dict(zip(names, state.centre.tolist(), strict=True)),
                 "spread": dict(zip(names, state.spread.tolist(), strict=True)),
             },
@@ -165,35 +193,55 @@ class WindowedForecaster(Forecaster):
     def pack(self, state: WindowedState) -> dict[str, Any]:
         layout = state.layout
         return {
-            "size": (layout.window.width, layout.window.horizon),
-            "columns": (layout.inputs, layout.targets, layout.regressors, layout.columns),
+            "size": (layout.window.width, layout.window.horizon, layout.window.lags),
+            "columns": (layout.inputs, layout.targets, layout.regressors, layout.columns, layout.means),
             "learners": [learner.pack() for learner in state.learners],
             "scaling": (state.centre, state.spread),
             "counts": (state.windows, state.held_out, state.skipped),
+            "features": astuple(state.features),
+            "series": (state.series, state.short),
         }
 
     def unpack(self, packed: Any) -> WindowedState:
         layout = Layout(self._window(*packed["size"]), *packed["columns"])
         learners = [self.unpack_learner(each) for each in packed["learners"]]
-        return WindowedState(layout, self._stages(layout), learners, *packed["scaling"], *packed["counts"])
+        added = Features(*packed.get("features", ())), *packed.get("series", ())
+        return WindowedState(layout, self._stages(layout), learners, *packed["scaling"], *packed["counts"], *added)
 
-    def _window(self, width: int, horizon: int) -> Window:
-        return Window(width, horizon, self.gap, self.step, self.stride, self.inputs, self.targets)
+    @property
+    def _has_own_rows(self) -> bool:
+        return (self.width, self.gap, self.step) != (None, 0, 1)
 
-    def _layout(self, history: History) -> Layout:
-        width = self.width
-        if width is None:
-            width = max(LEAST_DEFAULT_WIDTH, min(history.period, len(history) // 3))
-        if width == 0 and not history.xreg_names:
-            raise InputError("With width=0 there is nothing to learn from. Pass regressors as xreg, or a larger width.")
-        observed, columns = len(history.columns), len(history.columns) + len(history.xreg_names)
-        return Layout(
-            self._window(width, 1 if self.strategy == "recursive" else history.horizon or 1),
-            tuple(positions(self.inputs, history.columns)) if width else (),
-            tuple(positions(self.targets, history.columns)),
-            tuple(range(observed, columns)),
-            columns,
+    def _window(self, width: int, horizon: int, lags: tuple[int, ...] | None = None) -> Window:
+        return Window(width, horizon, self.gap, self.step, self.stride, self.inputs, self.targets, lags)
+
+    def _plan(self, history: History) -> tuple[Layout, Features, list[Stage]]:
+        """What is left to "auto" is chosen for `history`."""
+        lags = self.lags if self.lags != "auto" else None if self._has_own_rows else usual_lags(history)
+        width = lags[-1] if lags else usual_width(history) if self.width is None else self.width
+        features = Features(
+            (usual_means(history) if self.rolling_means == "auto" else self.rolling_means or ()) if width else (),
+            usual_cycles(history) if self.calendar == "auto" else self.calendar or (),
+            self.tree_based,
+            self.pooled and self.scale,
+            self.centred,
+            self.pooled,
         )
+        if width == 0 and not (history.xreg_names or features.calendar):
+            raise InputError("With width=0 there is nothing to learn from. Pass regressors as xreg, or a larger width.")
+        observed, targets = len(history.columns), tuple(positions(self.targets, history.columns))
+        known = observed + len(history.xreg_names) + len(features.known_ahead())
+        columns = known + len(targets) * len(features.rolling_means)
+        layout = Layout(
+            self._window(width, 1 if self.strategy == "recursive" else history.horizon or 1, lags),
+            tuple(positions(self.inputs, history.columns)) if width else (),
+            targets,
+            tuple(range(observed, known)),
+            columns,
+            tuple(range(known, columns)),
+        )
+        self._refuse_unreachable(layout, history, history.horizon or 1)
+        return layout, features, self._stages(layout)
 
     def _stages(self, layout: Layout) -> list[Stage]:
         layouts = [layout]
@@ -202,36 +250,31 @@ class WindowedForecaster(Forecaster):
             layouts = [layout.single_step(ahead) for ahead in range(steps)]
         return [Stage(ahead, each, self.input_cells(each)) for ahead, each in enumerate(layouts)]
 
-    def _complete_origins(self, table: Array, layout: Layout, stages: list[Stage]) -> tuple[Indices, int]:
-        """The origins whose windows have no gap, and the number that have one."""
-        window = layout.window
-        if len(table) <= window.span:
+    def _origins(self, table: Array, edges: Indices, layout: Layout, stages: list[Stage]) -> Origins:
+        span, longest = layout.window.span, int(np.diff(edges).max())
+        if longest <= span and (len(edges) == 2 or longest < span):
             raise InputError(
-                f"The series is too short: {self.text} needs at least {window.span + 1:,} values and has "
-                f"{len(table):,}. Give more data or choose a smaller width."
+                f"The {'series' if len(edges) == 2 else 'longest series'} is too short: {self.text} needs at least "
+                f"{span + 1:,} values and has {longest:,}. Give more data or choose {self._smaller}."
             )
-        origins = window.origins(len(table))
         read = [stage.input_cells.ravel() + stage.ahead * layout.columns for stage in stages]
-        complete = origins[without_gaps(table, origins, np.concatenate([*read, layout.target_cells.ravel()]))]
-        if len(complete) == 0:
-            raise InputError(
-                f"Every window of {window.span:,} rows has a missing value. Fill the gaps, or choose a smaller width."
-            )
-        return complete, len(origins) - len(complete)
+        cells = np.concatenate([*read, layout.target_cells.ravel()])
+        return training_origins(table, edges, layout.window, cells, self.held_out)
 
-    def _split(self, origins: Indices, rows: int, horizon: int) -> tuple[Indices, Indices]:
-        """Training and validation origins. No training target lies in the validation period."""
-        size = rows_held_out("validation_split", self.held_out, len(origins))
-        if size == 0:
-            return origins, origins[:0]
-        start = origins[-size] if self.held_out < 1 else rows - size
-        training, validation = origins[origins + horizon <= start], origins[origins >= start]
-        if len(training) == 0 or len(validation) == 0:
-            raise InputError(
-                f"validation_split={self.held_out:g} leaves {len(training):,} windows to train on and "
-                f"{len(validation):,} to validate on. Change it, or give more data."
-            )
-        return training, validation
+    @property
+    def _smaller(self) -> str:
+        return "smaller lags" if isinstance(self.lags, tuple) else "a smaller width"
+
+    def _taught(
+        self, table: TrainingTable, origins: Origins, layout: Layout, features: Features, stages: list[Stage]
+    ) -> WindowedState:
+        parts, own = (origins.training, origins.validation), (table.edges, table.own_spreads)
+        learners = [
+            self.teach(*(Samples(table.values, part + ahead if ahead else part, cells, each, *own) for part in parts))
+            for ahead, each, cells in stages
+        ]
+        counts = *map(len, parts), origins.skipped, features, len(table.edges) - 1, origins.short
+        return WindowedState(layout, stages, learners, table.centre, table.spread, *counts)
 
     def _refuse_unreachable(self, layout: Layout, history: History, h: int) -> None:
         if self.strategy != "recursive":
@@ -240,7 +283,9 @@ class WindowedForecaster(Forecaster):
                     f"{self.text} was fitted for a horizon of {layout.window.horizon:,} and cannot forecast {h:,} "
                     f"steps. Fit it with h={h}, or use strategy='recursive'."
                 )
-        elif h > self.gap + 1 and (past := [history.columns[at] for at in layout.inputs if at not in layout.targets]):
+        elif h > self.gap + (layout.window.lags or (1,))[0] and (
+            past := [history.columns[at] for at in layout.inputs if at not in layout.targets]
+        ):
             raise InputError(
                 f"The recursive strategy feeds its forecasts back, so every input must be a target or known in "
                 f"advance, and {', '.join(map(repr, past))} is neither. Add it to targets, pass it as xreg, or use "
@@ -248,8 +293,25 @@ class WindowedForecaster(Forecaster):
             )
 
 
+def _listed(name: str, given: Any, checked: Callable[[str, Any], tuple[Any, ...]]) -> Any:
+    """None, "auto", or the checked list."""
+    return given if given is None or (isinstance(given, str) and given == "auto") else checked(name, given)
+
+
+def _cycles(name: str, given: Any) -> tuple[str, ...]:
+    listed = given if isinstance(given, list | tuple) else [given]
+    return tuple(dict.fromkeys(checks.choice(f"{name} (or 'auto')", each, list(CYCLES)) for each in listed))
+
+
+def _typical(histories: Batch) -> History:
+    """The history of median length, each weighted by its length, so that many short ones do not outvote the data."""
+    order = np.argsort(lengths := histories.lengths, kind="stable")
+    return histories[order.item(lengths[order].cumsum().searchsorted(lengths.sum() / 2))]
+
+
 def _refuse_recent_gap(recent: History, layout: Layout) -> None:
-    names, read = (*recent.columns, *recent.xreg_names), [*layout.inputs, *layout.regressors]
+    names = (*recent.columns, *recent.xreg_names)
+    read = [*layout.inputs, *range(len(recent.columns), len(names))]
     gaps = np.argwhere(np.isnan(np.hstack([recent.values, recent.xreg])[:, read]))
     if len(gaps):
         row, column = gaps[-1]

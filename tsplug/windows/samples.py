@@ -31,6 +31,7 @@ class Layout:
     targets: tuple[int, ...]
     regressors: tuple[int, ...]  # the columns known in advance
     columns: int
+    means: tuple[int, ...] = ()  # the columns of rolling means, each up to its own row
 
     def cells(self, rows: Indices, columns: tuple[int, ...]) -> Indices:
         """The cells of `columns` in `rows`, as (rows, columns)."""
@@ -42,20 +43,22 @@ class Layout:
 
     @property
     def flat_cells(self) -> Indices:
-        """One feature for each input at each lag, latest first, then for each regressor at each target row."""
+        """One feature for each input at each lag, latest first, each regressor at each target row, and each mean."""
         lagged = self.cells(self.window.input_rows[::-1], self.inputs).T
-        return np.concatenate([lagged.ravel(), self.cells(np.arange(self.window.horizon), self.regressors).ravel()])
+        ahead = self.cells(np.arange(self.window.horizon), self.regressors)
+        latest = self.cells(np.array([-self.window.gap - 1]), self.means)
+        return np.concatenate([lagged.ravel(), ahead.ravel(), latest.ravel()])
 
     @property
     def sequence_cells(self) -> Indices:
-        """A row for each row of history, oldest first: its inputs, then the regressors moved ahead.
+        """A row for each row of history, oldest first: its inputs and means, then the regressors moved ahead.
 
         The last row has the regressors of the last target row. Further copies cover the target rows that this misses.
         """
         rows, unseen = self.window.input_rows, np.arange(self.window.horizon)
         if not len(rows):
             return self.cells(unseen, self.regressors)
-        parts = [self.cells(rows, self.inputs)]
+        parts = [self.cells(rows, self.inputs + self.means)]
         while self.regressors and len(unseen):
             moved = rows + (unseen[-1] - rows[-1])
             parts.append(self.cells(moved, self.regressors))
@@ -69,15 +72,24 @@ class Layout:
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """Complete, scaled samples in order of time."""
+    """Complete, scaled samples in order of time; for a pooled model, series after series."""
 
     table: Array  # (time, columns)
     origins: Indices
     input_cells: Indices
     layout: Layout
+    edges: Indices | None = None  # the row of the table at which each series starts
+    own_spreads: Array | None = None  # what each series' first target was divided by, if each has its own scale
 
     def __len__(self) -> int:
         return len(self.origins)
+
+    @property
+    def spreads(self) -> Array | None:
+        """For each sample, what its series was divided by; None if all have one scale."""
+        if self.edges is None or self.own_spreads is None:
+            return None
+        return self.own_spreads.repeat(np.diff(self.origins.searchsorted(self.edges)))
 
     @cached_property
     def inputs(self) -> Array:
@@ -89,7 +101,7 @@ class Samples:
         """A copy of the targets, as (samples, horizon, targets)."""
         return self._copy(self.layout.target_cells)
 
-    def take(self, picks: Indices, dtype: DTypeLike) -> tuple[NDArray[Any], NDArray[Any]]:
+    def take(self, picks: Indices | slice, dtype: DTypeLike) -> tuple[NDArray[Any], NDArray[Any]]:
         """A copy of the inputs and targets of the samples numbered `picks`."""
         origins = self.origins[picks]
         with np.errstate(over="ignore"):  # a learner in single precision reports the infinite loss
@@ -100,7 +112,7 @@ class Samples:
         if len(self) * cells.size > MAX_COPIED_VALUES:
             raise InputError(
                 f"{len(self):,} windows of {cells.size:,} values pass the limit of {MAX_COPIED_VALUES:,} values. "
-                "Raise stride or step, or use a keras model, which does not copy its windows."
+                "Raise stride or step, or use lightgbm or a keras model, which do not copy their windows."
             )
         return self._gather(self.origins, cells, float)
 

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from tsplug.contract.batch import Batch
 from tsplug.contract.history import Array
+from tsplug.windows.calendar import calendar_of
+from tsplug.windows.features import Features, Scales
 from tsplug.windows.learners import Learner
 from tsplug.windows.samples import Layout, blocks
-from tsplug.windows.window import Indices
+from tsplug.windows.window import MAX_WIDTH, Indices
 
 STRATEGIES = ("recursive", "vector", "direct")
 MAX_DIRECT_MODELS = 1_000
@@ -32,16 +34,21 @@ class WindowedState:
     layout: Layout
     stages: list[Stage]
     learners: list[Learner]  # one for each stage
-    centre: Array  # of each column of y, then of each regressor
+    centre: Array  # of each column of the table, besides the scale that each series of a pooled model has
     spread: Array
     windows: int  # trained on
     held_out: int  # validated on
     skipped: int  # for their gaps
+    features: Features = field(default_factory=Features)
+    series: int = 1  # trained on
+    short: int = 0  # series that gave no window
 
     def __post_init__(self) -> None:
         layout = self.layout
-        named = {*layout.inputs, *layout.targets, *layout.regressors}
+        named = {*layout.inputs, *layout.targets, *layout.regressors, *layout.means}
         scaled = self.centre.shape == self.spread.shape == (layout.columns,)
+        scaled &= len(layout.means) == len(self.features.mean_sources(layout))
+        scaled &= all(0 < width <= MAX_WIDTH for width in self.features.rolling_means)
         if not (scaled and len(self.stages) == len(self.learners) and named <= set(range(layout.columns))):
             raise ValueError("its learners and scales do not match its windows")
 
@@ -51,28 +58,60 @@ class WindowedState:
 
         `innovations`, of that shape, are added to each step before the next one reads it.
         """
-        window, targets = self.layout.window, list(self.layout.targets)
-        rows = np.arange(-window.reach, h + -h % window.horizon)
+        layout, features = self.layout, self.features
+        window, targets = layout.window, list(layout.targets)
+        past = window.reach + max(features.rolling_means, default=1) - 1
+        rows = np.arange(-past, h + -h % window.horizon)
         forecasts = np.empty((len(histories), h, len(targets)))
-        for block in blocks(len(histories), len(rows) * self.layout.columns):
-            paths = self._paths(histories.take(block), rows)
-            for start in range(window.reach, window.reach + h, window.horizon):
+        all_scales = features.scales(histories) if features.own_scales else None
+        for block in blocks(len(histories), len(rows) * layout.columns):
+            scales = all_scales and Scales(*(each[block] for each in all_scales))
+            centre, spread = self.centre[targets], self.spread[targets]
+            if scales:
+                centre, spread = scales.centre[:, None, targets], scales.spread[:, None, targets]
+            paths = self._paths(histories.take(block), rows, scales)
+            self._write_means(paths, past - window.reach, window.reach)
+            for start in range(past, past + h, window.horizon):
                 for stage, learner in zip(self.stages, self.learners, strict=True):
-                    if start + stage.ahead < window.reach + h:
+                    if start + stage.ahead < past + h:
                         _extend(paths, start + stage.ahead, stage, learner)
+                if scales and scales.flat.any():  # a series that has never moved has no scale to move on
+                    paths[:, start : start + window.horizon, targets] *= ~scales.flat[:, None, targets]
                 if innovations is not None:
-                    paths[:, start, targets] += innovations[block, start - window.reach] / self.spread[targets]
-            forecasts[block] = paths[:, window.reach : window.reach + h, targets]
-        return forecasts * self.spread[targets] + self.centre[targets]
+                    paths[:, start : start + 1, targets] += innovations[block, start - past, None] / spread
+                self._write_means(paths, start, 1)
+            forecasts[block] = paths[:, past : past + h, targets] * spread + centre
+        return forecasts
 
-    def _paths(self, histories: Batch, rows: Indices) -> Array:
+    def _paths(self, histories: Batch, rows: Indices, scales: Scales | None) -> Array:
         """For each history, the scaled table around its end."""
-        paths = histories.values_at(rows)
-        if self.layout.regressors:
-            paths = np.concatenate([paths, histories.xreg_at(rows)], axis=2)
+        layout, features, past = self.layout, self.features, -rows.item(0)
+        values = histories.values_at(rows)
+        if scales:
+            values = (values - scales.centre[:, None]) / scales.spread[:, None]
+        parts = [values, histories.xreg_at(rows)] if histories.panel.rows.xreg_names else [values]
+        given = sum(each.shape[2] for each in parts)
+        if features.calendar:
+            dated, origins = calendar_of(histories, past, rows.item(-1) + 1, features.calendar, features.tree_based)
+            parts.append(dated.take(origins[:, None] + rows, axis=0))
+        if scales and features.sized:
+            parts.append(np.broadcast_to(features.size(scales.spread, layout)[:, None, None], (*values.shape[:2], 1)))
+        if layout.means:
+            parts.append(np.broadcast_to(np.nan, (*values.shape[:2], len(layout.means))))
+        paths = np.ascontiguousarray(np.concatenate(parts, axis=2)) if len(parts) > 1 else values
         paths -= self.centre
         paths /= self.spread
+        if features.pooled:
+            from tsplug.windows.kernels import fill_gaps
+
+            periods = (histories.frequencies + 1e-8).astype(np.intp).clip(1)
+            fill_gaps(paths, past - layout.window.reach, past, given, periods)
         return paths
+
+    def _write_means(self, paths: Array, first: int, rows: int) -> None:
+        if self.layout.means:
+            edges = np.arange(len(paths) + 1) * paths.shape[1]
+            self.features.write_means(paths.reshape(-1, paths.shape[2]), edges, self.layout, first, rows)
 
 
 def _extend(paths: Array, row: int, stage: Stage, learner: Learner) -> None:

@@ -56,6 +56,7 @@ class Window:
     stride: int = 1  # rows from one sample to the next
     inputs: Names | None = None  # all columns by default
     targets: Names | None = None  # all columns by default
+    lags: tuple[int, ...] | None = None  # take only these rows of the history, the latest being 1
 
     def __post_init__(self) -> None:
         checked = {
@@ -66,9 +67,12 @@ class Window:
             "stride": checks.whole_number("stride", self.stride, 1),
             "inputs": column_names("inputs", self.inputs),
             "targets": column_names("targets", self.targets),
+            "lags": None if self.lags is None else row_counts("lags", self.lags),
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)
+        if self.lags and (self.step > 1 or self.lags[-1] > self.width):
+            raise InputError(f"With these lags, a window needs step=1 and a width of at least {self.lags[-1]:,}.")
 
     @property
     def reach(self) -> int:
@@ -83,6 +87,8 @@ class Window:
     @property
     def input_rows(self) -> Indices:
         """The rows of history that a sample takes, oldest first."""
+        if self.lags:
+            return -self.gap - np.array(self.lags[::-1])
         return np.arange(-self.gap - 1, -self.reach - 1, -self.step)[::-1]
 
     def origins(self, rows: int) -> Indices:
@@ -90,7 +96,7 @@ class Window:
         return np.arange(self.reach, rows - self.horizon + 1, self.stride)
 
     def make(self, y: Any) -> Cut:
-        """The inputs and targets of every sample, as read-only views. Gaps in the series stay NaN."""
+        """The inputs and targets of every sample, as read-only views unless it has `lags`. Gaps stay NaN."""
         return self._cut(self.table(y))
 
     def split(self, y: Any, validation: float = 0.2, test: float = 0.1) -> tuple[Cut, Cut, Cut]:
@@ -156,7 +162,7 @@ class Window:
         return window_sample(self, y, sample, forecast, ax=ax, **options)
 
     def __repr__(self) -> str:
-        defaults = {"gap": 0, "step": 1, "stride": 1, "inputs": None, "targets": None}
+        defaults = {"gap": 0, "step": 1, "stride": 1, "inputs": None, "targets": None, "lags": None}
         given = "".join(f", {name}={value!r}" for name in defaults if (value := getattr(self, name)) != defaults[name])
         return (
             f"Window(width={self.width}, horizon={self.horizon}{given})\n"
@@ -168,8 +174,20 @@ class Window:
         def spans(columns: Array) -> Array:
             return sliding_window_view(columns, self.span, axis=0)[:: self.stride].transpose(0, 2, 1)
 
-        oldest = (self.width - 1) % self.step
-        return Cut(spans(table.inputs)[:, oldest : self.width : self.step], spans(table.targets)[:, self.reach :])
+        taken = (
+            self.input_rows + self.reach if self.lags else slice((self.width - 1) % self.step, self.width, self.step)
+        )
+        return Cut(spans(table.inputs)[:, taken], spans(table.targets)[:, self.reach :])
+
+
+def row_counts(name: str, given: Any) -> tuple[int, ...]:
+    """Different numbers of rows, increasing."""
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise InputError(f"{name} must be a list of numbers of rows, such as [1, 7, 28], not {given!r:.80}.")
+    counts = sorted(checks.whole_number(f"Each of {name}", each, 1, MAX_WIDTH) for each in given)
+    if not counts or len(set(counts)) < len(counts):
+        raise InputError(f"{name} must list one or more different numbers, not {given!r:.80}.")
+    return tuple(counts)
 
 
 def column_names(role: str, names: Any) -> Names | None:

@@ -47,6 +47,8 @@ class OnResiduals(Forecaster):
 
     def __post_init__(self) -> None:
         self.set_checked(first=described(self.first), second=described(self.second))
+        if self.first.can().pooled or self.second.can().pooled:
+            raise InputError("OnResiduals trains on each series alone, so it takes no pooled model. Leave out pooled.")
 
     def can(self) -> Abilities:
         first, second = self.first.can(), self.second.can()

@@ -1,0 +1,74 @@
+"""The loops over every row of many series. Import it only on first use."""
+
+import numpy as np
+
+from tsplug.contract.history import Array
+from tsplug.contract.panel import Indices
+from tsplug.jit import kernel
+
+
+@kernel
+def running_moments(values: Array, firsts: Indices, stops: Indices) -> tuple[Array, Array]:
+    """The mean and standard deviation of each column's known values in each span of rows (Welford 1962).
+
+    A span that extends the one before it costs only its new rows.
+    """
+    means, deviations = np.empty((len(firsts), values.shape[1])), np.empty((len(firsts), values.shape[1]))
+    for column in range(values.shape[1]):
+        done, count, unit, mean, squares = 0, 0, 0.0, 0.0, 0.0
+        for span in range(len(firsts)):
+            if span == 0 or firsts[span] != firsts[span - 1] or stops[span] < done:
+                done, count, unit, mean, squares = firsts[span], 0, 0.0, 0.0, 0.0
+            for row in range(done, stops[span]):
+                value = values[row, column]
+                if value == value:
+                    if abs(value) > unit:  # in units of the largest, so that no square overflows
+                        mean, squares, unit = mean * (unit / abs(value)), squares * (unit / value) ** 2, abs(value)
+                    value, count = value / unit if unit else 0.0, count + 1
+                    change = value - mean
+                    mean += change * (1 / count)
+                    squares += change * (value - mean)
+            done = stops[span]
+            means[span, column] = mean * unit if count else np.nan
+            deviations[span, column] = np.sqrt(squares / count) * unit
+    return means, deviations
+
+
+@kernel
+def write_rolling_mean(
+    table: Array, edges: Indices, source: int, column: int, width: int, skipped: int, rows: int
+) -> None:
+    """Write the mean of the last `width` rows' known values, in `rows` rows of each series after the `skipped`."""
+    for series in range(len(edges) - 1):
+        first, total, count = edges[series] + skipped, 0.0, 0
+        start = max(edges[series], first - width + 1)
+        for row in range(start, min(first + rows, edges[series + 1])):
+            if row - width >= start and not np.isnan(table[row - width, source]):
+                total, count = total - table[row - width, source], count - 1
+            if not np.isnan(table[row, source]):
+                total, count = total + table[row, source], count + 1
+            if row >= first:
+                table[row, column] = total / count if count else np.nan
+
+
+@kernel
+def fill_gaps(paths: Array, first: int, stop: int, columns: int, periods: Indices) -> None:
+    """Fill rows `first` to `stop - 1` from the rows before `stop`.
+
+    A gap takes the last value of its season, else the next one, else the mean.
+    """
+    for path in range(len(paths)):
+        period = periods[path]
+        for column in range(columns):
+            total, count = 0.0, 0
+            for row in range(stop):
+                if not np.isnan(paths[path, row, column]):
+                    total, count = total + paths[path, row, column], count + 1
+            for row in range(first, stop if 0 < count < stop else first):
+                source = row
+                while source >= period and np.isnan(paths[path, source, column]):
+                    source -= period
+                while source + period < stop and np.isnan(paths[path, source, column]):
+                    source += period
+                value = paths[path, source, column]
+                paths[path, row, column] = total / count if np.isnan(value) else value
