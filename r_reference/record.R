@@ -29,7 +29,7 @@ json <- function(x, indent = "") {
 }
 
 record <- function(name, answers, folder = "r_reference") {
-  packages <- intersect(c("forecast", "astsa", "urca"), loadedNamespaces())
+  packages <- intersect(c("forecast", "astsa", "urca", "hts"), loadedNamespaces())
   versions <- c(R = format(getRversion()), vapply(packages, function(each) format(packageVersion(each)), ""))
   path <- file.path(Sys.getenv("TSPLUG_RECORD_FOLDER", folder), paste0(name, ".json"))
   writeLines(json(list(versions = versions, answers = answers)), path, useBytes = TRUE)

@@ -11,10 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tsplug.backtesting.plan import Plan, shared_targets
+from tsplug.contract.batch import Batch
 from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array
 from tsplug.contract.panel import Panel
 from tsplug.errors import FitError, TsplugError
+from tsplug.fitting.sampling import Sampling
+from tsplug.hierarchy.folds import Summed
+from tsplug.hierarchy.reconciliation import needs_errors
 from tsplug.running.folds import FoldRun
 from tsplug.running.outputs import Forecasts
 from tsplug.running.parallel import Workers
@@ -40,7 +44,11 @@ class Outcome:
         plan: Plan,
         levels: tuple[float, ...],
         workers: Workers,
+        floor: float | None = None,
+        summed: Summed | None = None,
     ) -> None:
+        self._sampling, self._summed = Sampling.checked(floor=floor), summed
+        keeps_errors = summed is not None and needs_errors(summed.method, levels)
         panel = replace(panel, rows=replace(panel.rows, horizon=plan.h))
         self.models, self.panel, self.plan, self.levels = list(models), panel, plan, levels
         self.folds = folds = plan.folds
@@ -50,13 +58,15 @@ class Outcome:
         self.without_regressors = unable if len(unable) < len(models) else []
         panels = [panel.without_regressors() if name in self.without_regressors else panel for name in models]
         self._runs = [
-            PooledRun(model, own, folds, plan.h, levels, pools=plan.pools)
+            PooledRun(model, own, folds, plan.h, levels, keeps_errors=keeps_errors, pools=plan.pools)
             if plan.pools and model.can().pooled
-            else FoldRun(model, own, folds, plan.h, levels, plan.refit == 1)
+            else FoldRun(model, own, folds, plan.h, levels, plan.refit == 1, keeps_errors=keeps_errors)
             for model, own in zip(models.values(), panels, strict=True)
         ]
-        self._made = [each.forecast(workers, f"Backtesting {name}") for name, each in self._named_runs()]
-        self.actual = panel.steps_after(self.targets, folds.series, folds.origins, plan.h)  # (folds, h, targets)
+        self._own = [each.forecast(workers, f"Backtesting {name}") for name, each in self._named_runs()]
+        self._made = [self._finished(own, ()) for own in self._own]
+        observed = summed.observed if summed else panel
+        self.actual = observed.steps_after(self.targets, folds.series, folds.origins, plan.h)  # (folds, h, targets)
         self.mean = np.stack([self._scored(made.mean, model) for model, made in enumerate(self._made)])
         self.mean[np.isinf(self.mean)] = np.nan
         self.failures = self._failures()
@@ -104,9 +114,15 @@ class Outcome:
     @cached_property
     def _calibrated(self) -> list[Forecasts]:
         return [
-            run.with_intervals(made, self._workers, f"Calibrating {name}")
-            for (name, run), made in zip(self._named_runs(), self._made, strict=True)
+            self._finished(run.with_intervals(own, self._workers, f"Calibrating {name}"), self.levels)
+            for (name, run), own in zip(self._named_runs(), self._own, strict=True)
         ]
+
+    def _finished(self, own: Forecasts, levels: tuple[float, ...]) -> Forecasts:
+        """Reconciled, and above the floor."""
+        if self._summed:
+            return self._summed.reconciled(Batch(self.panel, *self.folds[:3]), own, levels, self._sampling.floor)
+        return replace(own, mean=self._sampling.floored(own.mean), bounds=self._sampling.floored(own.bounds))
 
     def _named_runs(self) -> list[tuple[Hashable, FoldRun]]:
         return list(zip(self.models, self._runs, strict=True))

@@ -48,7 +48,7 @@ class Plan:
 
     @classmethod
     def of(cls, given: Schedule, spans: Spans, pooled: bool = False) -> Plan:
-        """For a `pooled` model, rows are counted on the table's times, so that all series are cut at the same ones."""
+        """For `pooled` models or a hierarchy, rows are counted on the table's times, which cuts all series alike."""
         starting = [name for name in ("initial", "folds", "cutoffs") if getattr(given, name) is not None]
         if len(starting) > 1:
             raise InputError(f"{' and '.join(starting)} each say where the backtest starts. Give one of them.")

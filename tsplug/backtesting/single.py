@@ -37,6 +37,7 @@ def backtest(
     window: int | Duration | None = "expanding",
     refit: bool | int | str = True,
     level: float | Iterable[float] | None = (80, 95),
+    floor: float | None = None,
     n_jobs: int | None = None,
     cluster: Any = None,
     progress: bool | None = None,
@@ -56,7 +57,7 @@ def backtest(
         raise InputError(plan.too_short.format(len(history)))
     subject = Subject(partial(_times, timeline), notes=timeline.notes)
     return Backtest(
-        Outcome(models, panel, plan, levels, workers), subject, compared=not isinstance(model, Forecaster | str)
+        Outcome(models, panel, plan, levels, workers, floor), subject, compared=not isinstance(model, Forecaster | str)
     )
 
 

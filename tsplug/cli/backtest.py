@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from tsplug.cli import console
-from tsplug.cli.options import Data, Failures, Levels, Many, Plot, Reading, Report, Writing, levels_of
+from tsplug.cli.options import Data, Failures, Floor, Levels, Many, Plot, Reading, Report, Totals, Writing, levels_of
 from tsplug.errors import InputError
 
 MINOR_SCORES = (
@@ -41,9 +41,11 @@ def backtest(
     ] = "expanding",
     refit: Annotated[str, Option(metavar="WHEN", help="always, never, or every so many origins.")] = "always",
     level: Levels = None,
+    floor: Floor = None,
     *,
     reading: Reading,
     many: Many,
+    totals: Totals,
     table: Annotated[Shown, Option(help="Scores by model, by horizon or by series, or every forecast.")] = Shown.scores,
     by: Annotated[str, Option(metavar="SCORE", help="What ranks the models.")] = "RMSE",
     writing: Writing,
@@ -66,14 +68,14 @@ def backtest(
 
     outputs = Outputs(writing, [data], failures=failures, report=report, plot=plot)
     models = {text.strip(): parse_model(text) for text in model or ["auto_arima"]}
-    plan: dict[str, Any] = {"folds": folds, "level": levels_of(level), "refit": _refit(refit)}
+    plan: dict[str, Any] = {"folds": folds, "level": levels_of(level), "floor": floor, "refit": _refit(refit)}
     sizes = {"h": horizon, "initial": initial, "step": step, "window": window}
     plan |= {name: _number_or_text(text) for name, text in sizes.items() if text is not None}
     plan["cutoffs"] = cutoff and list(map(_number_or_text, cutoff))
-    loaded = load(data, reading, many, models.values())
+    loaded = load(data, reading, totals.with_ids(many), models.values())
     with console.failures_reported():
         if isinstance(loaded, Several):
-            result = tsplug.backtest_many(models, loaded.frame, **plan, **loaded.roles)
+            result = tsplug.backtest_many(models, loaded.frame, **plan, **loaded.roles, **vars(totals))
         elif table is Shown.series:
             raise InputError("--table series is for many series. Leave it out, or pass --id or --wide.")
         else:

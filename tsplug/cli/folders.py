@@ -23,6 +23,7 @@ def forecast_folder(request: Request, model: Forecaster, folder: str) -> None:
         role: names and [name for text in names for name in text.split(",")] for role, names in given.items()
     }
     options |= {"frequency": reading.seasons, "absent": many.absent_as, **many.workers, **uncertainty.options}
+    options |= vars(request.totals)
     with console.failures_reported():
         result: Any = tsplug.forecast_many(model, folder, request.horizon, future=request.future, **options)
     forecasts, failures = result.forecasts.compute(), result.failures.compute()

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tsplug.cli.options import Failures, Future, Many, Plot, Reading, Report, Uncertainty, Writing
+from tsplug.cli.options import Failures, Future, Many, Plot, Reading, Report, Totals, Uncertainty, Writing
 from tsplug.errors import InputError
 
 
@@ -25,6 +25,7 @@ def forecast(
     reading: Reading,
     future: Future = None,
     many: Many,
+    totals: Totals,
     writing: Writing,
     failures: Failures = None,
     report: Report = None,
@@ -45,6 +46,7 @@ def forecast(
       tsplug forecast sales.csv -m "arima(order=(0,1,1), seasonal=(0,1,1))" -o forecast.csv
       tsplug forecast sales.xlsx --value units --xreg price --future plan.csv --report sales.html
       tsplug forecast shops.parquet --id shop -m ets -h 28 --jobs -1 -o forecasts.parquet
+      tsplug forecast sales.csv --hierarchy "region/shop * item" -m ets -h 28 --floor 0
       tsplug forecast sales.csv -h 6 --total --level 90 --floor 0
       tsplug forecast sales.csv --save sales.tsplug
       tsplug forecast newer-sales.csv --load sales.tsplug
@@ -53,7 +55,7 @@ def forecast(
     from tsplug.cli.outputs import Outputs
 
     outputs = Outputs(writing, [data, future, load], failures=failures, report=report, plot=plot, save=save)
-    request = Request(horizon, uncertainty, reading, future, many, outputs)
+    request = Request(horizon, uncertainty, reading, future, totals.with_ids(many), totals, outputs)
     if (replace or refit) and (load is None or data is None or (replace and refit)):
         raise InputError("--replace and --refit each need --load and DATA, and exclude one another.")
     if load is None:

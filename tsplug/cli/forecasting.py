@@ -13,7 +13,7 @@ import tsplug
 from tsplug import checks
 from tsplug.cli import console, data
 from tsplug.cli.folders import forecast_folder
-from tsplug.cli.options import Many, Reading, Uncertainty
+from tsplug.cli.options import Many, Reading, Totals, Uncertainty
 from tsplug.cli.outputs import Outputs
 from tsplug.contract.forecaster import Forecaster
 from tsplug.data.factors import terms_of
@@ -37,6 +37,7 @@ class Request:
     reading: Reading
     future: str | None
     many: Many
+    totals: Totals
     outputs: Outputs
 
     def __post_init__(self) -> None:
@@ -63,6 +64,8 @@ class Request:
     def reuse(self, path: Path, source: str | None, text: str | None, replace: bool, refit: bool) -> None:
         if text is not None or self.reading.frequency is not None:
             raise InputError("--load has its own model and seasons. Leave out --model and --frequency.")
+        if self.totals.hierarchy:
+            raise InputError("--load has the hierarchy that it was saved with, or none. Leave out --hierarchy.")
         fit = tsplug.load(path)
         if not isinstance(fit, Fit):
             if replace:
@@ -100,14 +103,14 @@ class Request:
         return table.reset_index()
 
     def _forecast_many(self, model: Forecaster, loaded: data.Several) -> None:
-        future = self._future_of_many(loaded.roles)
+        future, roles = self._future_of_many(loaded.roles), loaded.roles | vars(self.totals)
         with console.failures_reported():
             if self.outputs.wants("save"):
-                fits = tsplug.fit_many(model, loaded.frame, future=future, h=self.horizon, **loaded.roles)
+                fits = tsplug.fit_many(model, loaded.frame, future=future, h=self.horizon, **roles)
                 self._forecast_kept(fits, future)
             else:
-                options = {"future": future, **self.uncertainty.options, **loaded.roles}
-                self._deliver_many(tsplug.forecast_many(model, loaded.frame, self.horizon, **options), loaded.roles)
+                options = {"future": future, **self.uncertainty.options, **roles}
+                self._deliver_many(tsplug.forecast_many(model, loaded.frame, self.horizon, **options), roles)
 
     def _reuse_many(self, fits: ManyFits, source: str | None, refit: bool) -> None:
         if (future := self._future_of_many(data.roles_of(fits))) is not None:

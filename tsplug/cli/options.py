@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, is_dataclass, replace
 from enum import StrEnum
 from functools import wraps
 from pathlib import Path
@@ -34,6 +34,7 @@ Future = Annotated[
         metavar="FILE", help="The regressors ahead, which it names. [default: DATA's last rows, which have no value]"
     ),
 ]
+Floor = Annotated[float | None, Option(metavar="X", help="The lowest value there can be, such as 0.")]
 Failures = Annotated[Path | None, Option(metavar="FILE", help="Write what failed and why, as CSV.")]
 Report = Annotated[Path | None, Option(metavar="FILE", help="Write a self-contained HTML report.")]
 Plot = Annotated[Path | None, Option(metavar="FILE", help="Write a plot: .png, .svg or .pdf.")]
@@ -94,6 +95,26 @@ class Many:
 
 
 @dataclass(frozen=True)
+class Totals:
+    """Which series add up, and how their forecasts are made to."""
+
+    hierarchy: Annotated[
+        str | None, Option(metavar="TEXT", help="Add totals over ids, nested or crossed: 'state/region * product'.")
+    ] = None
+    reconcile: Annotated[
+        str | None,
+        Option(metavar="METHOD", help="bottom_up, top_down, ols, wls_struct, wls_var or mint_shrink, the default."),
+    ] = None
+
+    def with_ids(self, many: Many) -> Many:
+        """A hierarchy's columns are the ids."""
+        from tsplug.hierarchy.formula import Hierarchy
+
+        hierarchy = Hierarchy.checked(self.hierarchy, self.reconcile)
+        return replace(many, id=many.id or hierarchy.columns) if hierarchy else many
+
+
+@dataclass(frozen=True)
 class Uncertainty:
     """What to show of a forecast's distribution, and how to draw from it."""
 
@@ -104,7 +125,7 @@ class Uncertainty:
     total: Annotated[bool, Option("--total", help="Give the sum over the horizon, with its intervals.")] = False
     paths: Annotated[int | None, Option(metavar="N", help="Give this many simulated futures, a column each.")] = None
     bootstrap: Annotated[bool, Option("--bootstrap", help="Resample the residuals, in place of normal errors.")] = False
-    floor: Annotated[float | None, Option(metavar="X", help="The lowest value there can be, such as 0.")] = None
+    floor: Floor = None
     seed: Annotated[int, Option(metavar="N", help="Of the simulations, as in R's set.seed.")] = 1
 
     def __post_init__(self) -> None:

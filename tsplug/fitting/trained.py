@@ -147,6 +147,10 @@ class Trained:
             sd = math.sqrt(sigma2) if stated else root_mean_square(residuals)
         return fitted, residuals, np.broadcast_to(sd, len(self.targets))
 
+    def one_step_errors(self, history: History) -> Array:
+        """Actual less fitted values, in the user's units."""
+        return self.actual(history) - self._one_step(history)[0]
+
     def simulate(self, history: History, future: Future, innovations: Array) -> Array | None:
         """The paths that `innovations`, in the units of the residuals, lead to. Both are (paths, h, targets).
 

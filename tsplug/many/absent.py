@@ -9,6 +9,9 @@ from tsplug.errors import InputError
 from tsplug.many.rows import Rows
 
 READINGS = ("zero", "missing")
+ASK = (
+    'Say what an absent row means: absent="zero" if nothing happened then, or absent="missing" if the value is unknown.'
+)
 SPARSE_SHARE = 0.1  # of a series' times
 MANY_ABSENT = 10  # rows, over all the sparse series
 
@@ -23,6 +26,5 @@ def refuse_counts_without_zeros(rows: Rows, lengths: Indices) -> None:
     if absent[sparse].sum() >= MANY_ABSENT:
         raise InputError(
             f"The values are counts with no zero, and {absent[sparse].sum():,} of the {lengths[sparse].sum():,} times "
-            f"of {np.count_nonzero(sparse):,} series are absent. Say what an absent row means: "
-            'absent="zero" if nothing happened then, or absent="missing" if the value is unknown.'
+            f"of {np.count_nonzero(sparse):,} series are absent. {ASK}"
         )

@@ -16,8 +16,10 @@ from tsplug.contract.forecaster import Forecaster
 from tsplug.data.spans import Spans
 from tsplug.errors import InputError
 from tsplug.fitting.forecast import column_names
+from tsplug.hierarchy.folds import Summed
+from tsplug.hierarchy.formula import Hierarchy
 from tsplug.many.polars import answers_in_kind
-from tsplug.many.table import SeriesTable
+from tsplug.many.totals import SummedTable, read_table
 from tsplug.running.parallel import Workers
 
 
@@ -33,6 +35,8 @@ def backtest_many(
     value: Any = None,
     xreg: Any = None,
     absent: str | None = None,
+    hierarchy: str | None = None,
+    reconcile: str | None = None,
     frequency: float | None = None,
     step: int | Duration = 1,
     folds: int | None = None,
@@ -40,6 +44,7 @@ def backtest_many(
     window: int | Duration | None = "expanding",
     refit: bool | int | str = True,
     level: float | Iterable[float] | None = (80, 95),
+    floor: float | None = None,
     n_jobs: int | None = None,
     cluster: Any = None,
     progress: bool | None = None,
@@ -47,12 +52,14 @@ def backtest_many(
     """`backtest` on each series of a table, whose columns are named as for `forecast_many`."""
     models, workers = named_models(model), Workers(n_jobs, cluster, progress)
     schedule, levels = Schedule(h, initial, step, folds, cutoffs, window, refit), checks.levels(level)
-    table = SeriesTable.read(frame, id, time, value, xreg, frequency, None, absent)
+    totals = Hierarchy.checked(hierarchy, reconcile)
+    table = read_table(frame, (id, time, value, xreg), frequency, None, absent, totals)
     table.reserve("model", "origin", "horizon", "time", "target", "actual", "reason", *column_names(levels))
     lengths = table.panel.lengths
     if not lengths.any():
         raise InputError(f"No series can be used. The first: {table.refused[min(table.refused)]}")
-    plan = Plan.of(schedule, Spans(*table.calendars[:3], lengths), any(each.can().pooled for each in models.values()))
+    together = bool(totals) or any(each.can().pooled for each in models.values())
+    plan = Plan.of(schedule, Spans(*table.calendars[:3], lengths), together)
     planned = plan.folds
     short = np.flatnonzero(np.bincount(planned.series, minlength=len(lengths)) == 0).tolist()
     refused = table.failures({series: plan.too_short.format(lengths.item(series)) for series in short})
@@ -61,5 +68,6 @@ def backtest_many(
     gappy = np.count_nonzero(table.absent)
     notes = (f"{gappy:,} series have times with no row, which are treated as {absent or 'missing'}.",) * bool(gappy)
     subject = Subject(table.calendars.labels, table.ids, refused, notes)
-    outcome = Outcome(models, table.panel, plan, levels, workers)
+    summed = Summed(table.structure, table.hierarchy.method, table.observed) if isinstance(table, SummedTable) else None
+    outcome = Outcome(models, table.panel, plan, levels, workers, floor, summed)
     return Backtest(outcome, subject, compared=not isinstance(model, Forecaster | str))

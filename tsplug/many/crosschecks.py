@@ -25,6 +25,7 @@ from tsplug.fitting.fit import Fit
 from tsplug.fitting.gate import refuse_misuse
 from tsplug.many.polars import answers_in_kind
 from tsplug.many.table import SeriesTable
+from tsplug.many.totals import read_table
 from tsplug.running.parallel import Job, Workers, as_failure
 
 FAILED = "failed"
@@ -62,8 +63,8 @@ def crosscheck_many(
     """`crosscheck` on each series of a table, whose columns are named as for `forecast_many`."""
     model, workers = usable_model(model), Workers(n_jobs, cluster, progress)
     reference = reference_for(model, against)
-    table = SeriesTable.read(
-        frame, id, time, value, xreg, frequency, checks.horizon(DEFAULT_HORIZON if h is None else h), absent
+    table = read_table(
+        frame, (id, time, value, xreg), frequency, checks.horizon(DEFAULT_HORIZON if h is None else h), absent
     )
     table.reserve(*Verdict._fields)
     refuse_misuse(model, table.panel.rows.rows(0, 0))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from tsplug.contract.batch import Batch
 from tsplug.contract.forecaster import Forecaster
-from tsplug.contract.history import Future, History
+from tsplug.contract.history import Array, Future, History
 from tsplug.errors import TsplugError
 from tsplug.fitting.conformal import Calibration
 from tsplug.fitting.distribution import Distribution
@@ -32,6 +32,9 @@ class OneSeries(NamedTuple):
 
     def calibration(self) -> Calibration:
         return self.learned.calibration or Calibration.of(self.learned.trained.model, self.history)
+
+    def errors(self) -> Array:
+        return self.learned.trained.one_step_errors(self.history)[:, 0]
 
     def distribution(self, h: int, levels: tuple[float, ...], sampling: Sampling) -> Distribution:
         calibration = cache(lambda: self.calibration())

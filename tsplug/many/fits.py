@@ -20,14 +20,16 @@ from tsplug.errors import InputError
 from tsplug.fitting.fit import Fit
 from tsplug.fitting.gate import refuse_misuse
 from tsplug.fitting.sampling import Sampling
+from tsplug.hierarchy.formula import Hierarchy
 from tsplug.many.forecasts import Request, forecast_table, warned
-from tsplug.many.layout import Layout, as_frame
+from tsplug.many.layout import as_frame
 from tsplug.many.merging import merged_rows, shifts_of
 from tsplug.many.polars import answers_in_kind
 from tsplug.many.regressors import Regressors
 from tsplug.many.results import ManyForecasts
 from tsplug.many.rows import Rows
 from tsplug.many.table import SeriesTable
+from tsplug.many.totals import SummedTable, layout_of, table_of
 from tsplug.many.trainings import Trainings, train
 from tsplug.running.parallel import Workers
 
@@ -43,6 +45,8 @@ def fit_many(
     xreg: Any = None,
     future: Any = None,
     absent: str | None = None,
+    hierarchy: str | None = None,
+    reconcile: str | None = None,
     frequency: Frequency | None = None,
     h: int | None = None,
     n_jobs: int | None = None,
@@ -54,11 +58,12 @@ def fit_many(
     `future` only names the regressors and gives those of absent rows. `h` is for a model that must know it to fit.
     """
     model, workers = usable_model(model), Workers(n_jobs, cluster, progress)
+    totals = Hierarchy.checked(hierarchy, reconcile)
     frame, future = as_frame(frame, "The table"), None if future is None else as_frame(future, "future")
-    layout = Layout.of(frame, id, time, value, xreg, future)
+    layout = layout_of(frame, totals, id, time, value, xreg, future)
     rows = Rows.of(frame, layout)
     known = Regressors(rows, layout, future)
-    table = SeriesTable.of(rows, layout, known, frequency, None if h is None else checks.horizon(h), absent)
+    table = table_of(rows, layout, known, frequency, None if h is None else checks.horizon(h), absent, totals)
     table.reserve("reason", "note")
     refuse_misuse(model, table.panel.rows.rows(0, 0))
     return ManyFits(table, known.rows_with_no_value(), train(model, table.panel, workers))._warned(4)
@@ -117,9 +122,12 @@ class ManyFits:
         frame, future = as_frame(new_rows, "new_rows"), None if future is None else as_frame(future, "future")
         old, ahead, trainings = self.contents(None if refit else workers)
         layout = self.layout.in_frame(frame)
-        rows, numbers = merged_rows(old, ahead, Rows.of(frame, layout, ahead.names), layout)
+        bottom, totals = (old.bottom, old.hierarchy) if isinstance(old, SummedTable) else (old, None)
+        rows, numbers = merged_rows(bottom, ahead, Rows.of(frame, layout, ahead.names), layout)
         known = Regressors(rows, layout, future)
-        table = SeriesTable.of(rows, layout, known, old.frequency, old.panel.rows.horizon, absent or old.absent_as)
+        table = table_of(rows, layout, known, old.frequency, old.panel.rows.horizon, absent or old.absent_as, totals)
+        if totals:
+            numbers = np.array([table.numbers[series_id] for series_id in old.numbers])
         table.layout = self.layout
         shifts = shifts_of(old, table, numbers, refit)
         table.refused |= {numbers.item(k): why for k, why in old.refused.items() if not rows.lengths[numbers[k]]}

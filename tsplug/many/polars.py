@@ -8,6 +8,8 @@ from typing import Any, TypeVar, cast
 
 import pandas as pd
 
+from tsplug.hierarchy.structure import ALL
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -82,7 +84,15 @@ class InPolars:
 
         names = ["_".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in table.columns]
         table = table.set_axis(names, axis=1).reset_index(drop=table.index.names == [None])
-        frame, given = nw.from_native(nw.from_native(table).to_polars()), self._schema
+        # The ids of a hierarchy hold "(all)" too, so they become text.
+        summed = [
+            name
+            for name in self._schema
+            if name in table and table[name].dtype.kind == "O" and table[name].isin([ALL]).any()
+        ]
+        table = table.astype(dict.fromkeys(summed, str))
+        given = {name: kind for name, kind in self._schema.items() if name not in summed}
+        frame = nw.from_native(nw.from_native(table).to_polars())
         # pandas has no type for plain dates, and forgets an Enum's, so joins with the user's tables would fail.
         times = [kind for kind in given.values() if kind in (nw.Date, nw.Datetime)]
         kinds = {name: times[0] for name, kind in frame.schema.items() if kind == nw.Datetime and len(times) == 1}

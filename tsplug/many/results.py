@@ -48,7 +48,7 @@ class Source(NamedTuple):
         if trainings and calibrated:
             trainings.calibrate(self.workers)
         if trainings:
-            kept = trainings.learned if calibrated else lambda series: Learned(trainings.trained_of(series))
+            kept = trainings.learned if calibrated else trainings.uncalibrated
         return EachSeries(self.model, self.histories, kept).run(work, self.workers, title)
 
 
@@ -75,14 +75,13 @@ class ManyForecasts:
     def quantiles(self, probabilities: float | Iterable[float]) -> pd.DataFrame:
         """A row for each series and time, and a column a probability, as `Forecast.quantiles` gives them."""
         wanted = checks.probabilities(probabilities)
-        work = partial(_quantiles, self.h, self._source.sampling, wanted)
-        values = self._of_each(work, "quantiles", (len(wanted), self.h))
+        values = self._quantiles(wanted)
         return self._long_table({each: values[:, place].ravel() for place, each in enumerate(wanted)})
 
     def total(self) -> pd.DataFrame:
         """A row for each series, with the sum over the horizon and its bounds, as `Forecast.total` gives them."""
         names, width = column_names(self.levels), len(self.targets)
-        values = self._of_each(partial(_total, self.h, self.levels, self._source.sampling), "total", (len(names),))
+        values = self._totals()
         columns = {name: values[:, place].ravel() for place, name in enumerate(names)}
         return self._table.beside_ids(self._series.repeat(width), self._target_column(len(self) * width) | columns)
 
@@ -95,7 +94,7 @@ class ManyForecasts:
         own = self._source.sampling
         sampling = Sampling.checked(own.bootstrap if bootstrap is None else bootstrap, own.floor, paths, seed)
         count = sampling.count(max(1, len(self.forecasts)))
-        values = self._of_each(partial(_paths, self.h, sampling), "paths", (count, self.h))
+        values = self._paths(sampling, count)
         paths_by_row = pd.DataFrame(np.moveaxis(values, 1, -1).reshape(-1, count), copy=False)
         return pd.concat([self._long_table({}), paths_by_row], axis=1)
 
@@ -144,12 +143,13 @@ class ManyForecasts:
     @cached_property
     def fits(self) -> pd.DataFrame:
         """Each series' label, statistics and coefficients."""
-        summaries = self._summaries
+        summaries, fitted = self._summaries, self._series
         if trainings := self._source.trainings:
-            summaries = [trainings.trained_of(series).summary for series in self._series.tolist()]
+            fitted = np.setdiff1d(fitted, list(trainings.failures))
+            summaries = [trainings.trained_of(series).summary for series in fitted.tolist()]
         if summaries is None and len(self):
             raise InputError("The fits were not kept. Pass describe=True to forecast_many, or call .fit(series_id).")
-        return self._table.described(self._series, summaries or [])
+        return self._table.described(fitted, summaries or [])
 
     @cached_property
     def notes(self) -> pd.DataFrame:
@@ -195,6 +195,17 @@ class ManyForecasts:
             by_fold += [(fold, reason) for reason in reasons.values()]
         return [(series.item(fold), note) for fold, note in by_fold]
 
+    def _quantiles(self, probabilities: tuple[float, ...]) -> Array:
+        work = partial(quantiles_of, self.h, self._source.sampling, probabilities)
+        return self._of_each(work, "quantiles", (len(probabilities), self.h))
+
+    def _totals(self) -> Array:
+        work = partial(total_of, self.h, self.levels, self._source.sampling)
+        return self._of_each(work, "total", (len(column_names(self.levels)),))
+
+    def _paths(self, sampling: Sampling, count: int) -> Array:
+        return self._of_each(partial(_paths, self.h, sampling), "paths", (count, self.h))
+
     def _of_each(self, work: Callable[[OneSeries], Array], name: str, shape: tuple[int, ...]) -> Array:
         """(series, *shape, targets). It is NaN where a series has none, and a warning says why."""
         results, values = (
@@ -207,7 +218,7 @@ class ManyForecasts:
         if len(lacking := np.flatnonzero(np.isnan(values).any(axis=tuple(range(1, values.ndim))))):
             reason = failures.get(lacking.item(0), "There is too little data to calibrate them all.")
             who = self._table.counted(self._series[lacking].tolist())
-            warnings.warn(f"Missing {name} for {who}. {reason}", stacklevel=3)
+            warnings.warn(f"Missing {name} for {who}. {reason}", stacklevel=4)
         return values
 
     def _long_table(self, columns: dict[Any, Array]) -> pd.DataFrame:
@@ -223,11 +234,11 @@ class ManyForecasts:
         return {"target": pd.Index(self.targets, tupleize_cols=False).take(np.arange(rows) % len(self.targets))}
 
 
-def _quantiles(h: int, sampling: Sampling, probabilities: tuple[float, ...], series: OneSeries) -> Array:
+def quantiles_of(h: int, sampling: Sampling, probabilities: tuple[float, ...], series: OneSeries) -> Array:
     return series.distribution(h, (), sampling).quantiles(probabilities)[0]
 
 
-def _total(h: int, levels: tuple[float, ...], sampling: Sampling, series: OneSeries) -> Array:
+def total_of(h: int, levels: tuple[float, ...], sampling: Sampling, series: OneSeries) -> Array:
     total = series.distribution(h, levels, sampling).total()
     return np.array(
         list(forecast_columns(total.mean, np.asarray(total.lower), np.asarray(total.upper), levels).values())

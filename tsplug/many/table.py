@@ -20,10 +20,10 @@ from tsplug.data.spans import Spans
 from tsplug.data.time.timeline import MAX_FILLED_ROWS_PER_ROW, Timeline, spell
 from tsplug.errors import InputError, unknown_name
 from tsplug.fitting.fit import Fit
-from tsplug.many.absent import READINGS, refuse_counts_without_zeros
+from tsplug.many.absent import ASK, READINGS, refuse_counts_without_zeros
 from tsplug.many.calendars import Calendars, placed
 from tsplug.many.each import Learned
-from tsplug.many.layout import Layout, as_frame
+from tsplug.many.layout import Layout
 from tsplug.many.regressors import Regressors
 from tsplug.many.rows import Rows
 
@@ -47,20 +47,19 @@ class SeriesTable:
     frequency: Frequency | None  # and this too
 
     @classmethod
-    def read(
-        cls, frame: Any, id: Any, time: Any, value: Any, xreg: Any, frequency: Any, h: int | None, absent: str | None
-    ) -> SeriesTable:
-        frame = as_frame(frame, "The table")
-        layout = Layout.of(frame, id, time, value, xreg, None)
-        rows = Rows.of(frame, layout)
-        return cls.of(rows, layout, Regressors(rows, layout, None), frequency, h, absent)
-
-    @classmethod
     def of(
-        cls, rows: Rows, layout: Layout, known: Regressors, frequency: Any, h: int | None, absent: str | None
+        cls,
+        rows: Rows,
+        layout: Layout,
+        known: Regressors,
+        frequency: Any,
+        h: int | None,
+        absent: str | None,
+        common_end: bool = False,
     ) -> SeriesTable:
+        """With `common_end`, or where absent rows are zero, every series runs to the table's last time."""
         zero = absent is not None and checks.choice("absent", absent, READINGS) == "zero"
-        rows = rows.usable(layout, to_common_end=zero)
+        rows = rows.usable(layout, to_common_end=zero or common_end)
         calendars, steps, faults = placed(rows)
         refused = rows.faults | faults
         if faults:
@@ -71,9 +70,13 @@ class SeriesTable:
         lengths[counts > 0] = steps[np.cumsum(counts)[counts > 0] - 1] + 1
         if absent is None:
             refuse_counts_without_zeros(rows, lengths)
-        if zero and len(steps):
+        if (zero or common_end) and len(steps):
             spans = Spans(*calendars[:3], lengths)
             lengths = spans.rows_through(spans.last_time if rows.end is None else max(rows.end, spans.last_time))
+            if absent is None and (early := np.count_nonzero(lengths > spans.lengths)):
+                raise InputError(
+                    f"Series that add up must end together, but {early:,} end before {spell(spans.last_time)}. {ASK}"
+                )
         if (total := lengths.sum()) > max(checks.MAX_ROWS, MAX_FILLED_ROWS_PER_ROW * len(steps)):
             raise InputError(f"Too many gaps to fill: {len(steps):,} rows span {total:,} steps. Use a longer step.")
         values, xreg = rows.values, rows.xreg
@@ -167,10 +170,12 @@ class SeriesTable:
     def numbers(self) -> dict[Hashable, int]:
         return {series_id: series for series, series_id in enumerate(self.ids_of(np.arange(len(self.ids))))}
 
-    def _with_absent(self, notes: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    def own_notes(self) -> list[tuple[int, str]]:
         text = f"Times with no row, which are treated as {self.absent_as or 'missing'}"
-        absent = [(series, f"{text}: {self.absent[series]:,}.") for series in np.flatnonzero(self.absent).tolist()]
-        return sorted(absent + notes, key=lambda each: each[0])
+        return [(series, f"{text}: {self.absent[series]:,}.") for series in np.flatnonzero(self.absent).tolist()]
+
+    def _with_absent(self, notes: list[tuple[int, str]]) -> list[tuple[int, str]]:
+        return sorted(self.own_notes() + notes, key=lambda each: each[0])
 
 
 def _with_absent_rows(

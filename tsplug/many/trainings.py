@@ -56,6 +56,8 @@ class Separate:
     def needs_others(self, series: int) -> bool:
         return False
 
+    uncalibrated = learned  # which never calibrates
+
     def trained_of(self, series: int) -> Trained:
         return self.learned(series).trained
 
@@ -105,6 +107,9 @@ class Pooled:
     def needs_others(self, series: int) -> bool:
         """Whether `learned` reads the rows of other series."""
         return not self.model.can().intervals and self.calibrations().borrows(series, self._history(series))
+
+    def uncalibrated(self, series: int) -> Learned:
+        return Learned(self.trained)
 
     def trained_of(self, series: int) -> Trained:
         return self.trained

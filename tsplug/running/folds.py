@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
@@ -37,6 +38,7 @@ class FoldRun:
     levels: tuple[float, ...]
     refits: bool = True  # whether each fold has its own training
     describes: bool = False  # whether to keep each training's summary
+    keeps_errors: bool = False  # whether to keep each fold's one-step errors
 
     def forecast(self, workers: Workers, title: str) -> Forecasts:
         return self._spread(workers, title, lambda part, _: part._forecast_here)
@@ -81,7 +83,8 @@ class FoldRun:
 
     @property
     def _vectorized(self) -> bool:
-        return self.refits and not self.describes and Trained.in_batches(self.model, self.panel.rows)
+        plain = self.refits and not (self.describes or self.keeps_errors)
+        return plain and Trained.in_batches(self.model, self.panel.rows)
 
     def _trainings(self) -> Indices:
         """The first fold of each training, and the end of the last."""
@@ -107,6 +110,7 @@ class FoldRun:
             else:
                 folds = self._accepted(trained, range(first, stop), made) if stop > first + 1 else range(first, stop)
                 self._predict(trained, span[0], span[1], folds, made)
+                self._keep_errors(trained, folds, made)
         return made
 
     def _accepted(self, trained: Trained, folds: range, made: Forecasts) -> range:
@@ -131,6 +135,12 @@ class FoldRun:
             made.summaries |= dict.fromkeys(folds, trained.summary)
         if notes := trained.notes:
             made.notes |= dict.fromkeys(folds, notes)
+
+    def _keep_errors(self, trained: Trained, folds: Iterable[int], made: Forecasts) -> None:
+        for fold in folds if self.keeps_errors else ():
+            with suppress(Exception):  # a forecast stands without fitted values
+                known = self.panel.history(*(each.item(fold) for each in self.folds[:3]))
+                made.errors[fold] = trained.one_step_errors(known)[:, 0]
 
     def _forecast_vectorized(self, made: Forecasts) -> Indices:
         """Forecast the folds of each frequency together. Returns those that are left to be trained one by one."""

@@ -15,7 +15,7 @@ from tsplug.contract.prediction import Prediction
 from tsplug.contract.summary import Summary
 from tsplug.errors import TsplugError
 
-BY_FOLD = ("failures", "shortfalls", "summaries", "notes")
+BY_FOLD = ("failures", "shortfalls", "summaries", "notes", "errors")
 
 
 class Folds(NamedTuple):
@@ -41,6 +41,7 @@ class Forecasts:
     shortfalls: dict[int, dict[float, str]] = field(default_factory=dict)  # of the calibration made at the fold
     summaries: dict[int, Summary] = field(default_factory=dict)
     notes: dict[int, tuple[str, ...]] = field(default_factory=dict)  # of the training made at the fold, if it has any
+    errors: dict[int, Array] = field(default_factory=dict)  # one step ahead, at each row that the fold knows
 
     @classmethod
     def joined(cls, parts: Sequence[Forecasts]) -> Forecasts:

@@ -172,6 +172,7 @@ class PooledRun(FoldRun):
             return self._failed(len(pool.folds), as_failure(error))
         for fold in sound[~np.isfinite(made.mean[sound]).all(axis=(1, 2))].tolist():  # alone, the model says why
             own._predict(trained, histories.series.item(fold), histories.firsts.item(fold), range(fold, fold + 1), made)
+        own._keep_errors(trained, sound.tolist(), made)
         return made
 
     def _calibrate_pool(self, pool: Pool, mean: Array) -> Forecasts:

@@ -19,6 +19,7 @@ from tsplug.data.factors import terms_of
 from tsplug.data.time.grids import Grid
 from tsplug.fitting.scale import Scale
 from tsplug.fitting.trained import Trained
+from tsplug.hierarchy.formula import Hierarchy
 from tsplug.many.absent import READINGS
 from tsplug.many.calendars import Calendars
 from tsplug.many.each import Learned
@@ -26,6 +27,7 @@ from tsplug.many.fits import ManyFits
 from tsplug.many.layout import Layout
 from tsplug.many.rows import Rows
 from tsplug.many.table import SeriesTable
+from tsplug.many.totals import SummedTable
 from tsplug.many.trainings import Pooled, Separate, Trainings
 from tsplug.running.parallel import Workers
 from tsplug.running.pools import EarlyTraining
@@ -52,6 +54,7 @@ def save_many(fits: ManyFits, path: str | PathLike[str]) -> None:
         "series": [panel.lengths, panel.starts, table.absent],
         "reasons": [table.refused, trainings.failures],
         "ahead": [ahead.times, ahead.series, ahead.when, ahead.xreg],
+        "hierarchy": list(table.hierarchy) if isinstance(table, SummedTable) else None,
         "blocks": np.array(blocks),
         "pooled": [trainings.trained, trainings.early and list(trainings.early)]
         if isinstance(trainings, Pooled)
@@ -81,10 +84,13 @@ def load_many(file: archive.Archive) -> ManyFits:
     expect_all([*refused.values(), *failures.values()], str)
     absent_as = absent_as and checks.choice("absent", absent_as, READINGS)
     table = SeriesTable(ids, layout, panel, calendars, refused, absent, absent_as, frequency)
+    if hierarchy := Hierarchy.checked(*index["hierarchy"] or (None, None)):
+        table = SummedTable.restored(table, hierarchy)
     times, series, when, later = index["ahead"]
     series, when = _array(series, "i", len(later)), _array(when, "i", len(later))
     later = expect(later, np.ndarray).astype(float).reshape(len(series), len(terms_of(names)))
-    ahead = Rows(ids, expect(times, pd.Index), series, when, np.full((len(later), len(columns)), np.nan), later, names)
+    own = table.bottom_ids if isinstance(table, SummedTable) else ids
+    ahead = Rows(own, expect(times, pd.Index), series, when, np.full((len(later), len(columns)), np.nan), later, names)
     trainings: Trainings = Separate(model, panel, [None] * len(ids), failures)
     if index["pooled"]:
         trained, early = index["pooled"]
