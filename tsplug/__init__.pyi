@@ -12,6 +12,7 @@ from . import regressors as regressors
 from . import reports as reports
 from . import scaffold as scaffold
 from . import specs as specs
+from . import spelling as spelling
 from . import synthetic as synthetic
 from . import testing as testing
 from . import transforms as transforms
@@ -56,6 +57,8 @@ from .plugin_system.registry import plugins as plugins
 from .plugin_system.registry import register as register
 from .running.progress import progress_bar as progress_bar
 from .scoring.assessment import accuracy as accuracy
+from .spelling import RFunction as RFunction
+from .spelling import from_r as from_r
 from .storage import load as load
 from .windows import Layout as Layout
 from .windows import Learner as Learner

@@ -1,6 +1,6 @@
 """tsplug's own models. Their compiled kernels load on first use."""
 
-from tsplug import Forecaster, hookimpl
+from tsplug import Forecaster, RFunction, hookimpl
 from tsplug_native import classics, decomposed, innovations, tbats
 from tsplug_native.arima import Arima, AutoArima
 from tsplug_native.auto import Auto
@@ -34,3 +34,10 @@ def tsplug_forecasters() -> dict[str, type[Forecaster]]:
         **classics.MODELS,
         **innovations.MODELS,
     }
+
+
+@hookimpl
+def tsplug_r_functions() -> dict[str, RFunction]:
+    from tsplug_native.r_functions import FUNCTIONS
+
+    return {each.name: each for each in FUNCTIONS}

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tsplug import Forecaster, hookimpl
+from tsplug import Forecaster, RFunction, hookimpl
 from tsplug_r import classics, decomposed, tbats
 from tsplug_r.arima import RArima, RAutoArima
 from tsplug_r.baselines import RDrift, RMean, RNaive, RSeasonalNaive, RWindowMean
@@ -57,3 +57,10 @@ def tsplug_commands() -> dict[str, Any]:
     from tsplug_r.commands import app
 
     return {"r": app}
+
+
+@hookimpl
+def tsplug_r_functions() -> dict[str, RFunction]:
+    from tsplug_r.r_functions import FUNCTIONS
+
+    return {each.name: each for each in FUNCTIONS}

@@ -32,3 +32,9 @@ def tsplug_datasets() -> Mapping[str, Callable[[], pd.Series | pd.DataFrame]]:
 def tsplug_commands() -> Mapping[str, Any]:
     """Subcommands of `tsplug` by name, each a `typer.Typer` or a function that typer can turn into a command."""
     return {}
+
+
+@hookspec
+def tsplug_r_functions() -> Mapping[str, Callable[..., Forecaster]]:
+    """A `tsplug.RFunction` for each R function that one of the plugin's models reproduces, by R's name."""
+    return {}

@@ -19,10 +19,8 @@ if TYPE_CHECKING:
 
 ForecasterClass = TypeVar("ForecasterClass", bound="type[Forecaster]")
 
-# What people who know R pass to a model, and where it goes here.
-R_HABITS = {
-    "lambda": "R's lambda is box_cox.",
-    "lambda_": "R's lambda is box_cox.",
+# Arguments of `fit` and `forecast`, which are easily taken for a model's.
+MISPLACED = {
     "xreg": "Pass it with the data, as in fit(y, xreg=X).",
     "frequency": "Pass it with the data, as in fit(y, frequency=12).",
     "h": "Pass it to the forecast, as in fit.forecast(12).",
@@ -37,7 +35,17 @@ def current() -> Registry:
 
 
 def forecaster_class(name: str) -> type[Forecaster]:
-    return current().find("forecasters", name, "model")
+    try:
+        return current().find("forecasters", name, "model")
+    except InputError:
+        if not (isinstance(name, str) and name in current().claims("r_functions")):
+            raise
+    # The nearest name alone may be another dialect, with other intervals.
+    function = current().find("r_functions", name, "R function")
+    implied = "".join(f" with {parameter}={value!r}" for parameter, value in function.implied.items())
+    raise InputError(
+        f"Unknown model {name!r}. R's {name} is the model {function.model!r}{implied}; tsplug.from_r reads R's calls."
+    )
 
 
 def name_of(forecaster: type[Forecaster]) -> str | None:
@@ -47,14 +55,12 @@ def name_of(forecaster: type[Forecaster]) -> str | None:
 
 def model(name: str, /, **parameters: Any) -> Forecaster:
     """The description of a registered model, such as `model("arima", order=(3, 0, 0))`."""
-    if name == "Arima":  # the nearest name alone would give other intervals
-        raise InputError("Unknown model 'Arima'. forecast::Arima is the model 'arima' with dialect='forecast'.")
     forecaster = forecaster_class(name)
     known, required = _parameter_names(forecaster)
     for given in parameters:
         if given not in known:
-            if given in R_HABITS:
-                raise InputError(f"{name} has no parameter {given!r}. {R_HABITS[given]}")
+            if hint := MISPLACED.get(given) or _renamed_from_r(name, given.rstrip("_"), known):
+                raise InputError(f"{name} has no parameter {given!r}. {hint}")
             raise unknown_name(f"{name} parameter", given, known)
     if absent := [each for each in required if each not in parameters]:
         raise InputError(f"{name} needs the parameter {' and '.join(absent)}.")
@@ -137,6 +143,14 @@ def plugins() -> pd.DataFrame:
         lacks = {reason for forecaster in offered.values() if (reason := forecaster.unavailable())}
         rows[name] = {**asdict(plugin), "models": sorted(offered), "missing": max(lacks, key=len, default=None)}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("name")
+
+
+def _renamed_from_r(name: str, argument: str, known: list[str]) -> str | None:
+    functions = [each for offers in current().claims("r_functions").values() for each in offers.values()]
+    for function in functions:
+        if name.endswith(function.model) and (parameter := function.parameter(argument)) in known:
+            return f"R's {argument} is {parameter}." if parameter != argument else None
+    return None
 
 
 @cache

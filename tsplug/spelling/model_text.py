@@ -6,42 +6,71 @@ import ast
 import re
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import tsplug
 from tsplug.errors import InputError, TsplugError
 from tsplug.plugin_system import registry
+from tsplug.spelling.r_map import OF_DATA_OR_FORECAST, from_r, r_function
+from tsplug.spelling.r_syntax import MAX_CHARACTERS, read_call
 
 if TYPE_CHECKING:
     from tsplug.contract.forecaster import Forecaster
 
-MAX_CHARACTERS = 10_000
+CONSTANTS = {"TRUE": "True", "FALSE": "False", "NONE": "None", "NULL": "None"}
 EXAMPLE = "such as \"arima(order=(0,1,1), method='CSS')\""
-FROM_R = {"TRUE": "True", "T": "True", "FALSE": "False", "F": "False", "NULL": "None", "NA": "None"}
-HINTS = (
-    (r"\blambda\s*=", "R's lambda is box_cox here."),
-    (r"\w\.\w+\s*=", "Parameters have underscores where R has dots, as in include_mean."),
-    (r"[\u2018\u2019\u201c\u201d]", "Use straight quotes."),
-)
+# What R's spelling has and Python's lacks.
+MARK_OF_R = re.compile(r"\b(c|list)\(|\b(TRUE|FALSE|NULL)\b|\blambda\s*=|\w\.\w+\s*=|\(\s*[A-Za-z][\w.$]*\s*[,)~]")
 
 
 def parse_model(text: str) -> Forecaster:
-    """The model that `text` names. Its parameters are literals, or models and transforms in the same spelling."""
+    """The model that `text` names, in tsplug's spelling or else in R's."""
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"The model text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
     name, bracket, parameters = text.strip().partition("(")
-    source = f"model({parameters}" if bracket else "model()"  # a registered name need not be a Python name
+    name, claims = name.strip(), registry.current().claims
+    is_in_r = name.rpartition(":")[2] in claims("r_functions")
+    if name in claims("forecasters") or not is_in_r:
+        try:
+            return _in_own_spelling(text, name, parameters if bracket else ")")
+        except InputError:
+            if not (is_in_r and (MARK_OF_R.search(text) or _reads_in_r(text))):
+                raise
+    return _in_r_spelling(text if bracket else f"{name}()")
+
+
+def _reads_in_r(text: str) -> bool:
+    with suppress(InputError):
+        return bool(from_r(text))
+    return False
+
+
+def _in_r_spelling(text: str) -> Forecaster:
+    """The command has its own data and options, so what the call says of those must not pass in silence."""
+    call = read_call(text)
+    model, function = from_r(call), r_function(call.function)
+    for name, value in function.matched(call.arguments).items():
+        if name in function.series and not re.fullmatch(r"[\w.$]+", value.text):
+            raise InputError(f"The command cannot compute {value.text:.60}. Put that in the data, and write y here.")
+        if name in OF_DATA_OR_FORECAST and name not in model.parameters:
+            warnings.warn(f"{name} in the R call is no part of the model. The command's options set it.", stacklevel=3)
+    return model
+
+
+def _in_own_spelling(text: str, name: str, parameters: str) -> Forecaster:
+    """Its parameters are literals, or models and transforms in the same spelling."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            call = ast.parse(source, mode="eval").body
+            call = ast.parse(f"model({parameters}", mode="eval").body  # a registered name need not be a Python name
         if not (isinstance(call, ast.Call) and isinstance(call.func, ast.Name)):
             raise SyntaxError("it goes on after its closing bracket")
-        return _built(name.strip(), call, partial(registry.model, name.strip()))
+        return _built(name, call, partial(registry.model, name))
     except TsplugError:
         raise
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        hint = next((hint for pattern, hint in HINTS if re.search(pattern, text)), f"Write a model {EXAMPLE}.")
+        hint = "Use straight quotes." if re.search("[\u2018\u2019\u201c\u201d]", text) else f"Write a model {EXAMPLE}."
         cause = getattr(error, "msg", None) or "it is malformed or nested too deeply"
         raise InputError(f"Cannot read the model {text!r:.200}: {cause.rstrip('.?')}. {hint}") from None
 
@@ -63,7 +92,7 @@ def _built(name: str, call: ast.Call, build: Callable[..., Any]) -> Any:
 def _value(node: ast.expr) -> Any:
     match node:
         case ast.Call(func=ast.Name(id="c"), args=parts):
-            raise InputError(f"Write R's c(...) as a tuple: ({', '.join(map(ast.unparse, parts)):.100}).")
+            raise InputError(f"Write c(...) as a tuple here: ({', '.join(map(ast.unparse, parts)):.100}).")
         case ast.Call(func=ast.Name() | ast.Attribute()):
             name = ast.unparse(node.func)
             return _built(name, node, tsplug.transforms.BY_NAME.get(name) or partial(registry.model, name))
@@ -74,8 +103,8 @@ def _value(node: ast.expr) -> Any:
         case ast.Dict(keys=keys, values=parts) if all(isinstance(key, ast.Constant) for key in keys):
             return {ast.literal_eval(key): _value(part) for key, part in zip(keys, parts, strict=True) if key}
         case ast.Name(id=word):
-            if word.upper() in FROM_R or word.upper() == "NONE":
-                raise InputError(f"Write {word} as {FROM_R.get(word.upper(), 'None')}.")
+            if constant := CONSTANTS.get(word.upper()):
+                raise InputError(f"Write {word} as {constant}.")
             raise InputError(f"Text needs quotes, as in '{word}', and a model needs brackets, as in {word}().")
     try:
         return ast.literal_eval(node)
