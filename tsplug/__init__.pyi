@@ -15,6 +15,7 @@ from . import specs as specs
 from . import spelling as spelling
 from . import synthetic as synthetic
 from . import testing as testing
+from . import toolkit as toolkit
 from . import transforms as transforms
 from .backtesting import Backtest as Backtest
 from .backtesting import backtest as backtest

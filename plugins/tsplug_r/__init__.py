@@ -54,9 +54,9 @@ def tsplug_forecasters() -> dict[str, type[Forecaster]]:
 
 @hookimpl
 def tsplug_commands() -> dict[str, Any]:
-    from tsplug_r.commands import app
+    from tsplug_r.commands import app, port
 
-    return {"r": app}
+    return {"r": app, "port": port}
 
 
 @hookimpl

@@ -6,9 +6,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
-import numpy as np
-
-from tsplug import Abilities, History, Summary
+from tsplug import Abilities, History, Summary, spelling
 from tsplug.specs import ArimaSpec, AutoArimaSpec
 from tsplug_r.forecaster import RForecaster, RState
 from tsplug_r.source import Code, literal, r_call
@@ -55,25 +53,10 @@ class RArima(ArimaInR, ArimaSpec):
         return () if self.dialect == "stats" and self.box_cox is None else ("forecast",)
 
     def arguments(self, history: History) -> dict[str, Any]:
-        names = self.coefficient_names(history)
-        seasonal = Code(r_call("list", order=self.seasonal, period=self.period)) if self.period else self.seasonal
-        differenced = self.order[1] + self.seasonal[1] > 0
-        shared = {
-            "order": self.order,
-            "seasonal": seasonal if any(self.seasonal) else None,
-            "include_mean": None if differenced or "intercept" in self.constants else False,
-            "method": None if self.method == "CSS-ML" else self.method,
-            "fixed": [self.fixed.get(name, np.nan) for name in names] if self.fixed else None,
-            "transform_pars": None if self.transform_pars else False,
-        }
+        given = spelling.r_function(self.function).to_arguments(self.parameters, history)
         if self.dialect == "stats":
-            return shared | {"xreg": self._regressors(history, "seq_along(y)", "xreg")}
-        return shared | {
-            "xreg": Code("xreg") if history.xreg_names else None,
-            "include_drift": "drift" in self.constants or None,
-            "lambda": self.box_cox,
-            "biasadj": self.biasadj or None,
-        }
+            return given | {"xreg": self._regressors(history, "seq_along(y)", "xreg")}
+        return given | {"xreg": Code("xreg") if history.xreg_names else None}
 
     def plain_fit_code(self, history: History) -> str:
         if self.dialect == "forecast" or self.box_cox is None:

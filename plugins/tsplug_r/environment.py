@@ -60,6 +60,13 @@ def unavailable() -> str | None:
     return None
 
 
+def remedy_for(package: str) -> str:
+    """What to do about an R package that is missing."""
+    if uses_own_r():
+        return f"Install {package} in your own R, which `tsplug r status` shows."
+    return f"To add it, run: tsplug r install {package}"
+
+
 def launch() -> Launch:
     if reason := unavailable():
         raise PluginError(reason)

@@ -22,6 +22,7 @@ from tsplug import (
     Summary,
     boxcox,
     checks,
+    spelling,
 )
 from tsplug_r import environment, session
 from tsplug_r.source import Code, literal, r_call
@@ -29,7 +30,6 @@ from tsplug_r.values import Encoded, Matrix, Ts, decode, inert, members
 
 FIGURES = ("sigma2", "loglik", "aic", "aicc", "bic")
 COMMON_WORDS = ("fc_model", "ts", "msts", "mts", "matrix", "array")
-R_NAMES = {"box_cox": "lambda"}
 
 
 @dataclass(frozen=True)
@@ -70,10 +70,12 @@ class RForecaster(Forecaster):
     def arguments(self, history: History) -> dict[str, Any]:
         """The arguments of `function` after the series, by R's names; `r_call` turns underscores into dots."""
         given = {
-            R_NAMES.get(each.name, each.name): value
+            each.name: value
             for each in fields(self)
             if literal(value := getattr(self, each.name)) != _literal_default(each.default) or not self.r_defaults
         }
+        renamed = spelling.renamed_in_r(self.function)
+        given = {renamed.get(name, name): value for name, value in given.items()}
         return given | {"xreg": Code("xreg") if history.xreg_names else None}
 
     def periods(self, history: History) -> tuple[float, ...]:

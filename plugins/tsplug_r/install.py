@@ -5,7 +5,8 @@ from __future__ import annotations
 import asyncio
 import re
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import filelock
@@ -29,6 +30,20 @@ def install(force: bool = False, say: Callable[[str], None] = print) -> bool:
         raise PluginError(
             f"R cannot run in {prefix}, which has {found[0]!r} in it. Set TSPLUG_R_PREFIX to another folder."
         )
+    with sole_installer(say):
+        if environment.completion_mark().exists() and not force:
+            return False
+        _start_afresh(prefix)
+        _download_and_link(prefix, say)
+        _try_it()
+        environment.completion_mark().write_text("\n".join(environment.SPECS) + "\n")
+        return True
+
+
+@contextmanager
+def sole_installer(say: Callable[[str], None]) -> Iterator[None]:
+    """Waits for any other install to end, and keeps the next one waiting."""
+    prefix = environment.prefix()
     try:
         prefix.parent.mkdir(parents=True, exist_ok=True)
         lock = filelock.FileLock(f"{prefix}.lock")
@@ -38,13 +53,7 @@ def install(force: bool = False, say: Callable[[str], None] = print) -> bool:
             say("Another install is running. Waiting for it...")
             lock.acquire()
         try:
-            if environment.completion_mark().exists() and not force:
-                return False
-            _start_afresh(prefix)
-            _download_and_link(prefix, say)
-            _try_it()
-            environment.completion_mark().write_text("\n".join(environment.SPECS) + "\n")
-            return True
+            yield
         finally:
             lock.release()
     except OSError as error:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tsplug import Abilities, BoxCoxOption, History, checks
+from tsplug import Abilities, BoxCoxOption, History, checks, spelling
 from tsplug.specs import AutoRegSpec
 from tsplug_r.baselines import with_period
 from tsplug_r.forecaster import BoxCoxInR, RForecaster
@@ -84,8 +84,7 @@ class RArOls(RForecaster, AutoRegSpec, BoxCoxOption):
     report = "report_ar(fit, colnames(y))"
 
     def arguments(self, history: History) -> dict[str, Any]:
-        chosen = self.order is None
-        return {"aic": chosen, "order_max": self.max_order if chosen else self.order, "demean": self.include_mean}
+        return spelling.r_function(self.function).to_arguments(self.parameters, history)
 
     def forecast_code(self, history: History) -> str:
         if len(history.columns) > 1:

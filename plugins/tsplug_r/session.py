@@ -11,7 +11,7 @@ import tempfile
 import threading
 import time
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -22,6 +22,7 @@ from tsplug_r import environment
 from tsplug_r.values import decode, encode, members
 
 DEFAULT_TIMEOUT = 3600
+PROFILE = Path(__file__).with_name("profile.R")
 
 
 class RError(FitError):
@@ -139,8 +140,8 @@ def evaluate(code: str, variables: Mapping[str, Any], output: TextIO | None = No
     parts = members(result)
     if "error" in parts:
         message = " ".join(decode(parts["error"])[0].split())
-        if decode(parts["absent"])[0]:
-            raise PluginError(f"R says: {message}. Install it in the R that `tsplug r status` shows.")
+        if absent := decode(parts["absent"]):
+            raise PluginError(f"R says: {message}. {environment.remedy_for(absent[0])}")
         raise RError(f"R stopped with: {message}")
     said = [" ".join(each.split()) for each in decode(parts["warnings"])]
     for message in said:
@@ -183,20 +184,35 @@ def run_script(
     output: int | None = None,
 ) -> subprocess.CompletedProcess[str]:
     """Run a file with Rscript, in a process of its own. `output=subprocess.PIPE` captures all that it prints."""
-    launch = environment.launch()
-    path = Path(cwd or "", script).absolute()
-    if not path.is_file():
+    streams = {"stdout": output, "stderr": output and subprocess.STDOUT}
+    path = script_path(script, cwd)
+    with start_script(path, arguments, environment_variables or {}, cwd=cwd, **streams) as process:
+        try:
+            printed, _ = process.communicate()
+        finally:
+            process.kill()
+    return subprocess.CompletedProcess(process.args, process.returncode, printed)
+
+
+def script_path(script: str | os.PathLike[str], cwd: Path | None = None) -> Path:
+    if not (path := Path(cwd or "", script).absolute()).is_file():
         raise InputError(f"There is no file {os.fspath(script)}. Give the path of an R script.")
+    return path
+
+
+def start_script(
+    path: Path, arguments: Sequence[str], variables: Mapping[str, str], **options: Any
+) -> subprocess.Popen[str]:
+    """Start Rscript with our profile in place of the user's. The `options` are those of `Popen`."""
+    launch = environment.launch()
+    own = {"R_PROFILE_USER": str(PROFILE), "TSPLUG_R_REMEDY": environment.remedy_for("PACKAGE")}
     try:
-        return subprocess.run(
-            [launch.rscript, "--no-init-file", path, *arguments],
-            cwd=cwd,
-            env=launch.variables | dict(environment_variables or {}),
-            stdout=output,
-            stderr=output and subprocess.STDOUT,
+        return subprocess.Popen(
+            [launch.rscript, path, *arguments],
+            env={**launch.variables, **own, **variables},
             encoding="utf-8",
             errors="replace",
-            check=False,
+            **options,
         )
     except OSError as error:
         raise _not_started(error) from None

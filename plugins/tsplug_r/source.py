@@ -45,7 +45,7 @@ def literal(value: Any) -> str:
         names = Code(r_call("list", None, list(value.columns)))
         return r_call("matrix", value.values.ravel("F"), ncol=len(value.columns), dimnames=names)
     if isinstance(value, Mapping):
-        return f"list({', '.join(f'{_quoted(str(name))} = {literal(each)}' for name, each in value.items())})"
+        return f"list({', '.join(f'{_name(str(name))} = {literal(each)}' for name, each in value.items())})"
     if isinstance(value, np.ndarray):
         # R's console cuts a pasted line at 4,095 bytes.
         lines = textwrap.wrap(", ".join(map(_number, value.ravel().tolist())), 100, break_on_hyphens=False)
@@ -53,6 +53,10 @@ def literal(value: Any) -> str:
     if isinstance(value, list | tuple):
         return r_call("c", *value)
     raise InputError(f"R cannot take the value {value!r:.80}. Use numbers, text, True or False, lists or dicts.")
+
+
+def _name(name: str) -> str:
+    return name if name in ("order", "period") else _quoted(name)  # as R's help spells a seasonal part
 
 
 def _number(value: float) -> str:

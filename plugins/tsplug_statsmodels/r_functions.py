@@ -23,7 +23,9 @@ class ArFunction(RFunction):
             raise InputError("With aic = FALSE, give the order as order.max.")
         parameters |= {"max_order" if chosen else "order": order, "include_mean": bool(demean or intercept)}
         several = history is not None and len(history.columns) > 1
-        return RFunction.to_model(replace(self, model="statsmodels.var") if several else self, given, None, **parameters)
+        return RFunction.to_model(
+            replace(self, model="statsmodels.var") if several else self, given, None, **parameters
+        )
 
     def to_arguments(self, parameters: Mapping[str, Any], history: History) -> dict[str, Any]:
         chosen = parameters["order"] is None

@@ -34,7 +34,7 @@ class Outputs:
         named = {"output": None if piped else writing.output, **files}
         self._paths = {option: path for option, path in named.items() if path is not None}
         self._contents: dict[Path, bytes] = {}
-        _refuse_unwritable(self._paths, [Path(each) for each in inputs if each is not None])
+        refuse_unwritable(self._paths, [Path(each) for each in inputs if each is not None])
         if writing.format is None and "output" in self._paths:
             self._format = _by_suffix(self._paths["output"], "--output", tables.WRITERS, "csv")
         else:
@@ -158,7 +158,7 @@ def _by_suffix(path: Path, option: str, known: Iterable[str], default: str | Non
     return suffix
 
 
-def _refuse_unwritable(paths: dict[str, Path], inputs: list[Path]) -> None:
+def refuse_unwritable(paths: dict[str, Path], inputs: list[Path]) -> None:
     seen: dict[Path, str] = {}
     existing = [_real(each) for each in paths.values() if isfile(_real(each))]
     piped = _standard_input() if existing and Path("-") in inputs else None

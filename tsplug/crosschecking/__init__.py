@@ -1,7 +1,7 @@
 """Compares a fit with the same model in R, or with recorded answers."""
 
 from tsplug.crosschecking.answer import Answer
-from tsplug.crosschecking.check import crosscheck, crosscheck_fit
+from tsplug.crosschecking.check import crosscheck, crosscheck_fit, judge
 from tsplug.crosschecking.comparison import TOLERANCES, Comparison, compare
 from tsplug.crosschecking.references import reference_for
 from tsplug.crosschecking.result import VERDICTS, CrossCheck
@@ -15,5 +15,6 @@ __all__ = [
     "compare",
     "crosscheck",
     "crosscheck_fit",
+    "judge",
     "reference_for",
 ]

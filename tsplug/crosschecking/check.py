@@ -55,8 +55,8 @@ def crosscheck_fit(
     if history.xreg_names and newxreg is None:
         notes.append("No newxreg was given, so both forecasts hold each regressor at its last value.")
     in_r = against is None or any(isinstance(each, RunsInR) for each in models_within(reference))
-    if in_r and fit.trained.scale.adjusts_bias and (ours.mean < 0).any():
-        notes.append(BIAS_BELOW_ZERO)
+    if in_r:
+        notes += _bias_notes(fit, ours)
     try:
         trained = reference.train(history)
         theirs = Answer.of_trained(trained, history, future)
@@ -69,6 +69,16 @@ def crosscheck_fit(
     repeats = Repeats(reference, history, future, theirs) if in_r else None
     departures = [note for note in notes if in_r and isinstance(note, Departure)]
     return CrossCheck(*_verdict(comparison, departures, repeats), fit, reference, future, comparison, notes, repeats)
+
+
+def judge(fit: Fit, comparison: Comparison) -> tuple[str, str]:
+    """The verdict and its reason, against an answer that R gave earlier. R is not run, so it is never r-unstable."""
+    notes = () if comparison.agrees else (*fit.notes, *_bias_notes(fit, comparison.ours))
+    return _verdict(comparison, [note for note in notes if isinstance(note, Departure)], None)
+
+
+def _bias_notes(fit: Fit, ours: Answer) -> list[Departure]:
+    return [BIAS_BELOW_ZERO] if fit.trained.scale.adjusts_bias and (ours.mean < 0).any() else []
 
 
 def _verdict(comparison: Comparison, departures: list[Departure], repeats: Repeats | None) -> tuple[str, str]:

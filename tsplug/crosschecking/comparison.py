@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -136,6 +136,21 @@ class Comparison:
             for kind, part in self.parts.items()
             if np.isnan(part.tolerance).all() and np.isnan(part.ours).all() != np.isnan(part.reference).all()
         ]
+
+    def rows(self, brief: Container[str] = ()) -> Iterator[tuple[Any, ...]]:
+        """Each figure's name, two values, difference, tolerance, and whether it is within that; None if not judged.
+
+        Of the kinds in `brief`, only the farthest apart and, but for the residuals, the first.
+        """
+        for kind, part in self.parts.items():
+            columns = [each.ravel() for each in (part.ours, part.reference, part.difference, part.tolerance)]
+            missed, places = part.missed().ravel(), list(range(part.ours.size))
+            if kind in brief and places:
+                places = [part.worst()] if kind == "residuals" else sorted({0, part.worst()})
+            for place in places:
+                ours, reference, _, tolerance = row = [column[place] for column in columns]
+                if not (np.isnan(ours) and np.isnan(reference)):
+                    yield part.name(kind, place), *row, None if np.isnan(tolerance) else not missed[place]
 
 
 def compare(ours: Answer, reference: Answer) -> Comparison:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import platform
 import textwrap
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -18,7 +17,7 @@ import tsplug
 from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Future
 from tsplug.crosschecking.answer import Answer
-from tsplug.crosschecking.comparison import TOLERANCES, Comparison, Part
+from tsplug.crosschecking.comparison import TOLERANCES, Comparison
 from tsplug.crosschecking.references import RunsInR, models_within
 from tsplug.crosschecking.stability import Repeats
 from tsplug.fitting.alignment import aligned_future, needs_alignment
@@ -140,24 +139,8 @@ class CrossCheck:
         return pd.DataFrame({**spelt, "within": marks}, table.index)
 
     def _table(self, brief: tuple[str, ...]) -> pd.DataFrame:
-        rows, names = [], []
-        for kind, part in self.comparison.parts.items():
-            columns = [each.ravel() for each in (part.ours, part.reference, part.difference, part.tolerance)]
-            missed = part.missed().ravel()
-            for place in _places(kind, part, kind in brief):
-                ours, reference, _, tolerance = row = [column[place] for column in columns]
-                if not (np.isnan(ours) and np.isnan(reference)):
-                    rows.append([*row, None if np.isnan(tolerance) else not missed[place]])
-                    names.append(part.name(kind, place))
-        table = pd.DataFrame(
-            rows, pd.Index(names, name="figure"), ["ours", "reference", "difference", "tolerance", "within"]
-        )
+        header = ["figure", "ours", "reference", "difference", "tolerance", "within"]
+        table = pd.DataFrame(list(self.comparison.rows(brief)), columns=header).set_index("figure")
         if self.spread is not None:
-            table.insert(4, "spread", [self.spread.get(name, np.nan) for name in names])
+            table.insert(4, "spread", [self.spread.get(name, np.nan) for name in table.index])
         return table.astype({"within": "boolean"})
-
-
-def _places(kind: str, part: Part, brief: bool) -> Iterable[int]:
-    if not (brief and part.ours.size):
-        return range(part.ours.size)
-    return [part.worst()] if kind == "residuals" else sorted({0, part.worst()})

@@ -43,9 +43,8 @@ def page(result: Result, by: str = "RMSE") -> str:
     result = in_pandas(result)
     for name, (kind, content) in KINDS.items():
         if isinstance(result, getattr(tsplug, kind)):
-            made = f"Made by tsplug {tsplug.__version__} on {datetime.now(UTC):%Y-%m-%d at %H:%M} UTC."
             filling = content(result, by) if name == "backtest" else content(result)
-            return _templates().get_template(f"{name}.html").render(made=made, **filling)
+            return rendered(f'{{% extends "{name}.html" %}}', **filling)
     raise InputError(f"A report is of a forecast, a backtest or a cross-check, not of a {type(result).__name__}.")
 
 
@@ -54,6 +53,12 @@ def write(result: Result, path: str | PathLike[str], by: str = "RMSE") -> None:
     content = page(result, by).encode()
     with replacing(path) as file:
         file.write(content)
+
+
+def rendered(template: str, /, **filling: Any) -> str:
+    """A page in the style of the reports, from the text of a Jinja template that extends page.html."""
+    made = f"Made by tsplug {tsplug.__version__} on {datetime.now(UTC):%Y-%m-%d at %H:%M} UTC."
+    return _templates().from_string(template).render(made=made, **filling)
 
 
 @cache

@@ -16,6 +16,7 @@ from tsplug.spelling.r_syntax import Argument, Call, Expression, Named, read_cal
 
 DOTS = "..."
 EMPTY = Expression("")
+ALWAYS_RENAMED = {"lambda": "box_cox"}  # a keyword of Python
 # What goes to `fit` or `forecast` here, unless the model has a parameter of that name.
 OF_DATA_OR_FORECAST = ("xreg", "newxreg", "h", "n.ahead", "level", "fan", "PI", "simulate", "bootstrap", "npaths")
 
@@ -64,7 +65,7 @@ class RFunction:
 
     def parameter(self, argument: str) -> str:
         """The model's name for one of R's arguments."""
-        return self._renamed.get(argument, argument.replace(".", "_"))
+        return self.renamed.get(argument) or ALWAYS_RENAMED.get(argument) or argument.replace(".", "_")
 
     def matched(self, arguments: Iterable[Argument]) -> dict[str, Any]:
         """The arguments by their full names, as R matches them. Those that nothing takes are under "..."."""
@@ -111,10 +112,6 @@ class RFunction:
         return value
 
     @cached_property
-    def _renamed(self) -> dict[str, str]:
-        return {"lambda": "box_cox", **self.renamed}
-
-    @cached_property
     def _formals(self) -> list[dict[str, Any]]:
         return [
             {name or value.text: value if name else EMPTY for name, value in read_call(usage).arguments}
@@ -125,6 +122,12 @@ class RFunction:
 def r_functions() -> dict[str, RFunction]:
     """The R functions that the plugins map, by name."""
     return {name: r_function(name) for name in registry.current().claims("r_functions")}
+
+
+def renamed_in_r(function: str) -> dict[str, str]:
+    """R's arguments by parameter, where they differ by more than dots. The function need not have a map."""
+    renamed = r_function(function).renamed if function in registry.current().claims("r_functions") else {}
+    return {parameter: argument for argument, parameter in {**ALWAYS_RENAMED, **renamed}.items()}
 
 
 def r_function(name: str) -> RFunction:

@@ -3,7 +3,7 @@ attach_packages <- function(packages) {
   for (package in setdiff(packages, .packages())) library(package, character.only = TRUE)
 }
 
-failure <- function(message, absent = FALSE) list(error = message, absent = absent)
+failure <- function(message, absent = NULL) list(error = message, absent = absent)
 
 # Runs code among the given variables. Warnings are collected here because nothing outside R would see them.
 evaluate <- function(code, variables) {
@@ -18,7 +18,7 @@ evaluate <- function(code, variables) {
       warning = collect,
       message = function(condition) tryInvokeRestart("muffleMessage")
     ),
-    error = function(condition) failure(conditionMessage(condition), inherits(condition, "packageNotFoundError"))
+    error = function(condition) failure(conditionMessage(condition), if (inherits(condition, "packageNotFoundError")) condition$package)
   )
   c(result, list(warnings = unique(warnings)))
 }

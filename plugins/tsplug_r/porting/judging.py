@@ -16,7 +16,8 @@ from tsplug_r.porting.translation import levels_of
 
 EXCUSED = ("r-unstable", "r-fails")
 OWN_NAMES = {"xmean": "intercept", "constant": "drift"}  # astsa's
-UNSEEDED = "R drew random numbers with no set.seed just before the call"
+UNSEEDED = "R drew random numbers, which cannot be drawn again unless set.seed comes just before the call."
+SIMULATED = "The intervals are not compared: R simulated them with random numbers that cannot be drawn again."
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,12 @@ def judged(
     ours = Answer(summary.label, summary.coef, summary.se, summary.sigma2, summary.loglik, residuals=residuals)
     if forecasting:
         ours, theirs = _with_ours(ours, forecasting.forecast(), level), _with_theirs(theirs, record, forecasting, level)
+    if within := getattr(fit.model.twin(), "agrees_within", None) if forecasting else None:
+        theirs = replace(theirs, within=within)
     comparison = compare(ours, theirs)
     if "coef" in unseeded:
-        return Judgement("unchecked", f"{UNSEEDED}, so the same numbers cannot be drawn again.")
-    caveat = f"The intervals are not compared: {UNSEEDED}." if unseeded else ""
+        return Judgement("unchecked", UNSEEDED)
+    caveat = SIMULATED if unseeded else ""
     comparison = comparison.excusing(unseeded) if unseeded else comparison
     verdict, reason = judge(fit, comparison)
     return Judgement(verdict, reason.replace("95[", f"{level:g}["), comparison, level, caveat)

@@ -44,7 +44,9 @@ class Series:
     def history(self, xreg: Columns | None) -> History:
         """As much of a history as the map of an R function reads."""
         names = tuple(xreg or ())
-        return History(self.values, np.empty((0, len(names))), self.frequency, self.start, self.columns or ("y",), names)
+        return History(
+            self.values, np.empty((0, len(names))), self.frequency, self.start, self.columns or ("y",), names
+        )
 
 
 @dataclass(frozen=True, eq=False)

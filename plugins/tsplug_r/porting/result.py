@@ -11,8 +11,9 @@ from typing import IO, Any
 
 import pandas as pd
 
+import tsplug
 from tsplug import InputError, crosschecking
-from tsplug_r import session
+from tsplug_r import environment, session
 from tsplug_r.porting.places import Places
 from tsplug_r.porting.records import Recording
 from tsplug_r.porting.steps import Follower, Step
@@ -61,6 +62,7 @@ class Port:
     source: bytes
     steps: list[Step]
     stopped: str | None  # why the script did not reach its end
+    versions: dict[str, str]
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -84,7 +86,8 @@ class Port:
 
     @property
     def remarks(self) -> list[str]:
-        return [f"Line {line.steps[0].place}, {line.steps[0].function}: {each}" for line in self.lines for each in line.remarks]
+        heads = {f"Line {line.steps[0].place}, {line.steps[0].function}": line for line in self.lines}
+        return [f"{head}: {remark}" for head, line in heads.items() for remark in line.remarks]
 
     @property
     def summary(self) -> str:
@@ -100,15 +103,18 @@ def port(script: str | os.PathLike[str], *arguments: str, output: IO[Any] | int 
         raise InputError(f"{path.name} is larger than {MAX_SCRIPT_BYTES // 10**6} MB. Keep its data in another file.")
     source = path.read_bytes()
     recording, follower = Recording(path, source, arguments, output), Follower(Places(path, source))
-    steps, error = [], ""
+    steps, error, versions = [], "", {"tsplug": tsplug.__version__}
     for record in recording:
         if "stopped" in record:
             line = f" at line {record['line'][0]:.0f}" if "line" in record else ""
             error = f"The script stopped{line}: {' '.join(record['stopped'][0].split())}"
+            error += f". {environment.remedy_for(record['absent'][0])}" if "absent" in record else ""
+        elif "versions" in record:
+            versions |= dict(zip(record["of"], record["versions"], strict=True))
         elif step := follower.step(record):
             steps.append(step)
     stopped = (error or f"The script ended with the exit code {recording.exit_code}.") if recording.exit_code else None
-    return Port(path, source, steps, stopped)
+    return Port(path, source, steps, stopped, versions)
 
 
 def counted(counts: Counter[str]) -> str:

@@ -153,7 +153,8 @@ def _with_forecast(
 ) -> Translation:
     h, seed = len(record["mean"]) // (len(fitting.y.columns) or 1), _seed(record, None)
     levels = levels_of(record)
-    options: dict[str, Any] = {} if levels == USUAL_LEVELS else {"level": levels if len(levels) > 1 else levels[0]} if levels else {"level": None}
+    level = levels[0] if len(levels) == 1 else levels or None
+    options: dict[str, Any] = {} if levels == USUAL_LEVELS else {"level": level}
     unseeded: tuple[str, ...] = ()
     if record["drew"][0] and levels:
         if seed is None:

@@ -16,11 +16,15 @@ follow_script <- function() {
   options(keep.source = TRUE)
   if (nzchar(Sys.getenv("TSPLUG_PORT_STARTED"))) return()  # a worker that the script started
   Sys.setenv(TSPLUG_PORT_STARTED = "yes")
+  installed <- c("forecast", "astsa")[nzchar(c(system.file(package = "forecast"), system.file(package = "astsa")))]
+  versions <- vapply(installed, function(each) format(utils::packageVersion(each)), "")
+  send(list(of = c("R", installed), versions = c(format(getRversion()), versions)))
   script$running <- 0L
   next_expression()
   addTaskCallback(next_expression, name = "tsplug")
   globalCallingHandlers(error = function(condition) {
-    send(list(stopped = conditionMessage(condition), line = unlist(script$spans[script$running])[1]))
+    absent <- if (inherits(condition, "packageNotFoundError")) condition$package
+    send(list(stopped = conditionMessage(condition), absent = absent, line = unlist(script$spans[script$running])[1]))
   })
 }
 

@@ -60,6 +60,7 @@ enter <- function(package, name) {
   if (environmentName(topenv(parent.frame(2))) %in% packages) return()  # as when tsCV is handed rwf
   place <- place_of(depth)
   arguments <- given_arguments(package, name, sys.function(depth), frame)
+  if (is.null(random_state())) set.seed(NULL)  # else the first compiled code would seem to have drawn
   state <- random_state()
   seed <- if (identical(state, seeded$state)) seeded$seed
   leave <- function(result) {
