@@ -15,6 +15,7 @@ EXTRACT = """function(topics, folder, slow) {
   pages <- tools::Rd_db("forecast")
   for (topic in topics) {
     file <- file.path(folder, paste0(topic, ".R"))
+    file.create(file)  # a page may have no example
     tools::Rd2ex(pages[[paste0(topic, ".Rd")]], file, commentDontrun = !slow, commentDonttest = !slow)
     writeLines(c("library(forecast); pdf(NULL); set.seed(1)", readLines(file)), file)
   }

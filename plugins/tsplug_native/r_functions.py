@@ -101,7 +101,7 @@ class HoltWintersFunction(RFunction):
 BOOTSTRAP = RFunction("forecast::bld.mbb.bootstrap(x, num, block_size)", "bagged_ets")
 FUNCTIONS = (
     *arima.FUNCTIONS,
-    RFunction(f"forecast::ets(y, {ETS})", "ets", renamed=COMPONENTS, idle=("use.initial.values",)),
+    RFunction(f"forecast::ets(y, {ETS}, ...)", "ets", renamed=COMPONENTS, idle=("use.initial.values",)),
     RFunction(f"forecast::ses(y, h, {INITIAL}, alpha, lambda, biasadj, x, ...)", "ses", dots=FORECAST),
     RFunction(
         f"forecast::holt(y, h, damped, {INITIAL}, exponential, alpha, beta, phi, lambda, biasadj, x, ...)",

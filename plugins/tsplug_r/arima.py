@@ -53,7 +53,7 @@ class RArima(ArimaInR, ArimaSpec):
         return () if self.dialect == "stats" and self.box_cox is None else ("forecast",)
 
     def arguments(self, history: History) -> dict[str, Any]:
-        given = spelling.r_function(self.function).to_arguments(self.parameters, history)
+        given = spelling.r_function(self.function).to_arguments(self, history)
         if self.dialect == "stats":
             return given | {"xreg": self._regressors(history, "seq_along(y)", "xreg")}
         return given | {"xreg": Code("xreg") if history.xreg_names else None}

@@ -84,7 +84,7 @@ class RArOls(RForecaster, AutoRegSpec, BoxCoxOption):
     report = "report_ar(fit, colnames(y))"
 
     def arguments(self, history: History) -> dict[str, Any]:
-        return spelling.r_function(self.function).to_arguments(self.parameters, history)
+        return spelling.r_function(self.function).to_arguments(self, history)
 
     def forecast_code(self, history: History) -> str:
         if len(history.columns) > 1:

@@ -1,6 +1,5 @@
 """R's spellings of the autoregressions."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -27,15 +26,14 @@ class ArFunction(RFunction):
             replace(self, model="statsmodels.var") if several else self, given, None, **parameters
         )
 
-    def to_arguments(self, parameters: Mapping[str, Any], history: History) -> dict[str, Any]:
-        chosen = parameters["order"] is None
-        order = parameters["max_order" if chosen else "order"]
-        return {"aic": chosen, "order.max": order, "demean": parameters["include_mean"]}
+    def to_arguments(self, model: Any, history: History) -> dict[str, Any]:
+        chosen = model.order is None
+        return {"aic": chosen, "order.max": model.max_order if chosen else model.order, "demean": model.include_mean}
 
 
 FUNCTIONS = (
     ArFunction(
-        f"stats::ar.ols(x, aic, order.max, na.action, {CENTRING}, series)",
+        f"stats::ar.ols(x, aic, order.max, na.action, {CENTRING}, series, ...)",
         "statsmodels.autoreg",
         idle=("na.action", "series"),
     ),

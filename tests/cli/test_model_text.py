@@ -36,10 +36,10 @@ def test_a_models_own_text_reads_back(text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("arima(order=c(0,1,1))", r"as a tuple: \(0, 1, 1\)"),
+        ("arima(order=c(0,1,1), box_cox=0)", r"as a tuple here: \(0, 1, 1\)"),
         ("arima(include_mean=FALSE)", "Write FALSE as False"),
-        ("arima(include.mean=False)", "underscores"),
-        ("arima(lambda=0)", "box_cox"),
+        ("arima(include.mean=False)", "all in tsplug's spelling, or all in R's"),
+        ("arima(lambda=0)", "Unknown arima argument 'lambda'"),
         ("arima(method=CSS)", "Text needs quotes"),
         ("arima(0,1,1)", "needs its name"),
         ("arima(ordr=(0,1,1))", "Did you mean 'order'"),

@@ -85,7 +85,9 @@ class TestInR:
         assert capsys.readouterr().out == "said"
 
     def test_a_missing_package_is_named(self):
-        with pytest.raises(tsplug.PluginError, match=r"no package called .notThere.\. Install it"):
+        with pytest.raises(
+            tsplug.PluginError, match=r"no package called .notThere.\. To add it, run: tsplug r install notThere"
+        ):
             call("function() notThere::f()")
 
     def test_r_cannot_reach_the_pipes(self):

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 CONSTANTS = {"TRUE": "True", "FALSE": "False", "NONE": "None", "NULL": "None"}
 EXAMPLE = "such as \"arima(order=(0,1,1), method='CSS')\""
-# What R's spelling has and Python's lacks.
 MARK_OF_R = re.compile(r"\b(c|list)\(|\b(TRUE|FALSE|NULL)\b|\blambda\s*=|\w\.\w+\s*=|\(\s*[A-Za-z][\w.$]*\s*[,)~]")
+MARK_OF_PYTHON = re.compile(r"\b(True|False|None)\b|\w_\w+\s*=|=\s*[(\[{]")
 
 
 def parse_model(text: str) -> Forecaster:
@@ -35,8 +35,11 @@ def parse_model(text: str) -> Forecaster:
     if name in claims("forecasters") or not is_in_r:
         try:
             return _in_own_spelling(text, name, parameters if bracket else ")")
-        except InputError:
-            if not (is_in_r and (MARK_OF_R.search(text) or _reads_in_r(text))):
+        except InputError as error:
+            is_marked_r = is_in_r and MARK_OF_R.search(text)
+            if is_marked_r and MARK_OF_PYTHON.search(text):
+                raise InputError(f"{error} Write it all in tsplug's spelling, or all in R's.") from None
+            if not (is_marked_r or (is_in_r and _reads_in_r(text))):
                 raise
     return _in_r_spelling(text if bracket else f"{name}()")
 

@@ -98,8 +98,12 @@ class RFunction:
                 parameters[parameter] = bool(value) if is_flag else value
         return registry.model(self.model, **{**self.implied, **parameters})
 
-    def to_arguments(self, parameters: Mapping[str, Any], history: History) -> dict[str, Any]:
-        """The other direction: R's arguments for a model's parameters, without those that R's function lacks."""
+    def to_arguments(self, model: Forecaster, history: History) -> dict[str, Any]:
+        """The other direction: R's arguments for a model, of which those that are None are to be left out."""
+        return self.by_r_names(model.parameters)
+
+    def by_r_names(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
+        """Parameters under the names of R's arguments, without those that the function lacks."""
         known = {self.parameter(name): name for formals in self._formals for name in formals}
         return {known[parameter]: value for parameter, value in parameters.items() if parameter in known}
 

@@ -1,7 +1,6 @@
 """R's spellings of ARIMA."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -35,8 +34,7 @@ class ArimaFunction(RFunction):
             return model
         return replace(model, fixed=_by_name(fixed, model, history, given.get("xreg") is not None) or None)
 
-    def to_arguments(self, parameters: Mapping[str, Any], history: History) -> dict[str, Any]:
-        model = ArimaSpec(**parameters)
+    def to_arguments(self, model: Any, history: History) -> dict[str, Any]:
         seasonal = {"order": model.seasonal, "period": model.period} if model.period else model.seasonal
         differenced, names = model.order[1] + model.seasonal[1] > 0, model.coefficient_names(history)
         spelt = {
@@ -50,7 +48,7 @@ class ArimaFunction(RFunction):
             "box_cox": model.box_cox,
             "biasadj": model.biasadj or None,
         }
-        return super().to_arguments(spelt, history)
+        return self.by_r_names(spelt)
 
 
 class SarimaFunction(ArimaFunction):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from dataclasses import dataclass, replace
 
-from tsplug import FitError, InputError
+from tsplug import InputError
 from tsplug.crosschecking import Answer
 from tsplug_r.porting.judging import EXCUSED, Judgement, estimates_in_r, excused_by_r, judged
 from tsplug_r.porting.places import Place, Places
@@ -57,8 +57,8 @@ class Follower:
                 return self._ported(record, place, function)
         except InputError as error:
             judgement = Judgement("not-ported", str(error))
-        except FitError as error:
-            judgement = Judgement("differ", f"R gives an answer, and tsplug does not: {error}")
+        except Exception as error:  # a fault in one model must not cost the rest of a long run
+            judgement = Judgement("differ", f"R gives an answer, and tsplug a {type(error).__name__}: {error}")
         for key in record.get("keys", ()):
             self._earlier.pop(key, None)
         return Step(place, function, judgement)

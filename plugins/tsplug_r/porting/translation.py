@@ -137,6 +137,8 @@ def _changed_by_forecast(fitting: Fitting, record: Record, given: dict[str | Non
     name, power = record["name"][0], _power(fitting)
     if unknown := [each or "an unnamed argument" for each in given if each not in OF_FORECAST]:
         raise InputError(f"tsplug cannot reproduce {unknown[0]} of {name}.")
+    if power is not None and Argument("lambda", None) in read_call(record["call"][0]).arguments:
+        raise InputError("lambda = NULL leaves the Box-Cox step undone, which tsplug never does.")
     if given.get("lambda", power) not in (power, fitting.model.parameters.get("box_cox")):
         raise InputError("tsplug cannot undo a lambda that the script applied itself. Give it to the model.")
     if power is not None and "mean.se" in record:

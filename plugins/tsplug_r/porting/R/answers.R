@@ -3,6 +3,7 @@
 describe <- function(name, arguments, result) {
   if (is.null(result)) return(list(problem = "R stopped with an error in this call."))
   if (is.null(arguments) || name == "simulate") return(list())
+  if (inherits(result, "mlm")) return(list(problem = "tsplug's tslm takes one series, and this call has several."))
   object <- arguments[["object"]]
   if (name %in% GENERICS) {
     if (!(inherits(object, MODELS) || is.numeric(object))) {
@@ -24,27 +25,28 @@ describe <- function(name, arguments, result) {
 
 estimates <- function(fit, result) {
   if (inherits(result, "stlm")) fit <- result$model
-  found <- if (inherits(fit, "Arima")) report_arima(fit) else if (inherits(fit, "ets")) report_ets(fit) else {
-    if (inherits(fit, "bats")) report_tbats(fit) else if (inherits(fit, "nnetar")) list(label = fit$method) else {
-      if (inherits(fit, "tslm")) report_tslm(fit, NULL) else if (inherits(fit, "ar")) report_ar(fit, colnames(fit$resid))
-    }
-  }
-  # These two report on the seasonally adjusted series.
-  is_adjusted <- inherits(result, "stlm") || (inherits(result, "forecast") && startsWith(result$method[1], "STL"))
-  if (is_adjusted && length(found$label)) found$label <- paste("STL + ", found$label)
-  residuals <- if (inherits(fit, c("Arima", "ets", "tslm", "rw_model", "mean_model", "stlm"))) fit$residuals else {
-    if (inherits(fit, "bats")) fit$errors else if (inherits(fit, "ar")) fit$resid else {
-      if (inherits(fit, c("HoltWinters", "theta_model", "croston_model", "baggedModel"))) one_step_errors(fit)
-    }
-  }
-  list(
-    label = found$label, coef = found$coef, coef.names = names(found$coef), se = found$se, se.names = names(found$se),
-    sigma2 = found$sigma2, loglik = found$loglik, residuals = residuals
+  kind <- intersect(class(fit), c("Arima", "ets", "bats", "tslm", "ar", "nnetar", "rw_model", "mean_model"))
+  found <- switch(c(kind, "other")[1],
+    Arima = c(report_arima(fit), list(residuals = fit$residuals)),
+    ets = c(report_ets(fit), list(residuals = fit$residuals)),
+    bats = c(report_tbats(fit), list(residuals = fit$errors)),
+    tslm = c(report_tslm(fit, NULL), list(residuals = fit$residuals)),
+    ar = if (!is.null(fit$asy.se.coef)) c(report_ar(fit, colnames(fit$resid)), list(residuals = fit$resid)),
+    nnetar = list(label = fit$method),
+    other = list(residuals = one_step_errors(fit)),
+    list(residuals = fit$residuals)
   )
+  if (inherits(result, "stlm") || (inherits(result, "forecast") && startsWith(result$method[1], "STL"))) {
+    found$label <- if (length(found$label)) paste("STL + ", found$label)
+  }
+  figures <- found[intersect(c("label", "coef", "se", "sigma2", "loglik", "residuals"), names(found))]
+  c(figures, list(coef.names = names(found$coef), se.names = names(found[["se"]])))
 }
 
 one_step_errors <- function(fit) {
-  if (!is.null(fit[["lambda"]])) return(NULL)
+  if (!inherits(fit, c("HoltWinters", "theta_model", "croston_model", "baggedModel")) || !is.null(fit[["lambda"]])) {
+    return(NULL)
+  }
   errors <- residuals(fit)
   c(rep(NA, max(0, length(fit[["x"]]) - length(errors))), errors)
 }
@@ -68,21 +70,16 @@ own_terms <- function(fit) {
   intersect(names(which(is_own)), labels)
 }
 
-other_columns <- function(fit, rows) {
-  terms <- delete.response(terms(fit))
-  frame <- model.frame(terms, rows, na.action = na.pass, xlev = fit$xlevels)
+other_columns <- function(fit, terms, frame) {
   design <- model.matrix(terms, frame, contrasts.arg = fit$contrasts)
   design[, !attr(design, "assign") %in% c(0, match(own_terms(fit), attr(terms, "term.labels"))), drop = FALSE]
 }
 
 regression_parts <- function(fit) {
-  if (inherits(fit, "mlm")) return(list(problem = "tsplug's tslm takes one series, and this call has several."))
   if (!attr(terms(fit), "intercept") || !is.null(fit$offset)) {
     return(list(problem = "tsplug's tslm always has an intercept, and never an offset."))
   }
-  design <- model.matrix(fit)
-  labels <- attr(terms(fit), "term.labels")
-  design <- design[, !attr(design, "assign") %in% c(0, match(own_terms(fit), labels)), drop = FALSE]
+  design <- other_columns(fit, terms(fit), fit$model)
   rows <- match(seq_along(fit$x), setdiff(seq_along(fit$x), fit$na.action))
   c(
     `names<-`(series_parts(fit$x), c("y", "y.columns", "y.tsp", "y.msts")),
@@ -97,7 +94,9 @@ regressors_ahead <- function(name, fit, arguments) {
   if (setequal(own_terms(fit), attr(terms(fit), "term.labels"))) return(NULL)
   callCC(function(found) {
     registerS3method("predict", "tsplug_rows", envir = asNamespace("stats"), function(object, newdata, ...) {
-      found(table_parts("newxreg", other_columns(object, newdata)))
+      terms <- delete.response(terms(object))
+      frame <- model.frame(terms, newdata, na.action = na.pass, xlev = object$xlevels)
+      found(table_parts("newxreg", other_columns(fit, terms, frame)))
     })
     class(arguments$object) <- c("tsplug_rows", class(fit))
     do.call(asNamespace("forecast")$forecast.lm, arguments)
