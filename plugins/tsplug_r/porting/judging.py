@@ -36,9 +36,10 @@ def estimates_in_r(record: Record, fitting: Fitting) -> Answer:
     if fitting.how in ("apply", "restart"):
         return Answer(residuals=residuals)
     names, own = record.get("coef.names", []), list(fitting.fit.trained.summary.coef)
-    # R names a regressor after the code that gave it.
-    renamed = {} if set(names) <= set(own) else OWN_NAMES
-    if fitting.xreg and len(names) == len(own):
+    renamed = {name: OWN_NAMES.get(name, f"{name}_") for name in names if name not in own}
+    renamed = {name: ours for name, ours in renamed.items() if ours in own}
+    if fitting.xreg and len(names) == len(own) and fitting.model.name != "tslm":
+        # ARIMA's regressors come last, and R names one after the code that gave it.
         renamed = dict(zip(names[-len(fitting.xreg) :], own[-len(fitting.xreg) :], strict=False))
     coef, se = (
         {renamed.get(name, name): value for name, value in zip(record[f"{kind}.names"], record[kind], strict=True)}

@@ -158,16 +158,19 @@ def _with_forecast(
     level = levels[0] if len(levels) == 1 else levels or None
     options: dict[str, Any] = {} if levels == USUAL_LEVELS else {"level": level}
     unseeded: tuple[str, ...] = ()
-    if record["drew"][0] and levels:
+    if record["drew"][0] and levels and fitting.model.name != "bagged_ets":  # whose bounds rest on no path
+        paths = {"npaths": given["npaths"]} if "npaths" in given else {}
+        if given.get("bootstrap"):
+            options |= {"bootstrap": True} | {"paths": each for each in paths.values()}
+            options |= {} if seed is None else {"seed": seed}
+        elif fitting.model.name == "nnetar":  # its seed is taken by the fit
+            fitting, seed = _refitted(fitting, conformal=False, **paths), None
+        elif "seed" in fitting.model.parameters:
+            fitting = _refitted(fitting, **paths, **({} if seed is None else {"seed": seed}))
+        else:
+            seed = None
         if seed is None:
             unseeded = ("intervals", *["mean"] * bool(fitting.model.parameters.get("biasadj")))
-        paths, drawn = given.get("npaths"), {"seed": seed} if seed is not None else {}
-        if given.get("bootstrap"):
-            options |= {"bootstrap": True, **({"paths": paths} if paths else {}), **drawn}
-        elif "npaths" in fitting.model.parameters:
-            fitting = _refitted(fitting, **({"npaths": paths} if paths else {}), **drawn)
-        else:
-            unseeded = ("intervals",)
     ahead = columns_of(record, "newxreg") or (columns_of(record, "xreg") if earlier else None)
     if ahead and fitting.xreg and len(ahead) == len(fitting.xreg):
         ahead = dict(zip(fitting.xreg, ahead.values(), strict=True))  # R matches them by position
