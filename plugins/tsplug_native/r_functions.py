@@ -61,7 +61,10 @@ class StlFunction(RFunction):
         if function is None and not passed_on:
             return super().to_model(given, history)
         method = given.pop("method", "ets")
-        of_ets = {name: given.pop(name) for name in ("etsmodel", "allow.multiplicative.trend") if name in given}
+        settings: dict[str, Any]
+        of_ets: dict[str, Any] = {
+            name: given.pop(name) for name in ("etsmodel", "allow.multiplicative.trend") if name in given
+        }
         if function is not None:
             name, settings = function.text if isinstance(function, Expression) else "", {}
             if name not in spelling.r_functions():

@@ -85,7 +85,8 @@ def _unreadable(text: str, cause: str) -> InputError:
 
 def _nodes(text: str) -> list[_Node]:
     levels: list[list[_Node]] = [[]]
-    opened, at = [], 0
+    opened: list[int] = []
+    at = 0
     while at < len(text):
         if not (token := TOKEN.match(text, at)):
             quote = text[at] in "\"'`"

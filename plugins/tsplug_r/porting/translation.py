@@ -161,7 +161,7 @@ def _with_forecast(
     if record["drew"][0] and levels and fitting.model.name != "bagged_ets":  # whose bounds rest on no path
         paths = {"npaths": given["npaths"]} if "npaths" in given else {}
         if given.get("bootstrap"):
-            options |= {"bootstrap": True} | {"paths": each for each in paths.values()}
+            options |= {"bootstrap": True} | ({"paths": given["npaths"]} if paths else {})
             options |= {} if seed is None else {"seed": seed}
         elif fitting.model.name == "nnetar":  # its seed is taken by the fit
             fitting, seed = _refitted(fitting, conformal=False, **paths), None

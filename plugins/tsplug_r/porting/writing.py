@@ -5,13 +5,12 @@ from __future__ import annotations
 import builtins
 import json
 import keyword
+import math
 import re
 import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import MISSING, fields
 from typing import Any
-
-import numpy as np
 
 from tsplug import Forecaster
 from tsplug_r.porting.recipes import Fitting, Forecasting
@@ -47,7 +46,7 @@ def _alike(steps: Sequence[Step]) -> list[list[Step]]:
     made_by: dict[Fitting | None, Any] = {}
     for step in steps:
         fitting, forecasting = step.fitting, step.forecasting
-        source = fitting.source if fitting else forecasting and forecasting.fitting
+        source = fitting.source if fitting else forecasting.fitting if forecasting else None
         inner = [each for each in fitting.model.parameters.values() if isinstance(each, Forecaster)] if fitting else []
         key = (
             step.place,
@@ -168,7 +167,7 @@ def _literal(value: Any) -> str:
 
 
 def _json(value: Any) -> str:
-    return json.dumps(value, default=lambda array: np.where(np.isnan(array), None, array).tolist())  # type: ignore[call-overload]
+    return json.dumps(value, default=lambda array: [None if math.isnan(each) else each for each in array.tolist()])
 
 
 def _comment(text: str) -> str:
