@@ -1,0 +1,13 @@
+# Models and intervals that draw random numbers.
+library(fpp2)
+set.seed(2024)
+fc_boot <- naive(goog200, bootstrap = TRUE, npaths = 500)
+set.seed(1)
+network <- nnetar(sunspotarea, lambda = 0.5, repeats = 5)
+fc_network <- forecast(network, h = 5)
+set.seed(3)
+fc_bagged <- forecast(baggedETS(window(debitcards, start = 2007), bld.mbb.bootstrap(window(debitcards, start = 2007), 5)))
+smooth <- ets(austourists)
+set.seed(4)
+fc_paths <- forecast(smooth, bootstrap = TRUE, npaths = 200, level = c(50, 90))
+fc_demand <- croston(ts(c(productC, 0)))
