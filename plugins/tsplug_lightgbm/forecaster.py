@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from tsplug import Array, InputError, Learner, Samples, WindowedForecaster, checks
+from tsplug import Abilities, Array, InputError, Learner, Samples, WindowedForecaster, checks
 
 OBJECTIVES = {"squared": "regression", "poisson": "poisson", "tweedie": "tweedie", "quantile": "quantile"}
 MAX_TREES = 100_000
@@ -82,9 +82,12 @@ class LightGBM(WindowedForecaster):
             # A quantile that is fed back as if it were a value compounds, and is no quantile of the later steps.
             self.set_checked(strategy="direct")
 
+    def can(self) -> Abilities:
+        return replace(super().can(), non_negative=self._variance_power is not None)
+
     @property
     def centred(self) -> bool:
-        return False
+        return self.objective == "squared"
 
     @property
     def tree_based(self) -> bool:

@@ -27,12 +27,12 @@ class Cycle(NamedTuple):
 CYCLES = {
     "minute": Cycle(60, lambda dates: dates.minute),
     "hour": Cycle(24, lambda dates: dates.hour),
-    "weekday": Cycle(7, lambda dates: dates.dayofweek),
+    "weekday": Cycle(7, lambda dates: dates.day_of_week),
     "day": Cycle(31, lambda dates: dates.day - 1),
     "week": Cycle(53, lambda dates: dates.isocalendar()["week"] - 1),
     "month": Cycle(12, lambda dates: dates.month - 1),
     "quarter": Cycle(4, lambda dates: dates.quarter - 1),
-    "day_of_year": Cycle(366, lambda dates: dates.dayofyear - 1),
+    "day_of_year": Cycle(366, lambda dates: dates.day_of_year - 1),
 }
 
 

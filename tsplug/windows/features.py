@@ -24,6 +24,7 @@ class Scales(NamedTuple):
     centre: Array
     spread: Array  # 1 where the history is `flat`
     flat: Array  # whether centring leaves nothing but zeros
+    floor: Array  # of its forecasts, in the user's units
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,13 @@ class Features:
         firsts = histories.panel.edges[histories.series] + histories.firsts
         values = np.ascontiguousarray(histories.panel.rows.values).view()
         values.flags.writeable = False  # for one compiled form
-        centre, spread = running_moments(values, firsts, firsts + histories.lengths)
+        centre, spread, least = running_moments(values, firsts, firsts + histories.lengths)
         if not self.centred:
             centre, spread = np.zeros_like(centre), np.hypot(centre, spread)
         flat = spread <= 1e-14 * np.abs(centre)
-        return Scales(centre, np.where(flat, 1.0, spread), flat)
+        # Trees stay within the range of a series alone, but the others in a pool could lead it below zero.
+        floor = np.where(self.tree_based & (least >= 0), 0, -np.inf)
+        return Scales(centre, np.where(flat, 1.0, spread), flat, floor)
 
     def size(self, spreads: Array, layout: Layout) -> Array:
         return np.floor(np.log2(spreads[:, layout.targets[0]]))
@@ -96,4 +99,6 @@ def usual_lags(history: History) -> tuple[int, ...]:
 
 def usual_means(history: History) -> tuple[int, ...]:
     season = history.period if history.period > 1 else SEASONS_BACK
-    return season, SEASONS_BACK * season
+    return tuple(
+        season * seasons for seasons in (1, SEASONS_BACK, 13) if seasons == 1 or season * seasons < len(history)
+    )

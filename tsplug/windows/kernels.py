@@ -8,30 +8,30 @@ from tsplug.jit import kernel
 
 
 @kernel
-def running_moments(values: Array, firsts: Indices, stops: Indices) -> tuple[Array, Array]:
-    """The mean and standard deviation of each column's known values in each span of rows (Welford 1962).
+def running_moments(values: Array, firsts: Indices, stops: Indices) -> Array:
+    """The mean, standard deviation and minimum of each column's known values in each span of rows (Welford 1962).
 
     A span that extends the one before it costs only its new rows.
     """
-    means, deviations = np.empty((len(firsts), values.shape[1])), np.empty((len(firsts), values.shape[1]))
+    found = np.empty((3, len(firsts), values.shape[1]))
     for column in range(values.shape[1]):
-        done, count, unit, mean, squares = 0, 0, 0.0, 0.0, 0.0
+        done, count, unit, mean, squares, least = 0, 0, 0.0, 0.0, 0.0, np.inf
         for span in range(len(firsts)):
             if span == 0 or firsts[span] != firsts[span - 1] or stops[span] < done:
-                done, count, unit, mean, squares = firsts[span], 0, 0.0, 0.0, 0.0
+                done, count, unit, mean, squares, least = firsts[span], 0, 0.0, 0.0, 0.0, np.inf
             for row in range(done, stops[span]):
                 value = values[row, column]
                 if value == value:
                     if abs(value) > unit:  # in units of the largest, so that no square overflows
                         mean, squares, unit = mean * (unit / abs(value)), squares * (unit / value) ** 2, abs(value)
-                    value, count = value / unit if unit else 0.0, count + 1
+                    value, count, least = value / unit if unit else 0.0, count + 1, min(least, value)
                     change = value - mean
                     mean += change * (1 / count)
                     squares += change * (value - mean)
             done = stops[span]
-            means[span, column] = mean * unit if count else np.nan
-            deviations[span, column] = np.sqrt(squares / count) * unit
-    return means, deviations
+            found[0, span, column] = mean * unit if count else np.nan
+            found[1, span, column], found[2, span, column] = np.sqrt(squares / count) * unit, least
+    return found
 
 
 @kernel

@@ -66,21 +66,23 @@ class WindowedState:
         all_scales = features.scales(histories) if features.own_scales else None
         for block in blocks(len(histories), len(rows) * layout.columns):
             scales = all_scales and Scales(*(each[block] for each in all_scales))
-            centre, spread = self.centre[targets], self.spread[targets]
-            if scales:
-                centre, spread = scales.centre[:, None, targets], scales.spread[:, None, targets]
+            own = scales and Scales(*(each[:, None, targets] for each in scales))
+            centre, spread = own[:2] if own else (self.centre[targets], self.spread[targets])
             paths = self._paths(histories.take(block), rows, scales)
             self._write_means(paths, past - window.reach, window.reach)
             for start in range(past, past + h, window.horizon):
                 for stage, learner in zip(self.stages, self.learners, strict=True):
                     if start + stage.ahead < past + h:
                         _extend(paths, start + stage.ahead, stage, learner)
-                if scales and scales.flat.any():  # a series that has never moved has no scale to move on
-                    paths[:, start : start + window.horizon, targets] *= ~scales.flat[:, None, targets]
+                if own:  # a series that has never moved has no scale to move on
+                    made = paths[:, start : start + window.horizon, targets] * ~own.flat
+                    paths[:, start : start + window.horizon, targets] = np.maximum(made, (own.floor - centre) / spread)
                 if innovations is not None:
                     paths[:, start : start + 1, targets] += innovations[block, start - past, None] / spread
                 self._write_means(paths, start, 1)
             forecasts[block] = paths[:, past : past + h, targets] * spread + centre
+            if own and innovations is None:  # which rounding may have crossed
+                forecasts[block] = np.maximum(forecasts[block], own.floor)
         return forecasts
 
     def _paths(self, histories: Batch, rows: Indices, scales: Scales | None) -> Array:
