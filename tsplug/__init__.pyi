@@ -30,6 +30,8 @@ from .contract.history import History as History
 from .contract.hooks import hookimpl as hookimpl
 from .contract.prediction import OneStep as OneStep
 from .contract.prediction import Prediction as Prediction
+from .contract.r_objects import RFit as RFit
+from .contract.r_objects import RObject as RObject
 from .contract.r_random import RRandom as RRandom
 from .contract.summary import Departure as Departure
 from .contract.summary import Summary as Summary

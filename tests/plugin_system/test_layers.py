@@ -10,9 +10,8 @@ from recordings import ROOT
 CORE = ROOT / "tsplug"
 LAYERS = """
 errors checks linalg jit contract boxcox specs plugin_system data regressors synthetic datasets scaffold files fitting
-scoring running hierarchy
-transforms diagnostics windows wrappers builtin spelling crosschecking backtesting many storage testing
-plots reports cli toolkit __main__
+r_fits scoring running hierarchy transforms diagnostics windows wrappers builtin spelling crosschecking backtesting many
+storage testing plots reports cli toolkit __main__
 """.split()  # noqa: SIM905
 # The methods that call upward, for the user's convenience.
 CONVENIENCES = {"fit", "train", "name", "twin", "plot", "save", "accuracy"}

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from tsplug.contract.forecaster import Forecaster
+    from tsplug.contract.r_objects import RFit, RObject
 
 hookspec = pluggy.HookspecMarker("tsplug")
 hookimpl = pluggy.HookimplMarker("tsplug")
@@ -19,6 +20,12 @@ hookimpl = pluggy.HookimplMarker("tsplug")
 @hookspec
 def tsplug_forecasters() -> Mapping[str, type[Forecaster]]:
     """Model classes by name."""
+    return {}
+
+
+@hookspec
+def tsplug_r_fits() -> Mapping[str, Callable[[RObject], RFit]]:
+    """Functions that rebuild a fit that R saved, by the R class that each takes."""
     return {}
 
 

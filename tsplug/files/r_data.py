@@ -5,41 +5,31 @@ from __future__ import annotations
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import rdata
 
+from tsplug import checks
 from tsplug.data.series import ts
 from tsplug.errors import InputError, unknown_name
-from tsplug.files.table import Table, refuse_long
+from tsplug.files.r_parsing import NUMBERS_AN_OBJECT, floats, parsed
+from tsplug.files.table import Table
 
 Attributes = Mapping[str, Any]
-
-
-def _sequence(kind: bytes, state: Any) -> Any:
-    """R saves 1:n as three numbers, so a tiny file could fill memory."""
-    refuse_long(int(state.value[0]))
-    return rdata.parser.DEFAULT_ALTREP_MAP[kind](state)
-
-
-SEQUENCES = {kind: partial(_sequence, kind) for kind in (b"compact_intseq", b"compact_realseq")}
-COMPACT_FORMS: dict[bytes, Any] = {**rdata.parser.DEFAULT_ALTREP_MAP, **SEQUENCES}
+MOST_OBJECTS = checks.MAX_ROWS // NUMBERS_AN_OBJECT  # beyond those that the file spells out
 
 
 def r_table(content: bytes, name: str | None) -> Table:
     """The object in an .rds file; in an .rda file or a list, the one called `name` or the only one that is data."""
     classes: dict[Any, Any] = {"ts": _ts, "zoo": _zoo, "POSIXct": _instants, "integer64": _integers}
     classes |= dict.fromkeys(("Date", "yearweek", "yearmonth", "yearquarter"), _dates)
-    is_workspace = content.startswith(b"RD")
     with warnings.catch_warnings(action="ignore"):  # of each class, such as tbl_df, that is read as its parent
         try:
-            extension = ".rda" if is_workspace else ".rds"
-            parsed = rdata.parser.parse_data(content, altrep_constructor_dict=COMPACT_FORMS, extension=extension)
-            _date_xts_indexes(parsed.object)
-            found = rdata.conversion.convert(parsed, {**rdata.conversion.DEFAULT_CLASS_MAP, **classes})
+            tree = parsed(content, MOST_OBJECTS + len(content) // 4)
+            _date_xts_indexes(tree.object)
+            found = rdata.conversion.convert(tree, {**rdata.conversion.DEFAULT_CLASS_MAP, **classes})
         except (AssertionError, NotImplementedError):
             raise InputError(
                 "The R file is damaged, or holds something other than data, such as a function or a fitted model. "
@@ -81,12 +71,8 @@ def _is_numbers(data: Any) -> bool:
     return hasattr(data, "dtype") and data.dtype.kind in "if" and data.ndim in (1, 2) and data.size > 0
 
 
-def _floats(data: Any) -> Any:
-    return np.ma.filled(np.ma.array(data, dtype=float), np.nan)
-
-
 def _frame(data: Any) -> pd.DataFrame:
-    values = _floats(data).reshape(len(data), -1)
+    values = floats(data).reshape(len(data), -1)
     if hasattr(data, "dims") and data.ndim == 2 and data.dims[1] in data.coords:
         return pd.DataFrame(values, columns=data.coords[data.dims[1]].values)
     width = values.shape[1]
@@ -110,9 +96,9 @@ def _integers(doubles: Any, attributes: Attributes) -> Any:
 
 
 def _dates(days: Any, attributes: Attributes) -> Any:
-    return pd.to_datetime(_floats(days), unit="D").as_unit("us").array
+    return pd.to_datetime(floats(days), unit="D").as_unit("us").array
 
 
 def _instants(seconds: Any, attributes: Attributes) -> Any:
     zone = str(attributes.get("tzone", [""])[0]) or "UTC"
-    return pd.to_datetime(_floats(seconds), unit="s", utc=True).round("us").as_unit("us").tz_convert(zone).array
+    return pd.to_datetime(floats(seconds), unit="s", utc=True).round("us").as_unit("us").tz_convert(zone).array

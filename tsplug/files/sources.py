@@ -6,6 +6,7 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import zipfile
 from os import PathLike
 from pathlib import Path
@@ -23,9 +24,14 @@ from tsplug.files.table import MAX_FILE_BYTES, ReadNote, Table, refuse_long
 
 Source = str | PathLike[str] | IO[bytes] | IO[str]
 
-DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+DECOMPRESSORS: dict[bytes, Any] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+    b"\x28\xb5\x2f\xfd": lambda file: pa.CompressedInputStream(file, "zstd"),
+}
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-R_DATA = (b"X\n\0\0\0", b"RDX2\n", b"RDX3\n", b"RDA2\n", b"RDA3\n", b"A\n2\n1", b"A\n3\n2")
+R_HEADER = re.compile(rb"(?:RD[XA][23]\r?\n)?(?:(?P<binary>X\n)(?=\0\0\0)|A\r?\n(?=[23]\r?\n\d{6}\r?\n\d{6}))")
 PARQUET_GROWTH = 4  # typed values take less memory than text, so the limit on them is higher
 BLOCK = 1 << 26
 ENCODINGS = ["utf-8", "windows-1252"]  # for text with no byte-order mark
@@ -78,7 +84,7 @@ def _table_of(content: bytes | str, sheet: str | None, separator: str | None, en
             return _workbook(content, sheet)
         if content.startswith(b"PAR1"):
             return _parquet(content)
-        if content.startswith(R_DATA):
+        if R_HEADER.match(content):
             from tsplug.files.r_data import r_table
 
             return r_table(content, sheet)

@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import tsplug
 from tsplug.errors import InputError, PluginError
@@ -32,15 +32,24 @@ def write(path: str | os.PathLike[str], content: Any, members: dict[str, bytes])
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED if small else zipfile.ZIP_STORED, 1)
 
 
+def is_archive(path: str | os.PathLike[str]) -> bool:
+    with _opened(path) as file:
+        return file.read(2) == b"PK"
+
+
+def _opened(path: str | os.PathLike[str]) -> IO[bytes]:
+    try:
+        return Path(path).expanduser().open("rb")
+    except OSError as error:
+        raise FileError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+
+
 class Archive(Mapping[str, bytes]):
     """What `write` was given. The file stays open, and each member is read, and its checksum verified, on demand."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = path
-        try:
-            file = Path(path).expanduser().open("rb")
-        except OSError as error:
-            raise FileError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+        file = _opened(path)
         self.close = weakref.finalize(self, file.close)
         with self.distrusted():
             self._zip = zipfile.ZipFile(file)

@@ -23,8 +23,15 @@ def save(fit: Fit, path: str | PathLike[str]) -> None:
     archive.write(path, content, encoder.members)
 
 
-def load(path: str | PathLike[str]) -> Any:
-    """Read the `Fit` or the `ManyFits` that `save` wrote. Nothing in the file is unpickled, imported or run."""
+def load(path: str | PathLike[str], name: str | None = None) -> Any:
+    """Read the `Fit` or the `ManyFits` that `save` wrote, or a fit that R saved. Nothing in the file is run.
+
+    `name` chooses among several fits in one of R's files.
+    """
+    if name is not None or not archive.is_archive(path):
+        from tsplug.r_fits import load_r_fit
+
+        return load_r_fit(path, name)
     file = archive.Archive(path)
     with file.distrusted():
         if "many" in file.content:

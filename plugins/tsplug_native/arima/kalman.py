@@ -28,6 +28,15 @@ class Filter(NamedTuple):
 
 
 @subroutine
+def stationary_filter(problem: Problem, phi: LanesArray, theta: LanesArray) -> Filter:
+    """`start_filter`, from the polynomials alone."""
+    ar_lags, ma_lags = problem.ar_lags, problem.ma_lags
+    width = max(ar_lags[-1], ma_lags[-1])
+    gamma = arma.autocovariances(phi, theta, ar_lags, ma_lags, width + 1)
+    return start_filter(problem, phi, theta, arma.state_covariances(phi, gamma, ar_lags, width))
+
+
+@subroutine
 def start_filter(problem: Problem, phi: LanesArray, theta: LanesArray, column: LanesArray) -> Filter:
     """The stationary start, from its first `column`, plus the prior of the values before the sample."""
     ar_lags, delta = problem.ar_lags, problem.delta

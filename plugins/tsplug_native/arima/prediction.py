@@ -38,10 +38,7 @@ def filter_and_forecast(
         recursions.conditional_sums(problem, points, phi, theta, errors)
         return forecasts
 
-    ar_lags, ma_lags = problem.ar_lags, problem.ma_lags
-    width = max(ar_lags[-1], ma_lags[-1])
-    gamma = arma.autocovariances(phi, theta, ar_lags, ma_lags, width + 1)
-    running = kalman.start_filter(problem, phi, theta, arma.state_covariances(phi, gamma, ar_lags, width))
+    running = kalman.stationary_filter(problem, phi, theta)
     stride = len(running.state)
     ar, weights, psi = np.empty(stride), np.zeros(h), np.zeros(h)
     for lag in range(stride):

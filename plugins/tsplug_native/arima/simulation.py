@@ -16,7 +16,7 @@ def simulate(state: ArimaState, history: History, future: Future, innovations: A
 
     At the steps where a gap among those leaves R with none, they take the mean and the spread of the forecast.
     """
-    forecast, (ar, ma) = forecasting.predict(state, history, future), _polynomials(state)
+    forecast, (ar, ma) = forecasting.predict(state, history, future), polynomials(state)
     errors, residuals = forecasting.regression_errors(state, history), forecasting.one_step(state, history).residuals
     assert residuals is not None and forecast.sd is not None
     centre = _continued(ar, ma, errors, residuals, np.zeros((1, future.h)))[0]
@@ -34,7 +34,7 @@ def simulate(state: ArimaState, history: History, future: Future, innovations: A
     return centre + noise
 
 
-def _polynomials(state: ArimaState) -> tuple[Array, Array]:
+def polynomials(state: ArimaState) -> tuple[Array, Array]:
     """The AR polynomial with the differencing, and the MA polynomial, by rising lag."""
     p, d, q, P, D, Q, period = ArimaOrders(*state.orders)
     ar, ma, sar, sma, _ = np.split(state.coefficients, np.cumsum([p, q, P, Q]))
