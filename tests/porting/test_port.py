@@ -51,6 +51,9 @@ forecast(line, data.frame(fourier(ldeaths, 2, 3)))  # forecast
 forecast(tslm(log(ldeaths) ~ trend + I(trend^2) + season), h = 3)  # tslm forecast
 predict(HoltWinters(co2, 0.5, 0.01, 0.5), 3, prediction.interval = TRUE, level = 0.8)  # HoltWinters predict
 astsa::sarima.for(WWWusage, 3, 1, 1, 1, plot = FALSE)  # sarima.for
+drifting <- Arima(Nile, c(0, 1, 1), include.drift = TRUE, lambda = "auto")  # Arima
+forecast(Arima(window(Nile, 1900), model = drifting), 2, lambda = drifting$lambda)  # Arima forecast:r-fails
+forecast.ets(ets(msts(co2[1:40], c(4, 12), ts.frequency = 4), "ANA"), 2)  # ets forecast.ets
 errors <- tsCV(Nile, rwf, drift = TRUE)  # tsCV:not-ported
 odd <- arima(lh, c(1, 0, 0), optim.method = "CG")  # arima:not-ported
 predict(odd)  # predict:not-ported

@@ -71,9 +71,9 @@ def crosscheck_fit(
     return CrossCheck(*_verdict(comparison, departures, repeats), fit, reference, future, comparison, notes, repeats)
 
 
-def judge(fit: Fit, comparison: Comparison) -> tuple[str, str]:
+def judge(fit: Fit, comparison: Comparison, *departures: Departure) -> tuple[str, str]:
     """The verdict and its reason, against an answer that R gave earlier. R is not run, so it is never r-unstable."""
-    notes = () if comparison.agrees else (*fit.notes, *_bias_notes(fit, comparison.ours))
+    notes = () if comparison.agrees else (*fit.notes, *_bias_notes(fit, comparison.ours), *departures)
     return _verdict(comparison, [note for note in notes if isinstance(note, Departure)], None)
 
 

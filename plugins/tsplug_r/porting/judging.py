@@ -8,7 +8,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from tsplug import Array, Forecast, TsplugError
+from tsplug import Array, Departure, Forecast, TsplugError
 from tsplug.crosschecking import Answer, Comparison, compare, crosscheck_fit, judge
 from tsplug_r.porting.recipes import Fitting, Forecasting
 from tsplug_r.porting.records import Record
@@ -18,6 +18,10 @@ EXCUSED = ("r-unstable", "r-fails")
 OWN_NAMES = {"xmean": "intercept", "constant": "drift"}  # astsa's
 UNSEEDED = "R drew random numbers, which cannot be drawn again unless set.seed comes just before the call."
 SIMULATED = "The intervals are not compared: R simulated them with random numbers that cannot be drawn again."
+MOVED_DRIFT = Departure(
+    "Unlike R, whose drift jumps where the new data do not start with the old, this one continues the line.",
+    ("residuals", *Departure.FORECASTS),
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,10 @@ class Judgement:
 def estimates_in_r(record: Record, fitting: Fitting) -> Answer:
     """R's fit. One that was applied to other data has no estimates of its own."""
     residuals = record.get("residuals")
-    residuals = None if residuals is None else residuals.reshape(len(fitting.y.columns) or 1, -1).T
+    if residuals is not None:
+        residuals = residuals.reshape(len(fitting.y.columns) or 1, -1).T
+        dropped = max(len(fitting.y.values) - len(residuals), 0)  # as auto.arima does with leading gaps
+        residuals = np.pad(residuals, ((dropped, 0), (0, 0)), constant_values=np.nan)
     if fitting.how in ("apply", "restart"):
         return Answer(residuals=residuals)
     names, own = record.get("coef.names", []), list(fitting.fit.trained.summary.coef)
@@ -66,9 +73,10 @@ def judged(
     comparison = compare(ours, theirs)
     if "coef" in unseeded:
         return Judgement("unchecked", UNSEEDED)
-    caveat = SIMULATED if unseeded else ""
-    comparison = comparison.excusing(unseeded) if unseeded else comparison
-    verdict, reason = judge(fit, comparison)
+    caveats = dict.fromkeys(unseeded, SIMULATED) | _not_alike_when_applied(fitting, forecasting)
+    comparison = comparison.excusing(caveats) if caveats else comparison
+    verdict, reason = judge(fit, comparison, *_departures_when_applied(fitting))
+    caveat = " ".join(dict.fromkeys(caveats.values()))
     return Judgement(verdict, reason.replace("95[", f"{level:g}["), comparison, level, caveat)
 
 
@@ -83,6 +91,22 @@ def excused_by_r(judgement: Judgement, fitting: Fitting, forecasting: Forecastin
         if check.verdict in EXCUSED and is_same_call:
             return replace(judgement, verdict=check.verdict, reason=check.reason)
     return judgement
+
+
+def _not_alike_when_applied(fitting: Fitting, forecasting: Forecasting | None) -> dict[str, str]:
+    """The figures that R's `model = fit` defines otherwise than `apply`, with the reason."""
+    if fitting.how in ("apply", "restart"):
+        if fitting.model.name in ("tbats", "bats") and forecasting:
+            return {"intervals": "The intervals are not compared: R estimates the variance again, and apply keeps it."}
+        if fitting.model.parameters.get("method") == "CSS":
+            return {"residuals": "The residuals are not compared: R leaves CSS for its default, and apply does not."}
+    return {}
+
+
+def _departures_when_applied(fitting: Fitting) -> tuple[Departure, ...]:
+    source = fitting.source
+    is_moved = source and (source.y.start, source.y.frequency) != (fitting.y.start, fitting.y.frequency)
+    return (MOVED_DRIFT,) if is_moved and "drift" in fitting.fit.trained.summary.coef else ()
 
 
 def _with_ours(answer: Answer, forecast: Forecast, level: float) -> Answer:

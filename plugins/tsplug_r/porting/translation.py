@@ -20,6 +20,7 @@ USUAL_LEVELS = (80, 95)
 SEEN_IN_RESULT = ("object", "h", "n.ahead", "level", "fan", "PI", "se.fit", "prediction.interval", "newdata")
 OF_FORECAST = (*SEEN_IN_RESULT, "xreg", "newxreg", "bootstrap", "simulate", "npaths", "lambda", "biasadj")
 ADVICE = {"tsCV": "Use tsplug.backtest.", "simulate": "Use fit.simulate.", "VAR": "Use the model statsmodels.var."}
+SEVERAL_SEASONS = ("stlf", "tbats", "bats")
 MOST_IN_ETS, FEWEST_IN_ETS = 12, 4  # steps in a season, and values, for which `forecast(y)` chooses ets
 
 read_call = lru_cache(maxsize=4096)(spelling.read_call)
@@ -77,6 +78,8 @@ def _fitting(record: Record, source: Fitting | Record | None) -> Fitting:
     model = spelling.r_function(call.function)(call.arguments, y.history(xreg))
     if model.name.startswith("r."):
         raise InputError(f"tsplug has no {call.function} of its own. The model {model.text} runs it in R.")
+    if model.name not in SEVERAL_SEASONS and int(max(y.periods, default=0)) != y.frequency:
+        y = replace(y, periods=())  # an msts with a frequency of its own
     if record["drew"][0] and "mean" not in record and (seed := _seed(record, source)) is not None:
         model = _with(model, seed=seed)
     return Fitting(model, y, xreg)
@@ -86,7 +89,7 @@ def _with_earlier_fit(source: Fitting, call: Call, y: Series, xreg: Any) -> Fitt
     """R's `model = fit`. ets estimates its starting states again, and only ARIMA places the data in time."""
     given, root = dict(call.arguments), source.source or source
     power = given.get("lambda")
-    if power is not None and power != _power(root):
+    if power is not None and not _is_power_of(root, power):
         raise InputError(f"tsplug cannot reproduce another lambda than the fit's in {call.function}(model = ).")
     if root.model.name in ("ets", "ses", "holt", "holt_winters") and not given.get("use.initial.values"):
         return Fitting(tsplug.model("ets", components=source.fit), y, xreg, root, "components")
@@ -139,7 +142,7 @@ def _changed_by_forecast(fitting: Fitting, record: Record, given: dict[str | Non
         raise InputError(f"tsplug cannot reproduce {unknown[0]} of {name}.")
     if power is not None and Argument("lambda", None) in read_call(record["call"][0]).arguments:
         raise InputError("lambda = NULL leaves the Box-Cox step undone, which tsplug never does.")
-    if given.get("lambda", power) not in (power, fitting.model.parameters.get("box_cox")):
+    if "lambda" in given and not _is_power_of(fitting, given["lambda"]):
         raise InputError("tsplug cannot undo a lambda that the script applied itself. Give it to the model.")
     if power is not None and "mean.se" in record:
         raise InputError("predict leaves the Box-Cox step undone, which tsplug never does. Use forecast.")
@@ -163,6 +166,7 @@ def _with_forecast(
         if given.get("bootstrap"):
             options |= {"bootstrap": True} | ({"paths": given["npaths"]} if paths else {})
             options |= {} if seed is None else {"seed": seed}
+            seed = None if fitting.model.name == "mean" else seed  # whose paths also draw the error of the mean
         elif fitting.model.name == "nnetar":  # its seed is taken by the fit
             fitting, seed = _refitted(fitting, conformal=False, **paths), None
         elif "seed" in fitting.model.parameters:
@@ -206,3 +210,9 @@ def _seed(record: Record, source: Fitting | Record | None) -> int | None:
 
 def _power(fitting: Fitting) -> float | None:
     return fitting.fit.trained.summary.details.get("box_cox")
+
+
+def _is_power_of(fitting: Fitting, power: Any) -> bool:
+    """Where the power was chosen, the script hands on R's value, whose last digits are not ours."""
+    own = _power(fitting)
+    return own is not None and isinstance(power, int | float) and abs(power - own) < 1e-4

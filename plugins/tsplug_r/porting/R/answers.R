@@ -17,10 +17,15 @@ describe <- function(name, arguments, result) {
   if (inherits(object, "tslm")) record <- c(record, regressors_ahead(name, object, arguments))
   is_new_fit <- is.null(object) || is.numeric(object) || inherits(object, "stl")
   if (is_new_fit) {
-    record$keys <- c(fingerprint(result), if (is.list(fit) && !identical(fit, result)) fingerprint(fit))
+    record$keys <- c(fingerprint(result), if (!identical(fit, result) && !is_of_adjusted(result)) fingerprint(fit))
     record <- c(record, estimates(fit, result))
   }
   c(record, forecasts(name, result, arguments))
+}
+
+# The model inside such a result is of the seasonally adjusted series alone.
+is_of_adjusted <- function(result) {
+  inherits(result, "stlm") || (inherits(result, "forecast") && isTRUE(startsWith(result$method[1], "STL")))
 }
 
 estimates <- function(fit, result) {
@@ -36,9 +41,7 @@ estimates <- function(fit, result) {
     other = list(residuals = one_step_errors(fit)),
     list(residuals = fit$residuals)
   )
-  if (inherits(result, "stlm") || (inherits(result, "forecast") && startsWith(result$method[1], "STL"))) {
-    found$label <- if (length(found$label)) paste("STL + ", found$label)
-  }
+  if (is_of_adjusted(result) && length(found$label)) found$label <- paste("STL + ", found$label)
   figures <- found[intersect(c("label", "coef", "se", "sigma2", "loglik", "residuals"), names(found))]
   c(figures, list(coef.names = names(found$coef), se.names = names(found[["se"]])))
 }

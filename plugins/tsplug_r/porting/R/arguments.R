@@ -1,7 +1,7 @@
 # The arguments of a call, evaluated: its data as numbers, and the others as literals in the text of a call.
 
 mapped <- readLines(file.path(folder, "mapped"))
-GENERICS <- c("forecast", "predict", "simulate")
+GENERICS <- c("forecast", "forecast.ets", "predict", "simulate")
 MODELS <- c("fc_model", "forecast", "Arima", "ar", "HoltWinters", "tslm", "stl", "mstl", "ets", "bats")
 SERIES <- c("x", "y", "xdata", "newdata", "object")
 
