@@ -1,6 +1,8 @@
 """tsplug's own models. Their compiled kernels load on first use."""
 
-from tsplug import Forecaster, RFunction, hookimpl
+from collections.abc import Callable
+
+from tsplug import Forecaster, RFit, RFunction, RObject, hookimpl
 from tsplug_native import classics, decomposed, innovations, tbats
 from tsplug_native.arima import Arima, AutoArima
 from tsplug_native.auto import Auto
@@ -41,3 +43,10 @@ def tsplug_r_functions() -> dict[str, RFunction]:
     from tsplug_native.r_functions import FUNCTIONS
 
     return {each.name: each for each in FUNCTIONS}
+
+
+@hookimpl
+def tsplug_r_fits() -> dict[str, Callable[[RObject], RFit]]:
+    from tsplug_native.r_fits import BY_CLASS
+
+    return BY_CLASS

@@ -1,6 +1,6 @@
 """The parameters of model families that several plugins implement, so that each is described and checked once."""
 
-from tsplug.specs import classics, decomposed, tbats
+from tsplug.specs import arima, classics, decomposed, ets, tbats
 from tsplug.specs.arima import ArimaOrders, ArimaSpec
 from tsplug.specs.auto_arima import AutoArimaSpec
 from tsplug.specs.autoreg import AutoRegSpec
@@ -17,7 +17,9 @@ __all__ = [
     "PresetSpec",
     "SesSpec",
     "SmoothingSpec",
+    "arima",
     "classics",
     "decomposed",
+    "ets",
     "tbats",
 ]
