@@ -16,7 +16,7 @@ from recordings import ROOT
 
 PLUGINS = {folder.name for folder in (ROOT / "plugins").glob("tsplug_*")}
 ENGINES = {"numba", "scipy", "statsmodels", "tensorflow", "keras", "sklearn", "rpy2", "rattler", "dask", "matplotlib"}
-ENGINES |= {"torch", "chronos", "huggingface_hub", "lightgbm"}
+ENGINES |= {"torch", "chronos", "huggingface_hub", "lightgbm", "sktime"}
 NAMED_TUPLE_METHODS = ("_make", "_asdict", "_replace", "_fields")
 LISTING_SECONDS = 0.7
 
@@ -71,7 +71,7 @@ def in_a_new_process(code):
 
 
 def test_the_core_imports_no_plugin():
-    assert len(PLUGINS) == 7
+    assert len(PLUGINS) == 8
     assert offences(ROOT / "tsplug", lambda package, name: package in PLUGINS) == []
 
 

@@ -60,7 +60,8 @@ def first_forecast(name, **parameters):
 
 def test_our_own_plugins_load():
     plugins = tsplug.plugins()
-    assert {"core", "native", "statsmodels", "r", "keras", "sklearn", "chronos", "lightgbm"} <= set(plugins.index)
+    ours = {"core", "native", "statsmodels", "r", "keras", "sklearn", "chronos", "lightgbm", "sktime"}
+    assert ours <= set(plugins.index)
     assert plugins["error"].isna().all()
     assert tsplug.models().loc["arima", ["plugin", "regressors", "installed"]].tolist() == ["native", True, True]
 
