@@ -11,8 +11,12 @@ from statsforecast import models
 import tsplug
 import tsplug_r
 
-PEERS = {"ets": models.AutoETS, "auto_arima": models.AutoARIMA, "ces": models.AutoCES}
-PEERS["dotm"] = models.DynamicOptimizedTheta
+PEERS = {
+    "ets": models.AutoETS,
+    "auto_arima": models.AutoARIMA,
+    "ces": models.AutoCES,
+    "dotm": models.DynamicOptimizedTheta,
+}
 
 
 def ours(name: str, sample: list[harness.Series]) -> None:
@@ -49,8 +53,8 @@ def long_series() -> None:
         y, peers = hourly(years), {}
         if years == 2:
             for title, series in (("one season", "ts(y, frequency = 24)"), ("two seasons", "msts(y, c(24, 168))")):
-                timed = f"min(replicate(3, system.time(stlf({series}, h = 168))[['elapsed']]))"
-                peers[f"R's stlf with {title}"] = float(tsplug_r.evaluate(timed, y=y.to_numpy()))
+                job = f"function(y) stlf({series}, h = 168)"
+                peers[f"R's stlf with {title}"] = min(tsplug_r.seconds(job, y=y.to_numpy()) for _ in range(3))
         harness.report(f"{years} years", harness.seconds(lambda y=y: model.fit(y).forecast(168), 5), peers)
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from tsplug import Array, boxcox
 from tsplug_native.auto.cycles import ROUNDING, by_cycle, interpolated, is_day, mean_season
 
-MOST_ZEROS = 0.25  # as a share of the values; the usual bound of Syntetos, Boylan and Croston (2005) for smooth demand
+MOST_ZEROS = 0.25  # as a share of the values; about the bound of Syntetos, Boylan and Croston (2005) for smooth demand
 CHANCE = 5  # about three standard errors of the ratio of two medians, times the root of their sample size
 SMALLEST_LEVEL = 0.02  # of the mean
 FENCE = 3.0  # times the size that a tenth of the residuals exceed
@@ -43,7 +43,7 @@ class Power(NamedTuple):
 
 def mostly_demands(y: Array) -> bool:
     """Whether few of the values are zeros."""
-    return np.count_nonzero(y == 0) <= MOST_ZEROS * np.count_nonzero(y == y)
+    return bool(np.count_nonzero(y == 0) <= MOST_ZEROS * np.count_nonzero(y == y))
 
 
 def steadying_power(y: Array, unexplained: Array, period: int) -> Power:
@@ -76,8 +76,8 @@ def without_outliers(y: Array, periods: tuple[int, ...]) -> Array:
     period = max((each for each in periods if len(y) >= FEWEST_CYCLES * each), default=1)
     if np.count_nonzero(y == y) < FEWEST_TO_CLEAN or (periods and len(y) < 2 * periods[0]):
         return y
-    # Within days, an anomaly such as an outage may last a whole day.
     adjusted = median_adjusted(y, period)
+    # Within days, an anomaly such as an outage may last a whole day.
     residuals = adjusted - running_median(adjusted, 4 * periods[0] + 1 if periods and is_day(periods[0]) else 7)
     usual = max(upper_tenth(residuals), upper_tenth(np.diff(adjusted)), ROUNDING * np.nanmax(np.abs(y)))
     found = np.abs(residuals) > FENCE * usual

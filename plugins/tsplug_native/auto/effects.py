@@ -129,4 +129,4 @@ def _waves(times: np.ndarray, year: float, count: int) -> Array:
 
 def _correlation(errors: Array, lag: int) -> float:
     earlier = errors[:-lag] @ errors[:-lag]
-    return min(max(errors[lag:] @ errors[:-lag] / earlier, 0.0), 1.0) if earlier else 0.0
+    return min(max(float(errors[lag:] @ errors[:-lag] / earlier), 0.0), 1.0) if earlier else 0.0

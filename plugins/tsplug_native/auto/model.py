@@ -14,6 +14,8 @@ from tsplug_native.auto.preparation import Preparation
 from tsplug_native.auto.report import summarise
 from tsplug_native.sampling import TOO_SHORT_FOR_INTERVALS
 
+USUAL_LEVEL = 80
+
 
 @dataclass
 class AutoState:
@@ -72,7 +74,9 @@ class Auto(Forecaster):
         mean, sd = state.moments(history, future)
         scores = np.array([NormalDist().inv_cdf(0.5 + level / 200) for level in future.levels])[:, None]
         lower, upper = state.quantiles(np.array([-scores, scores]), mean, sd, history)
-        return Prediction(state.ahead(mean, history), None, lower, upper)
+        centre, usual = state.ahead(mean, history), np.greater_equal(future.levels, USUAL_LEVEL)[:, None]
+        # With rare demands even the 90% quantile is zero. The usual intervals still hold the forecast.
+        return Prediction(centre, None, lower, np.where(usual, np.maximum(upper, centre), upper))
 
     def simulate(self, state: AutoState, history: History, future: Future, innovations: Array) -> Array:
         """The errors are correlated as the members' are, and at each step have the spread of the intervals."""

@@ -106,8 +106,7 @@ def _evidence(y: Array, period: int, size: float | None = None) -> float:
     """How many standard errors the correlation of each cycle with the last lies above zero, by Fisher's z.
 
     The larger counts, of the detrended values and, past the shortest seasons, of their changes. With no season, they
-    are all but uncorrelated a cycle apart.
-    The standard error allows for the noise's own autocorrelation (Bartlett 1946).
+    are all but uncorrelated a cycle apart. The standard error allows for autocorrelated noise (Bartlett 1946).
     """
     if np.count_nonzero(y == y) < FEWEST_PAIRS or len(y) < max(FEWEST_CYCLES * period, period + FEWEST_PAIRS):
         return 0.0
@@ -115,7 +114,7 @@ def _evidence(y: Array, period: int, size: float | None = None) -> float:
     for x in map(_clipped, (detrended, np.diff(detrended))[: 1 + (period > 3)]):
         pairs = np.stack([x[period:], x[:-period]])
         known = ~np.isnan(pairs).any(axis=0)
-        if (count := np.count_nonzero(known)) < FEWEST_PAIRS:
+        if (count := int(np.count_nonzero(known))) < FEWEST_PAIRS:
             continue
         pairs = np.where(known, pairs - pairs[:, known].mean(axis=1, keepdims=True), 0) / (size or _range(y))
         squares = (pairs**2).sum(axis=1)
@@ -123,9 +122,9 @@ def _evidence(y: Array, period: int, size: float | None = None) -> float:
             continue
         if count >= 2 * period and by_cycle(pairs[0], period)[:-1].mean(axis=1).var() > SMOOTH * pairs[0].var():
             continue  # a season would cancel over a cycle, so this is a bend of the trend
-        correlation = min(pairs[0] @ pairs[1] / math.sqrt(squares.prod()), 1 - 1e-12)
+        correlation = min(float(pairs[0] @ pairs[1]) / math.sqrt(squares.prod()), 1 - 1e-12)
         noise = _autocorrelations(pairs[0] - pairs[1])[1 : min(period // 2, count // 4) + 1]
-        independent = count / (1 + 2 * noise @ noise)
+        independent = count / (1 + 2 * float(noise @ noise))
         best = max(best, math.atanh(max(correlation, 0)) * math.sqrt(max(independent - 3, 0.25)))
     return best
 

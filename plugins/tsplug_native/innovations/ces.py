@@ -60,7 +60,7 @@ class Ces(LinearModel):
         from tsplug_native.innovations.kernels.complex import minimise
 
         self.require_rows(history, 1)
-        first, count = int(np.isnan(history.y).argmin()), np.count_nonzero(history.y == history.y)
+        first, count = int(np.isnan(history.y).argmin()), int(np.count_nonzero(history.y == history.y))
         size, period = np.nanmax(np.abs(history.y)) or 1.0, history.period
         y, fits = history.y[first:] / size, []
         for form, states in _first_guesses(y, period, self._forms(history, count)).items():

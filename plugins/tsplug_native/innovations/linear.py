@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from tsplug import Abilities, Array, Batch, BoxCoxOption, Forecaster, Future, History, OneStep, Prediction, Summary
+from tsplug import Abilities, Array, Batch, BoxCoxOption, Future, History, OneStep, Prediction, Summary
 from tsplug.specs.decomposed import AdjustedSpec
 from tsplug_native.decomposed.theta import Season
 from tsplug_native.sampling import TOO_SHORT_FOR_INTERVALS
@@ -68,13 +68,13 @@ class Recursion(ABC):
         _, paths, gaps = self.run(history, origins, impulses)
         mean, responses, gaps = paths[:, 0], paths[:, 1] - paths[:, 0], gaps * widened
         sd = np.sqrt(np.cumsum((responses / size) ** 2, axis=1))
-        for place in np.flatnonzero(gaps):
+        for place in np.flatnonzero(gaps).tolist():
             earlier = self.run(history, [origins[place] - gaps[place]], np.pad(impulses, [(0, 0), (0, gaps[place])]))
             sd[place] = np.sqrt(np.cumsum((np.diff(earlier[1][0], axis=0) / size) ** 2))[-h:]
         return mean, self.sd * sd
 
 
-class LinearModel(AdjustedSpec, BoxCoxOption, Forecaster):
+class LinearModel(AdjustedSpec, BoxCoxOption):
     """A model whose state is a `Recursion`."""
 
     abilities = Abilities(missing=True, intervals=True, thread_safe=True)

@@ -66,7 +66,7 @@ class SubsetAr(LinearModel):
         constant = centre * (1 - weights.sum()) + size * (means[0] - means[1:] @ weights)
         if self.difference:
             lags, places = np.unique(np.concatenate([[1], lags, lags + 1]), return_inverse=True)
-            weights = np.bincount(places, np.concatenate([[1], weights, -weights]))
+            weights = np.bincount(places, np.concatenate([[1], weights, -weights])).astype(float)
         state = Autoregression(history.y, Season(np.empty(0)), math.nan, constant, tuple(lags.tolist()), weights)
         state.measure_errors(history, min(len(means), len(rows) // 2))
         return state
@@ -85,7 +85,7 @@ def _checked_lags(given: object, most: int) -> tuple[int, ...]:
 
 
 def _seasonal_lags(periods: Sequence[float], reach: int) -> list[int]:
-    """A value a cycle back tells most with the one before it, which shows how far from usual the series then was."""
+    """Each cycle's lag comes with the next, so that the model sees how the series changed at that time."""
     recent = max(round(periods[0]) + 2 if periods else 0, RECENT_LAGS)
     lags = set(range(1, (recent if recent <= MOST_RECENT_LAGS else RECENT_LAGS) + 1))
     for period in periods:
@@ -101,7 +101,7 @@ def _ridge(table: Array) -> Array:
     gram, cross, identity = products[1:, 1:], products[0, 1:], np.eye(len(products) - 1)
     variance, least = products[0, 0] / len(table), LEAST_PENALTY * (np.trace(products) or 1)
     for _ in range(3):
-        weights = np.linalg.solve(gram + max(PRIOR_PRECISION * variance, least) * identity, cross)
+        weights = np.linalg.solve(gram + max(PRIOR_PRECISION * variance, least) * identity, cross).astype(float)
         variance = np.mean((table[:, 0] - table[:, 1:] @ weights) ** 2)
     return weights
 

@@ -84,7 +84,8 @@ def _is_stable(gains: Gains, which: int) -> bool:
 def _evaluate(problem: Problem, y: Array, points: Array, work: Array) -> tuple[Lanes, tuple[Gains, Gains]]:
     gains = _gains(problem[0], points)
     _backcast(gains, y, problem[1], work)
-    return _sweep(gains, y, np.int64(1), work), gains
+    forwards: Any = np.int64(1)  # a literal would compile `_sweep` a second time
+    return _sweep(gains, y, forwards, work), gains
 
 
 @subroutine
