@@ -126,7 +126,7 @@ def test_intermittent_demand_is_zero_or_a_size_that_was_seen():
         paths = fit.simulate(20, paths=2000, bootstrap=bootstrap).to_numpy()
         assert set(paths.ravel()) == {0, 2, 6}
         assert paths.mean() == pytest.approx(rate, rel=0.1)
-    assert AUTO.fit(np.append(y, np.zeros(150))).forecast(1).mean.item() < 0.05
+    assert AUTO.fit(np.append(y, np.zeros(150))).forecast(1).mean.item() < rate / 5
 
 
 @pytest.mark.parametrize("rows", [30, 400])

@@ -22,7 +22,7 @@ def theta_forecasts(y, h, level, alpha, theta):
 
 
 def test_dotm_follows_its_equations_and_minimises_the_squares():
-    y = AIR.to_numpy(float).reshape(-1, 4).mean(axis=1)
+    y = NILE
     fit = tsplug.model("dotm").fit(y)
     expected = theta_forecasts(y, 6, *fit.coef)
     np.testing.assert_allclose(np.append(fit.fitted, fit.forecast(6).mean)[2:], expected[2:])
@@ -32,7 +32,7 @@ def test_dotm_follows_its_equations_and_minimises_the_squares():
 
     level, alpha, theta = fit.coef
     for other in (
-        (level + 20, alpha, theta),
+        (level + 100, alpha, theta),
         (level, alpha * 1.1, theta),
         (level, alpha * 0.9, theta),
         (level, alpha, 2),

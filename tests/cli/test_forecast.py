@@ -21,16 +21,18 @@ def airline():
     return tsplug.model("arima", order=(0, 1, 1), seasonal=(0, 1, 1)).fit(AIR)
 
 
-def test_the_default_is_auto_arima_dated_after_the_data(run):
+def test_the_default_is_auto_dated_after_the_data(run):
     table = run("forecast air.csv --horizon 12 --format csv").table
     assert list(table) == ["time", "mean", "lower_80", "upper_80", "lower_95", "upper_95"]
     assert table["time"].tolist() == [f"1961-{month:02}-01" for month in range(1, 13)]
-    np.testing.assert_allclose(table.iloc[:, 1:], tsplug.model("auto_arima").fit(AIR).forecast(12).to_frame())
+    np.testing.assert_allclose(table.iloc[:, 1:], tsplug.model("auto").fit(AIR).forecast(12).to_frame())
 
 
 @pytest.mark.live_r
-def test_the_default_forecast_is_rs(run):
-    ours, rs = (run(f"forecast air.csv -h 12 --format csv {model}").table for model in ("", "-m r.auto_arima"))
+def test_auto_arimas_forecast_is_rs(run):
+    ours, rs = (
+        run(f"forecast air.csv -h 12 --format csv -m {model}").table for model in ("auto_arima", "r.auto_arima")
+    )
     pd.testing.assert_frame_equal(ours, rs, rtol=0, atol=1e-3 * (rs["upper_95"] - rs["mean"]).min())
 
 

@@ -25,7 +25,7 @@ class Shown(StrEnum):
 def backtest(
     data: Data,
     model: Annotated[
-        list[str] | None, Option("--model", "-m", metavar="TEXT", help="Repeat it to compare. [default: auto_arima]")
+        list[str] | None, Option("--model", "-m", metavar="TEXT", help="Repeat it to compare. [default: auto]")
     ] = None,
     horizon: Annotated[str, Option("--horizon", "-h", metavar="N", help="Steps ahead, or a span: '28 days'.")] = "1",
     initial: Annotated[
@@ -67,7 +67,7 @@ def backtest(
     from tsplug.spelling.model_text import parse_model
 
     outputs = Outputs(writing, [data], failures=failures, report=report, plot=plot)
-    models = {text.strip(): parse_model(text) for text in model or ["auto_arima"]}
+    models = {text.strip(): parse_model(text) for text in model or ["auto"]}
     plan: dict[str, Any] = {"folds": folds, "level": levels_of(level), "floor": floor, "refit": _refit(refit)}
     sizes = {"h": horizon, "initial": initial, "step": step, "window": window}
     plan |= {name: _number_or_text(text) for name, text in sizes.items() if text is not None}

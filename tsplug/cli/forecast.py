@@ -14,7 +14,7 @@ def forecast(
         str | None, Argument(metavar="DATA", help="A file, a dataset's name, or - for standard input.")
     ] = None,
     model: Annotated[
-        str | None, Option("--model", "-m", metavar="TEXT", help="See `tsplug models`. [default: auto_arima]")
+        str | None, Option("--model", "-m", metavar="TEXT", help="See `tsplug models`. [default: auto]")
     ] = None,
     horizon: Annotated[
         int | None,
@@ -59,6 +59,6 @@ def forecast(
     if (replace or refit) and (load is None or data is None or (replace and refit)):
         raise InputError("--replace and --refit each need --load and DATA, and exclude one another.")
     if load is None:
-        request.fit(data, model or "auto_arima")
+        request.fit(data, model or "auto")
     else:
         request.reuse(load, data, model, replace, refit)

@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from tsplug import Array, boxcox
 from tsplug_native.auto.cycles import ROUNDING, by_cycle, interpolated, is_day, mean_season
@@ -110,6 +109,8 @@ def median_adjusted(y: Array, period: int) -> Array:
 
 
 def running_median(y: Array, width: int) -> Array:
+    import pandas as pd
+
     return pd.Series(y).rolling(width, min_periods=1, center=True).median().to_numpy()
 
 

@@ -1,17 +1,28 @@
 """What is known of a series in advance: the effects of its regressors, of the time of year, and of fixed holidays."""
 
+from __future__ import annotations
+
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import pandas as pd
 
+import tsplug
 from tsplug import Array, History
 from tsplug.linalg import least_squares
-from tsplug.regressors import fourier_terms
-from tsplug_native.auto.cleaning import FENCE, median_adjusted, mostly_demands, running_median, upper_tenth
+from tsplug_native.auto.cleaning import (
+    FENCE,
+    FEWEST_CYCLES,
+    median_adjusted,
+    mostly_demands,
+    running_median,
+    upper_tenth,
+)
 from tsplug_native.auto.cycles import ROUNDING, by_cycle, interpolated, mean_known
 from tsplug_native.auto.seasons import Seasons, weekly_levels
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MOST_WAVES = 12
 WEEKS_A_WAVE = 8
@@ -55,14 +66,15 @@ def regressor_slopes(y: Array, xreg: Array, period: int) -> Slopes:
     centres, sizes = mean_known(table, 0), np.nanmax(np.abs(table), axis=0)
     sizes[sizes == 0] = 1
     table /= sizes
-    table -= np.resize(mean_known(by_cycle(table.ravel(), period * table.shape[1]), 0), table.shape)
-    correlation, coef, negligible = 1.0, None, np.full(len(sizes) - 1, NEGLIGIBLE)
+    y, correlation, coef, negligible = table[:, -1].copy(), 1.0, None, np.full(len(sizes) - 1, NEGLIGIBLE)
     for _ in range(PASSES):
-        rows = table[period:] - correlation * table[:-period]
+        centred = table - np.resize(mean_known(by_cycle(table.ravel(), period * len(sizes)), 0), table.shape)
+        rows = centred[period:] - correlation * centred[:-period]
         if len(rows := rows[~np.isnan(rows[:, 0])]) < SPARE_ROWS:
             break
-        if coef is not None:
-            rows[:, -1] = rows[:, :-1] @ coef + _pulled_in(rows[:, -1] - rows[:, :-1] @ coef)
+        if coef is not None:  # a shift of level makes a cycle of outliers among the changes
+            errors = rows[:, -1] - rows[:, :-1] @ coef
+            rows[:, -1] -= _beyond(errors - np.median(errors), upper_tenth(errors - np.median(errors)))
         rows -= rows.mean(axis=0)
         fit, trend = (least_squares(rows[:, :stop], rows[:, -1], negligible[:stop]) for stop in (len(sizes) - 1, 1))
         if (freedom := len(rows) - fit.rank - 1) < SPARE_ROWS:
@@ -70,7 +82,8 @@ def regressor_slopes(y: Array, xreg: Array, period: int) -> Slopes:
         left, without = fit.residuals @ fit.residuals, trend.residuals @ trend.residuals
         kept = 1 - (fit.rank - trend.rank) * left / freedom / (without - left) if without > left else 0
         coef, slopes = fit.coef, max(kept, 0) * fit.coef[1:] * sizes[-1] / sizes[1:-1]
-        correlation = _correlation(np.nan_to_num(_pulled_in(table[:, -1] - table[:, :-1] @ coef)), period)
+        correlation = _correlation(np.nan_to_num(centred[:, -1] - centred[:, :-1] @ coef), period)
+        table[:, -1] = y - _excess(y - table[:, :-1] @ coef, period)
     return Slopes(slopes, centres[1:-1])
 
 
@@ -105,7 +118,7 @@ def fixed_holidays(history: History, period: int) -> Holidays:
         return Holidays()
     adjusted = median_adjusted(y, period)
     residuals = adjusted - running_median(adjusted, 29)
-    by_date = pd.Series(residuals).groupby(_dates(times))
+    by_date = tsplug.ts(residuals).groupby(_dates(times))
     years, shifts = by_date.count(), by_date.median()
     nearest = np.maximum(by_date.quantile(0.5, "lower"), -by_date.quantile(0.5, "higher"))
     usual = max(upper_tenth(residuals), ROUNDING * np.nanmax(np.abs(y)))
@@ -117,14 +130,18 @@ def _dates(times: pd.DatetimeIndex) -> np.ndarray:
     return 100 * times.month.to_numpy() + times.day.to_numpy()
 
 
-def _pulled_in(residuals: Array) -> Array:
-    centre = np.nanmedian(residuals)
-    reach = FENCE * upper_tenth(residuals - centre)
-    return residuals.clip(centre - reach, centre + reach)
+def _excess(errors: Array, period: int) -> Array:
+    """How far each lies beyond the fence about its neighbours."""
+    adjusted = median_adjusted(errors, period if len(errors) >= FEWEST_CYCLES * period else 1)
+    return _beyond(adjusted - running_median(adjusted, 7), upper_tenth(np.diff(adjusted)))
+
+
+def _beyond(residuals: Array, usual: float) -> Array:
+    return residuals - residuals.clip(-FENCE * usual, FENCE * usual) if usual else 0 * residuals
 
 
 def _waves(times: np.ndarray, year: float, count: int) -> Array:
-    return fourier_terms(times, [year], [count])[0]
+    return tsplug.regressors.fourier_terms(times, [year], [count])[0]
 
 
 def _correlation(errors: Array, lag: int) -> float:

@@ -87,7 +87,12 @@ class Ensemble:
         found = _of_those_that_can(lambda member: member.predict(history, future), self.members)
         if not found:
             found = {0: NAIVE.train(history).predict(history, future)}
-        return self.combined(list(found.values()), self.weights[list(found)])
+        mean, sd = self.combined(list(found.values()), self.weights[list(found)])
+        if (
+            np.isnan(sd).any() and len(known := history.y[history.y == history.y]) > 1
+        ):  # such as two, with a gap between
+            sd = np.where(sd == sd, sd, np.ptp(known) * np.sqrt(np.arange(1, h + 1)))
+        return mean, sd
 
     def combined(self, predictions: Sequence[Prediction], weights: Array) -> tuple[Array, Array]:
         """The members' own variances add to the variance between them."""

@@ -76,7 +76,8 @@ class Auto(Forecaster):
         lower, upper = state.quantiles(np.array([-scores, scores]), mean, sd, history)
         centre, usual = state.ahead(mean, history), np.greater_equal(future.levels, USUAL_LEVEL)[:, None]
         # With rare demands even the 90% quantile is zero. The usual intervals still hold the forecast.
-        return Prediction(centre, None, lower, np.where(usual, np.maximum(upper, centre), upper))
+        holding = np.minimum(lower, centre), np.maximum(upper, centre)
+        return Prediction(centre, None, *np.where(usual, holding, [lower, upper]))
 
     def simulate(self, state: AutoState, history: History, future: Future, innovations: Array) -> Array:
         """The errors are correlated as the members' are, and at each step have the spread of the intervals."""

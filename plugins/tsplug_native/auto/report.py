@@ -54,7 +54,9 @@ def _heaviest(row: tuple[float, str]) -> float:
 
 
 def _label(member: Trained) -> str:
-    return " ".join(member.summary.label.split()) + " on logs" * (getattr(member.model, "box_cox", None) == 0)
+    given = member.model.parameters
+    label = " ".join(member.summary.label.split()) + " on logs" * (given.get("box_cox") == 0)
+    return label if given.get("alpha") is None else f"{label}, alpha = {given['alpha']:g}"
 
 
 def _listed(words: list[str]) -> str:

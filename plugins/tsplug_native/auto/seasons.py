@@ -10,8 +10,9 @@ from tsplug import Array
 from tsplug_native.auto.cleaning import mostly_demands, without_outliers
 from tsplug_native.auto.cycles import ROUNDING, by_cycle, interpolated, mean_known, mean_season, moving_mean
 
+YEAR, YEAR_WITHIN = 365.25, 0.03  # days; a few smooth cycles show their length no more exactly
 # A frequency that is one of these seasons suggests the others.
-CALENDARS = ((7, 365.25), (5, 260.89), *((day, 7 * day, 365.25 * day) for day in (24, 48, 96, 144, 288, 1440)))
+CALENDARS = ((7, YEAR), (5, 260.89), *((day, 7 * day, YEAR * day) for day in (24, 48, 96, 144, 288, 1440)))
 FEWEST_CYCLES, FEWEST_PAIRS = 1.5, 6
 FEWEST_RECENT_ROWS, RECENT_CYCLES = 2000, 12
 # The evidence, in standard errors, for a season that the times imply, for a year, and for a season found by search.
@@ -40,6 +41,7 @@ def find_seasons(y: Array, implied: Sequence[float], dated: bool) -> Seasons:
     candidates = list(implied) if dated else _with_related(implied)
     periods = _confirmed(y, candidates)
     if not periods and (not implied or len(y) >= FEWEST_TO_OVERRULE) and (found := _searched(y)):
+        found = [YEAR if abs(each / YEAR - 1) < YEAR_WITHIN and not dated else each for each in found]
         candidates = [*candidates, *found] if dated else _with_related([*candidates, *found])
         periods = _confirmed(y, candidates)
     for year in candidates:
@@ -83,7 +85,7 @@ def _confirmed(y: Array, candidates: Sequence[float]) -> tuple[int, ...]:
     return tuple(found)
 
 
-def _searched(y: Array) -> list[int]:
+def _searched(y: Array) -> list[float]:
     """Up to two seasons, each the one whose cycles correlate most beyond their half cycles."""
     y, found = y[-5 * FEWEST_RECENT_ROWS :], list[int]()
     periods, size = np.arange(2, len(y) // 3 + 1), _range(y)
