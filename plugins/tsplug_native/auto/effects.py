@@ -18,7 +18,7 @@ from tsplug_native.auto.cleaning import (
     running_median,
     upper_tenth,
 )
-from tsplug_native.auto.cycles import ROUNDING, by_cycle, interpolated, mean_known
+from tsplug_native.auto.cycles import ROUNDING, by_cycle, interpolated, is_day, mean_known
 from tsplug_native.auto.seasons import Seasons, weekly_levels
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 MOST_WAVES = 12
 WEEKS_A_WAVE = 8
 SPARE_ROWS = 3  # beyond one for each coefficient
-PASSES = 4
+PASSES = 6
 NEGLIGIBLE = 1e-9  # the norm of a column that repeats others, where the columns' values are at most 1
 HOLIDAY_FENCE = 3.2  # like FENCE, for one year; it falls with the root of the years
 
@@ -53,9 +53,9 @@ class Holidays(NamedTuple):
 
 
 def regressor_slopes(y: Array, xreg: Array, period: int) -> Slopes:
-    """Least squares beside a trend and the season, with errors correlated a cycle apart (Cochrane and Orcutt 1949).
+    """Least squares beside a trend and the season, with autoregressive errors (Cochrane and Orcutt 1949).
 
-    The first pass is on the changes over a cycle, which no shift of level misleads. Each pass pulls in the outliers of
+    The first pass is on the changes, which no shift of level misleads. Each pass pulls in the outliers of
     the last. The slopes shrink by the share of their fit that chance would give (James and Stein 1961).
     """
     slopes, table = np.zeros(xreg.shape[1]), np.column_stack([np.arange(len(y)), xreg, y])
@@ -66,24 +66,23 @@ def regressor_slopes(y: Array, xreg: Array, period: int) -> Slopes:
     centres, sizes = mean_known(table, 0), np.nanmax(np.abs(table), axis=0)
     sizes[sizes == 0] = 1
     table /= sizes
-    y, correlation, coef, negligible = table[:, -1].copy(), 1.0, None, np.full(len(sizes) - 1, NEGLIGIBLE)
+    # Within days, a regressor may hardly change from one row to the next, so its effect shows only a cycle apart.
+    lag = period if is_day(period) else 1
+    y, correlation, negligible = table[:, -1].copy(), 1.0, np.full(len(sizes) - 1, NEGLIGIBLE)
     for _ in range(PASSES):
         centred = table - np.resize(mean_known(by_cycle(table.ravel(), period * len(sizes)), 0), table.shape)
-        rows = centred[period:] - correlation * centred[:-period]
+        rows = centred[lag:] - correlation * centred[:-lag]
         if len(rows := rows[~np.isnan(rows[:, 0])]) < SPARE_ROWS:
             break
-        if coef is not None:  # a shift of level makes a cycle of outliers among the changes
-            errors = rows[:, -1] - rows[:, :-1] @ coef
-            rows[:, -1] -= _beyond(errors - np.median(errors), upper_tenth(errors - np.median(errors)))
         rows -= rows.mean(axis=0)
         fit, trend = (least_squares(rows[:, :stop], rows[:, -1], negligible[:stop]) for stop in (len(sizes) - 1, 1))
-        if (freedom := len(rows) - fit.rank - 1) < SPARE_ROWS:
+        if (freedom := len(rows) - fit.rank - period // lag) < SPARE_ROWS:
             break
         left, without = fit.residuals @ fit.residuals, trend.residuals @ trend.residuals
         kept = 1 - (fit.rank - trend.rank) * left / freedom / (without - left) if without > left else 0
-        coef, slopes = fit.coef, max(kept, 0) * fit.coef[1:] * sizes[-1] / sizes[1:-1]
-        correlation = _correlation(np.nan_to_num(centred[:, -1] - centred[:, :-1] @ coef), period)
-        table[:, -1] = y - _excess(y - table[:, :-1] @ coef, period)
+        slopes = max(kept, 0) * fit.coef[1:] * sizes[-1] / sizes[1:-1]
+        correlation = _correlation(np.nan_to_num(centred[:, -1] - centred[:, :-1] @ fit.coef), lag)
+        table[:, -1] = y - _excess(y - table[:, :-1] @ fit.coef, period)
     return Slopes(slopes, centres[1:-1])
 
 
@@ -133,11 +132,8 @@ def _dates(times: pd.DatetimeIndex) -> np.ndarray:
 def _excess(errors: Array, period: int) -> Array:
     """How far each lies beyond the fence about its neighbours."""
     adjusted = median_adjusted(errors, period if len(errors) >= FEWEST_CYCLES * period else 1)
-    return _beyond(adjusted - running_median(adjusted, 7), upper_tenth(np.diff(adjusted)))
-
-
-def _beyond(residuals: Array, usual: float) -> Array:
-    return residuals - residuals.clip(-FENCE * usual, FENCE * usual) if usual else 0 * residuals
+    residuals, reach = adjusted - running_median(adjusted, 7), FENCE * upper_tenth(np.diff(adjusted))
+    return residuals - residuals.clip(-reach, reach) if reach else 0 * errors
 
 
 def _waves(times: np.ndarray, year: float, count: int) -> Array:
