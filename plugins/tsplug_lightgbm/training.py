@@ -13,7 +13,7 @@ WINDOWS_FOR_BINS = 200_000  # as LightGBM samples by default
 MOST_VALUES_FOR_BINS = 20_000_000
 VALUES_IN_A_BLOCK = 500_000
 # Left to itself, LightGBM times two ways of summing and takes the quicker, so that results may vary.
-FIXED = {"deterministic": True, "force_row_wise": True, "metric": "none", "verbosity": -1}
+FIXED: dict[str, Any] = {"deterministic": True, "force_row_wise": True, "metric": "none", "verbosity": -1}
 
 
 class Windows(lightgbm.Sequence):
@@ -28,7 +28,7 @@ class Windows(lightgbm.Sequence):
 
 
 def boosted(
-    samples: Samples, labels: list[Array], weights: Array | None, options: dict[str, Any], trees: int
+    samples: Samples, labels: list[Any], weights: Array | None, options: dict[str, Any], trees: int
 ) -> list[lightgbm.Booster]:
     """A booster for each of the `labels`."""
     options, windows, boosters = options | FIXED, Windows(samples), []
@@ -37,8 +37,8 @@ def boosted(
         data = lightgbm.Dataset(windows[:], labels[0], weight=weights, params=options)
     else:
         picks = np.sort(np.random.default_rng(options["seed"]).integers(len(samples), size=most))
-        bins = lightgbm.Dataset(windows[picks], params=options | {"feature_pre_filter": False})
-        options = bins.params
+        options["feature_pre_filter"] = False  # which would judge a rare feature by the sample alone
+        bins = lightgbm.Dataset(windows[picks], params=options)
         data = lightgbm.Dataset(windows, labels[0], weight=weights, params=options, reference=bins)
     for label in labels:
         objective = options["objective"] if label.any() else "regression"  # the others refuse nothing but zeros

@@ -12,6 +12,7 @@ import numpy as np
 from tsplug import Array, InputError, Learner, Samples, WindowedForecaster, checks
 
 MOST_FEATURES_FOR_A_TREE = 15  # as in scikit-learn
+WINDOWS_WORTH_MIDPOINTS = 5_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,7 @@ class Neighbours(Learner):
     targets: Array
     count: int
     by_distance: bool
+    at_midpoints: bool = False  # a tree split there is built far sooner, but may pick others of equally near windows
 
     def predict(self, inputs: Array) -> Array:
         distances, nearest = self._search(inputs, self.count)
@@ -33,9 +35,13 @@ class Neighbours(Learner):
 
     @cached_property
     def _search(self) -> Callable[[Array, int], Any]:
+        from scipy.spatial import KDTree
         from sklearn import neighbors
 
         if self.inputs.shape[1] <= MOST_FEATURES_FOR_A_TREE and self.count < len(self.inputs) // 2:
+            if self.at_midpoints:
+                tree = KDTree(self.inputs, 32, compact_nodes=False, balanced_tree=False)
+                return lambda inputs, count: tree.query(inputs, range(1, count + 1))
             return neighbors.KDTree(self.inputs, leaf_size=30).query
         return neighbors.NearestNeighbors(algorithm="brute").fit(self.inputs).kneighbors
 
@@ -64,4 +70,5 @@ class NearestNeighbours(WindowedForecaster):
                 "Give more data, or lower n_neighbors or width."
             )
         targets = training.targets.reshape(len(training), -1)
-        return Neighbours(training.inputs, targets, self.n_neighbors, self.weights == "distance")
+        many = len(training) >= WINDOWS_WORTH_MIDPOINTS
+        return Neighbours(training.inputs, targets, self.n_neighbors, self.weights == "distance", many)

@@ -224,3 +224,12 @@ def test_a_damaged_tree_is_not_walked():
 def test_misuse_names_its_cause(misuse, error, cause):
     with pytest.raises(error, match=cause):
         misuse()
+
+
+@pytest.mark.parametrize("count", [1, 5])
+def test_neighbours_among_many_windows_are_those_of_scikit_learn(count):
+    y = np.random.default_rng(0).normal(size=6_000)
+    inputs, targets = tsplug.Window(3).make(y)
+    expected = KNeighborsRegressor(count).fit(inputs[..., 0], targets.ravel()).predict(y[None, -3:])
+    fit = tsplug.model("sklearn.knn", width=3, n_neighbors=count).fit(y)
+    np.testing.assert_allclose(fit.forecast(1, level=None).mean, expected)

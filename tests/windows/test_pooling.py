@@ -157,6 +157,16 @@ def test_each_series_has_its_own_transform():
     np.testing.assert_allclose([made[0], made[1]], [series[0][70:], series[1][70:]])
 
 
+def test_a_series_of_another_frequency_is_not_pooled():
+    daily, monthly = (
+        table(walks(60, 50)),
+        table({"monthly": np.arange(40.0)}, pd.date_range("2020", periods=40, freq="MS")),
+    )
+    with pytest.warns(match="has the frequency 12"):
+        result = tsplug.forecast_many(linear(pooled=True), pd.concat([daily, monthly]), h=3, level=None)
+    np.testing.assert_allclose(result["s0"]["mean"], means(linear(pooled=True), daily)["s0"])
+
+
 def test_a_series_that_a_transform_refuses_fails_alone():
     frame, model = table(walks(40, 40) | {"zero": np.zeros(40)}), tsplug.Transformed(linear(pooled=True), "log")
     with pytest.warns(match="1 of 3 series failed"):

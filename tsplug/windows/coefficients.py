@@ -31,7 +31,12 @@ def linear_summary(label: str, state: WindowedState, maps: Sequence[LinearLearne
             equation = _equation(state, stage, names, target, linear.matrix[:, output], bias)
             coef |= {prefix + term: value for term, value in equation.items()}
     text = f"{len(coef):,} coefficients: see fit.coef." if len(coef) > MAX_PRINTED else None
-    if several_steps or several_targets or state.features.pooled or len(history) * len(coef) > MAX_VALUES_FOR_ERRORS:
+    if (
+        several_steps
+        or several_targets
+        or state.features.pooled_frequency
+        or len(history) * len(coef) > MAX_VALUES_FOR_ERRORS
+    ):
         return Summary(label, coef, text=text)
     se, sigma2, loglik = _conditional_least_squares(state, maps[0], coef, history)
     return Summary(label, coef, se, sigma2, loglik, text=text)

@@ -36,7 +36,7 @@ class Features:
     tree_based: bool = False
     own_scales: bool = False  # whether each history is scaled by itself
     centred: bool = True
-    pooled: bool = False
+    pooled_frequency: float | None = None  # of the series that a pooled model takes
 
     @property
     def sized(self) -> bool:

@@ -123,12 +123,21 @@ class WindowedForecaster(Forecaster):
         return self._taught(table, origins, layout, features, stages)
 
     def learn_many(self, histories: Batch) -> WindowedState:
+        """The series of the frequency that has most rows. In the others, a lag would mean something else."""
+        frequencies, kinds = np.unique(histories.frequencies, return_inverse=True)
+        usual = frequencies[np.bincount(kinds, histories.lengths).argmax()]
+        histories = histories.take(np.flatnonzero(histories.frequencies == usual))
         layout, features, stages = self._plan(_typical(histories))
         table = pooled_table(histories, layout, features)
         return self._taught(table, self._origins(table.values, table.edges, layout, stages), layout, features, stages)
 
     def predict(self, state: WindowedState, history: History, future: Future) -> Array:
         self._refuse_unreachable(state.layout, history, future.h)
+        if (frequency := state.features.pooled_frequency) and history.frequency != frequency:
+            raise InputError(
+                f"The series has the frequency {history.frequency:g}, and {self.text} was trained on series of "
+                f"{frequency:g}. Forecast each kind apart, or give them all one frequency=."
+            )
         reach = state.layout.window.reach
         if len(history) < reach and not self.pooled:
             raise InputError(
@@ -225,7 +234,7 @@ class WindowedForecaster(Forecaster):
             self.tree_based,
             self.pooled and self.scale,
             self.centred,
-            self.pooled,
+            history.frequency if self.pooled else None,
         )
         if width == 0 and not (history.xreg_names or features.calendar):
             raise InputError("With width=0 there is nothing to learn from. Pass regressors as xreg, or a larger width.")
@@ -273,7 +282,14 @@ class WindowedForecaster(Forecaster):
             self.teach(*(Samples(table.values, part + ahead if ahead else part, cells, each, *own) for part in parts))
             for ahead, each, cells in stages
         ]
-        counts = *map(len, parts), origins.skipped, features, len(table.edges) - 1, origins.short
+        counts = (
+            len(origins.training),
+            len(origins.validation),
+            origins.skipped,
+            features,
+            len(table.edges) - 1,
+            origins.short,
+        )
         return WindowedState(layout, stages, learners, table.centre, table.spread, *counts)
 
     def _refuse_unreachable(self, layout: Layout, history: History, h: int) -> None:

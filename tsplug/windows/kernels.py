@@ -52,13 +52,12 @@ def write_rolling_mean(
 
 
 @kernel
-def fill_gaps(paths: Array, first: int, stop: int, columns: int, periods: Indices) -> None:
+def fill_gaps(paths: Array, first: int, stop: int, columns: int, period: int) -> None:
     """Fill rows `first` to `stop - 1` from the rows before `stop`.
 
     A gap takes the last value of its season, else the next one, else the mean.
     """
     for path in range(len(paths)):
-        period = periods[path]
         for column in range(columns):
             total, count = 0.0, 0
             for row in range(stop):

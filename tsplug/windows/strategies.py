@@ -103,11 +103,11 @@ class WindowedState:
         paths = np.ascontiguousarray(np.concatenate(parts, axis=2)) if len(parts) > 1 else values
         paths -= self.centre
         paths /= self.spread
-        if features.pooled:
+        if features.pooled_frequency:
             from tsplug.windows.kernels import fill_gaps
 
-            periods = (histories.frequencies + 1e-8).astype(np.intp).clip(1)
-            fill_gaps(paths, past - layout.window.reach, past, given, periods)
+            fill_gaps(paths, past - layout.window.reach, past, given, max(1, int(features.pooled_frequency + 1e-8)))
+            paths[histories.frequencies != features.pooled_frequency] = np.nan
         return paths
 
     def _write_means(self, paths: Array, first: int, rows: int) -> None:
