@@ -29,19 +29,17 @@ class Preparation:
         dated = history.given_periods is None and len(history.periods) > 1
         seasons = find_seasons(y, history.periods, dated)
         slopes, power = regressor_slopes(y, xreg, seasons.longest), Power()
-        if _is_long(y, seasons.periods):
+        if slopes.weights.any():  # they may hide a season, or make one
+            seasons = find_seasons(y - slopes.at(xreg), history.periods, dated)
+        if long := _is_long(y, seasons.periods):
             power = steadying_power(y, y - slopes.at(xreg), min(seasons.periods, default=1))
-        if power.power != 1:
-            y = power.forward(y)
-            slopes = regressor_slopes(y, xreg, seasons.longest)
-        if slopes.weights.any():
-            y = y - slopes.at(xreg)
-            seasons = find_seasons(y, history.periods, dated)
+        y = power.forward(y)
+        slopes = regressor_slopes(y, xreg, seasons.longest)
+        y = y - slopes.at(xreg)
         waves = np.empty(0)
         if seasons.year:
             waves = yearly_waves(y, seasons)
             y = y - waves_at(waves, seasons.year, np.arange(len(y)))
-        long = _is_long(y, seasons.periods)
         # The models for short series test a short season themselves, and find some that are too weak to show here.
         untested = history.period if history.period <= 12 and not long else 1
         holidays = fixed_holidays(history.with_values(y), seasons.longest)
