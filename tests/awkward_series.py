@@ -26,7 +26,8 @@ def refusal(model, y, frequency, xreg=None, *, may_be_too_short_for_intervals=Fa
             forecast = fit.forecast(30, None if xreg is None else xreg[-30:])
             assert np.isfinite(forecast.mean).all()
             excused = may_be_too_short_for_intervals and "too short" in " ".join(fit.notes)
-            assert (forecast.lower[95] <= forecast.upper[95]).all() or excused
+            lower, upper, shortfalls = forecast.intervals
+            assert ((lower <= upper).all() or excused) and bool(shortfalls) == np.isinf(upper).any()
             assert len(fit.residuals) == len(y)
             assert fit.label in str(fit)
     except (tsplug.InputError, tsplug.FitError) as error:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from tsplug import Array, Batch, Departure, History, Prediction
+from tsplug import Array, Batch, Departure, History, InputError, Prediction
 
 TOO_SHORT_FOR_INTERVALS = "The series is too short to estimate a variance, so the intervals are NaN."
 
@@ -54,6 +54,8 @@ def with_estimation_error(innovations: Array, loadings: Array) -> Array:
 
     Their covariance grows by the factor I + loadings @ loadings.T, through its symmetric square root.
     """
+    if not np.isfinite(loadings).all():
+        raise InputError("The series is too short to show how large the errors are. Give more data.")
     directions, sizes, _ = np.linalg.svd(loadings, full_matrices=False)
     return innovations + innovations @ directions * (np.hypot(1, sizes) - 1) @ directions.T
 

@@ -87,6 +87,10 @@ class Calibration:
         errors = errors[np.isfinite(errors).all(axis=(1, 2))] if errors.shape[1] == h else errors[:0]
         residuals = self._held_out_residuals
         size = root_mean_square(residuals)
+        if sampling.bootstrap and np.isfinite(size).all():
+            # The bootstrap centres them, and a bias on held-out rows is as much an error as their spread is.
+            residuals = residuals - np.nanmean(residuals, axis=0)
+            residuals *= np.divide(size, spread := root_mean_square(residuals), np.ones(len(size)), where=spread > 0)
         trial = simulate(Sampling(paths=TRIAL_PATHS).innovations(residuals, size, h))
         if trial is not None and (
             len(errors) < FEWEST_ERRORS or _same_variance(early.scale.forward_where_defined(trial) - centre, errors)

@@ -14,6 +14,9 @@ from tsplug.fitting.conformal import Calibration, Intervals
 from tsplug.fitting.sampling import Sampling
 from tsplug.fitting.trained import Trained
 
+NO_WIDTH = "The intervals have no width, because the rows that they come from show no error. Later values may."
+NO_BOUNDS = "The model gave no interval, for want of data."
+
 
 @dataclass(eq=False)
 class Distribution:
@@ -36,6 +39,10 @@ class Distribution:
     @cached_property
     def paths(self) -> Array:
         """(paths, h, targets)."""
+        return self.sampling.floored(self._free_paths)
+
+    @cached_property
+    def _free_paths(self) -> Array:
         trained, history, future, sampling = self.trained, self.history, self.future, self.sampling
 
         def simulated(innovations: Array) -> Array | None:
@@ -44,9 +51,7 @@ class Distribution:
         paths = None
         if trained.model.can().intervals:
             paths = simulated(sampling.innovations(*trained.one_step_with_sd(history)[1:], future.h))
-        if paths is None:
-            paths = self.calibration().paths(self._own.mean, simulated, sampling)
-        return sampling.floored(paths)
+        return self.calibration().paths(self._own.mean, simulated, sampling) if paths is None else paths
 
     def quantiles(self, probabilities: tuple[float, ...]) -> tuple[Array, dict[float, str]]:
         """The bounds of the matching intervals, as (probabilities, h, targets), and why any are missing."""
@@ -62,7 +67,21 @@ class Distribution:
     def total(self) -> Prediction:
         """The sum over the horizon, as (targets,), with its bounds."""
         mean, levels = self.prediction.mean.sum(axis=0), self.future.levels
-        return Prediction.of_paths(mean, self.paths.sum(axis=1) if levels else mean[None], levels)
+        return Prediction.of_paths(mean, self._sums() if levels else mean[None], levels)
+
+    def _sums(self) -> Array:
+        """Where the forecast is above the floor, the dips below it count: they offset the rises, as in its mean."""
+        if (floor := self.sampling.floor) is None:
+            return self.paths.sum(axis=1)
+        sums = np.where(self._own.mean > floor, self._free_paths, self.paths).sum(axis=1)
+        return np.maximum(sums, floor * self.future.h)
+
+    def cautions(self) -> list[str]:
+        """On the widest interval, where it is empty or unknown, and no shortfall says so."""
+        lower, upper, shortfalls = self.intervals
+        lower, upper = lower[-1:], upper[-1:]
+        closed, unknown = (lower == upper) & (upper != self.sampling.floor), np.isnan(upper).any() and not shortfalls
+        return [NO_WIDTH] * bool(closed.any()) + [NO_BOUNDS] * bool(unknown)
 
     def _predict(self, levels: tuple[float, ...]) -> Prediction:
         future, bootstrap = self.future, self.sampling.bootstrap
@@ -80,4 +99,16 @@ class Distribution:
             lower, upper, shortfalls = self.calibration().around(own.mean, levels)
         else:
             lower, upper, shortfalls = own.lower, own.upper, {}
+        if np.count_nonzero(upper == np.inf):
+            shortfalls = unbounded(levels, upper) | shortfalls
         return Intervals(self.sampling.floored(lower), self.sampling.floored(upper), shortfalls)
+
+
+def unbounded(levels: tuple[float, ...], upper: Array) -> dict[float, str]:
+    """A note for each level that has an infinite bound among `upper`, whose first axis is for the levels."""
+    return {
+        level: f"The {level:g}% interval has no upper limit at some steps. Forecast fewer steps or, if the Box-Cox "
+        "power is negative, set one of 0 or more."
+        for level, bounds in zip(levels, upper, strict=True)
+        if (bounds == np.inf).any()
+    }

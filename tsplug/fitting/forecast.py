@@ -16,7 +16,7 @@ from tsplug.contract.history import Array
 from tsplug.data.series import labelled
 from tsplug.errors import InputError
 from tsplug.fitting.conformal import Intervals
-from tsplug.fitting.distribution import Distribution
+from tsplug.fitting.distribution import Distribution, unbounded
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -57,8 +57,8 @@ class Forecast:
 
     @property
     def notes(self) -> list[str]:
-        """Why some bounds are missing, if any are."""
-        return list(self.intervals.shortfalls.values())
+        """Why some bounds are missing, infinite or of no width, if any are."""
+        return [*self.intervals.shortfalls.values(), *self.distribution.cautions()]
 
     @property
     def lower(self) -> Mapping[float, Any]:
@@ -72,7 +72,7 @@ class Forecast:
 
     def to_frame(self) -> pd.DataFrame:
         """The columns mean, lower_80, upper_80 and so on, by time. Several targets add a `target` index level."""
-        for note in self.notes:
+        for note in self.intervals.shortfalls.values():
             warnings.warn(note, stacklevel=2)
         return self._frame()
 
@@ -96,6 +96,8 @@ class Forecast:
         The bounds come from simulated paths, because the errors of the steps move together.
         """
         total, targets = self.distribution.total(), self.fit.trained.targets
+        for note in unbounded(self.levels, np.asarray(total.upper)).values():
+            warnings.warn(note, stacklevel=2)
         columns = forecast_columns(total.mean, np.asarray(total.lower), np.asarray(total.upper), self.levels)
         return labelled(np.array(list(columns.values())), pd.Index(list(columns)), targets)
 
