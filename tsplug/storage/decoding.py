@@ -21,7 +21,7 @@ from tsplug.errors import InputError, PluginError
 from tsplug.fitting.scale import Scale
 from tsplug.fitting.trained import Trained
 from tsplug.plugin_system import registry
-from tsplug.storage.records import record_classes
+from tsplug.storage.records import WRITTEN, record_classes
 
 
 class Decoder:
@@ -40,6 +40,8 @@ class Decoder:
             "index": self._index,
             "zone": _zone,
             "time": lambda index: self._index(index)[0],
+            "written": lambda content: _written(*content),
+            "interval": lambda content: pd.Interval(*self.decode(content)),
             "forecaster": self._forecaster,
             "trained": self._trained,
             "record": self._record,
@@ -134,6 +136,10 @@ def checked_offset(steps: Any) -> int:
 
 def _design(terms: list[Any]) -> Design:
     return Design({name: None if levels is None else tuple(expect(levels, list)) for name, levels in terms})
+
+
+def _written(name: str, text: str) -> Any:
+    return getattr(WRITTEN[name], "fromisoformat", WRITTEN[name])(expect(text, str))
 
 
 def _plain_type(name: str) -> np.dtype:

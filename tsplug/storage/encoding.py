@@ -7,7 +7,9 @@ import io
 import math
 from collections.abc import Mapping
 from dataclasses import fields
+from decimal import Decimal
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 import pandas as pd
@@ -19,7 +21,7 @@ from tsplug.data.time.grids import instants
 from tsplug.errors import PluginError
 from tsplug.fitting.trained import Trained
 from tsplug.plugin_system import registry
-from tsplug.storage.records import record_classes
+from tsplug.storage.records import WRITTEN, record_classes
 
 AS_THEY_ARE = frozenset([str, int, bool, type(None)])
 
@@ -61,6 +63,10 @@ class Encoder:
                 return {"zone": _zone(value)}
             case datetime.datetime() | pd.Period() | pd.Timedelta():
                 return {"time": self._index(pd.Index([value]))}
+            case datetime.date() | datetime.time() | UUID() | Decimal():
+                return {"written": [next(name for name in WRITTEN if isinstance(value, WRITTEN[name])), str(value)]}
+            case pd.Interval():
+                return {"interval": self.encode([value.left, value.right, value.closed])}
             case Forecaster():
                 return {"forecaster": self._forecaster(value)}
             case Trained():
