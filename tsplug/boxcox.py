@@ -77,9 +77,21 @@ def automatic_power(y: Array, frequency: float = 1) -> float:
     if power >= 1 / LARGEST_STRETCH:
         return power
     if observed.min() <= 0:
+        _refuse_late_collapse(observed, frequency)
         return SQUARE_ROOT
     steepest_fall = np.exp(-np.abs(np.diff(np.log(observed))).max(keepdims=True))
     return SQUARE_ROOT if -box_cox(steepest_fall, power)[0] > LARGEST_STRETCH else power
+
+
+def _refuse_late_collapse(y: Array, frequency: float) -> None:
+    """Under any low power, a first zero in the last cycle would decide the forecast."""
+    first = int((y <= 0).argmax())
+    late = first >= max(len(y) - frequency, len(y) / 2, 3)
+    if late and y[first - 1] - y[first] > 2 * np.abs(np.diff(y[:first])).max():
+        raise InputError(
+            f"The series falls from {y[first - 1]:g} to {y[first]:g} in its last cycle, so no Box-Cox power suits it. "
+            "If that value is unknown or will not recur, make it NaN. Else give the power as a number, or none."
+        )
 
 
 def departures(option: float | str | None, power: float | None) -> tuple[Departure, ...]:

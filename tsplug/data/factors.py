@@ -121,7 +121,10 @@ def names_to_fit(numbered: Numbered) -> tuple[str, ...]:
     names = numbered.names_in_use()
     for name, levels in terms_of(names).items():
         if levels is not None and len(levels) < 2:
-            raise InputError(f"The factor {name!r} has no second level, so it explains nothing. Leave it out.")
+            raise InputError(
+                f"The factor {name!r} has no second level, so it explains nothing. Leave it out or, if its missing "
+                'values mean that nothing happened, make them a level, as with fillna("none").'
+            )
         if levels is not None and len(levels) > min(MAX_LEVELS, len(numbered.values) - 1):
             raise InputError(
                 f"The factor {name!r} has {len(levels):,} levels in {len(numbered.values):,} rows; it may have "

@@ -12,7 +12,7 @@ from tsplug.data.time.timeline import Timeline, as_times, spell
 from tsplug.errors import InputError
 
 SHORTEST_DAY = pd.Timedelta(hours=23)
-FEWEST_TELLING_ROWS = 3
+FEWEST_TELLING_ROWS, FEWEST_DIFFERENT_ROWS = 3, 5
 SHARE_UNREVISED = 0.8
 
 
@@ -59,6 +59,18 @@ def restates(rows: Array, past: Array) -> bool:
         return not np.isclose(past[1:], past[0]).all(axis=1).any()
     cycles = 1 + np.flatnonzero(len(past) % np.arange(1, len(past) // 2 + 1) == 0)
     return not any(np.allclose(past[cycle:], past[:-cycle], equal_nan=True) for cycle in cycles)
+
+
+def overlap(rows: Array, past: Array) -> int:
+    """How many of `rows` repeat the end of `past`: too many different values for chance, in an order seen once only."""
+    places = np.flatnonzero((past == rows[0]).all(axis=1))
+    for place in places[places >= len(past) - len(rows)].tolist():
+        shared = past[place:]
+        if np.array_equal(shared, rows[: len(shared)], equal_nan=True):
+            earlier = (past[each : each + len(shared)] for each in places[places < place].tolist())
+            telling = len(np.unique(shared, axis=0)) >= FEWEST_DIFFERENT_ROWS
+            return len(shared) if telling and not any(np.array_equal(each, shared) for each in earlier) else 0
+    return 0
 
 
 def time_at(timeline: Timeline, step: Any) -> str:

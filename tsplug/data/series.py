@@ -18,6 +18,8 @@ from tsplug.data.xreg import past_regressors
 from tsplug.errors import InputError
 
 Frequency = float | Sequence[float]  # one season, or several as in R's msts
+SPARSE_SHARE = 0.1  # of a series' times
+MANY_ABSENT = 10  # rows
 
 
 def ts(values: Any, start: float | Sequence[float] = 1, frequency: Frequency = 1) -> Any:
@@ -62,6 +64,8 @@ def checked(
     columns = as_columns(y, "y")
     _refuse_empty(columns)
     timeline = Timeline.of_rows(len(columns.values)) if columns.index is None else Timeline.of(columns.index)
+    if timeline.steps is not None:
+        _refuse_absent_zeros(columns.values, timeline.length)
     grid = timeline.grid
     frequency, periods = (
         (grid.frequency, _attached_periods(y, grid)) if frequency is None else checked_seasons(frequency)
@@ -165,3 +169,14 @@ def _refuse_empty(columns: Columns) -> None:
     if not columns.complete and (empty := np.isnan(columns.values).all(axis=0)).any():
         which = "y" if len(columns.names) == 1 else f"the column {columns.names[int(empty.argmax())]!r}"
         raise InputError(f"Every value of {which} is missing. Check how it was read, or leave it out.")
+
+
+def _refuse_absent_zeros(values: Array, length: int) -> None:
+    """Small counts with no zero and many absent rows are what an extract of sales gives."""
+    absent = length - len(values)
+    counts = absent >= max(MANY_ABSENT, SPARSE_SHARE * length) and ((values % 1 == 0) & (values > 0)).all()
+    if counts and max(1, SPARSE_SHARE * values.size) < np.count_nonzero(values == 1) < values.size:
+        raise InputError(
+            f"The values are counts with no zero, and {absent:,} of the {length:,} times are absent. Give those times "
+            'a row: y.asfreq("D", fill_value=0) if nothing happened on those days, or y.asfreq("D") if it is unknown.'
+        )

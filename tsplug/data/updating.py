@@ -16,8 +16,10 @@ from tsplug.contract.history import Array, History
 from tsplug.data import factors
 from tsplug.data.columns import Columns, as_columns, as_rows
 from tsplug.data.factors import Numbered
-from tsplug.data.matching import counts_from_zero, restates, starts_with, steps_of, time_at
-from tsplug.data.time.grids import Steps
+from tsplug.data.matching import counts_from_zero, overlap, restates, starts_with, steps_of, time_at
+from tsplug.data.time.fiscal import FiscalGrid
+from tsplug.data.time.grids import Grid, Steps
+from tsplug.data.time.inference import infer_grid
 from tsplug.data.time.timeline import FILLED_ROWS_ALWAYS_ALLOWED, MAX_FILLED_ROWS_PER_ROW, Timeline, as_times, spell
 from tsplug.data.xreg import coded, regressors_at
 from tsplug.errors import InputError
@@ -28,6 +30,8 @@ def updated(history: History, timeline: Timeline, rows: Any, xreg: Any, refit: b
     columns = _new_columns(rows, history.columns, timeline)
     if not len(columns.values):
         return history, timeline
+    if grid := _fiscal_grid_of_both(timeline, columns.index):
+        history, timeline = replace(history, calendar=grid, first_step=0), replace(timeline, grid=grid)
     steps = _steps(columns, history, timeline)
     first, stop = min(0, int(steps.min())), max(len(history), int(steps.max()) + 1)
     _refuse_too_far(steps, stop - first, timeline)
@@ -65,8 +69,21 @@ def _new_columns(rows: Any, names: tuple[Hashable, ...], timeline: Timeline) -> 
     return columns
 
 
+def _fiscal_grid_of_both(timeline: Timeline, index: pd.Index | None) -> Grid | None:
+    """The rule for years of 53 weeks is read from the dates, so later ones may correct it."""
+    old, known = timeline.grid, timeline.given
+    if not (isinstance(old, FiscalGrid) and isinstance(known, pd.DatetimeIndex)) or index is None:
+        return None
+    if not isinstance(index := as_times(index), pd.DatetimeIndex) or str(index.tz) != str(known.tz):
+        return None
+    grid = infer_grid(known.union(index.dropna().unique()).sort_values())
+    if not isinstance(grid, FiscalGrid) or np.isnan(steps := grid.locate(known)).any():
+        return None
+    return grid.moved(int(steps.min())) if np.array_equal(steps - steps.min(), old.locate(known)) else None
+
+
 def _steps(columns: Columns, history: History, timeline: Timeline) -> Steps:
-    """Where the new rows belong. Those with no times follow the history, unless they repeat it from its start."""
+    """Where the new rows belong. Those with no times follow the history, unless they repeat its start or its end."""
     index, count = columns.index, len(columns.values)
     steps = steps_of(index, timeline, "new_rows")
     if index is not None and timeline.given is None and index.dtype.kind == "i":
@@ -77,7 +94,7 @@ def _steps(columns: Columns, history: History, timeline: Timeline) -> Steps:
         ):
             return np.arange(count)
         if steps is None or timeline.given is None or steps.max() < 0:
-            return len(history) + np.arange(count)
+            return len(history) - overlap(columns.values, history.values) + np.arange(count)
         if isinstance(index, pd.RangeIndex):
             raise InputError(
                 "The new rows are numbered from 0, so they may follow the series or revise its first rows. "
@@ -134,9 +151,9 @@ def _timeline(old: Timeline, index: pd.Index | None, steps: Steps, first: int, s
             labels = pd.DatetimeIndex(labels, freq=old.given.freq)
     present, grid = np.union1d(known, steps) - first, old.grid.moved(first) if first else old.grid
     if len(present) == len(labels):
-        return Timeline(grid, len(labels), labels)
+        return Timeline(grid, len(labels), labels, notes=grid.notes)
     timeline = Timeline(grid, len(labels), labels[present], present)
-    timeline.notes = timeline.gap_notes(present)
+    timeline.notes = (*timeline.gap_notes(present), *grid.notes)
     return timeline
 
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from tsplug.contract.history import Array
 from tsplug.data.time.grids import wall_clock
+from tsplug.data.time.numbers import refuse_coded_dates
 from tsplug.data.time.timeline import Timeline, spell
 from tsplug.errors import InputError
 from tsplug.files import dates
@@ -135,6 +136,7 @@ def _number_readings(figures: Array, name: str) -> list[Reading]:
         month, quarter = np.round(100 * fraction, 4), np.round(10 * fraction, 4)
         coded = [dates.compose(year, month), dates.compose(year, quarter=quarter)]
     elif 10_000 <= low <= high <= 80_000 and name != "t":
+        refuse_coded_dates(plain.to_numpy())
         note("The times were read as a spreadsheet's day numbers, counted from 1900.")
         coded = [SPREADSHEET_EPOCH + dates.elapsed(np.round(86_400 * figures))]
     if 1e8 <= low <= high <= 4e12:

@@ -17,6 +17,7 @@ from tsplug.errors import InputError
 from tsplug.many.rows import Mask, Rows
 
 MOST_SHARED_GRIDS = 16
+SHORTEST_UNEVEN_STEP = 13  # days, between half months
 ROWS_TO_SHOW_A_STEP, ROWS_TO_SHOW_MONTHS = 6, 4
 # The chance that sparse rows fall on a longer step, below which they show it: if they fill half its steps, and if not.
 UNLIKELY, ALL_BUT_IMPOSSIBLE = 2e-3, 1e-6
@@ -36,7 +37,7 @@ class SharedGrids:
             grid = Timeline.of(rows.times, surely_times=True).grid
             # Weekly series on different weekdays make no daily table: some series must take single steps.
             elsewhere = rows.end is not None or self._counts.max() == 1  # they may be in another part, or be unknown
-            if elsewhere or (self._strides(exact_steps(grid, rows.times)[rows.when]) == 1).any():
+            if elsewhere or self._need_single_steps(exact_steps(grid, rows.times)[rows.when]):
                 self.add(grid)
 
     def add(self, grid: Grid) -> None:
@@ -77,6 +78,14 @@ class SharedGrids:
         if count < ROWS_TO_SHOW_A_STEP and not (_is_of_months(grid) and grid.span(0, count).equals(timeline.index)):
             return False  # some step or other fits any few rows
         return bool(timeline.length - 1 < span and _shows(grid, count, timeline.length - 1, span))
+
+    def _need_single_steps(self, steps: Array) -> bool:
+        """Whether a series takes one, or takes short strides that no longer step divides, as 3 days and 40."""
+        if ((strides := self._strides(steps)) == 1).any():
+            return True
+        strides = np.nan_to_num(strides).astype(np.intp)
+        short = self._rows.count((strides > 0) & (strides < SHORTEST_UNEVEN_STEP)) > 0
+        return bool((short & (self._by_series(np.gcd, strides) == 1)).any())
 
     def _chosen(self) -> Indices:
         """The longest step that a series shows; with none or several, the one that most series have."""

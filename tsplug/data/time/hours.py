@@ -12,9 +12,12 @@ from numpy.typing import NDArray
 
 from tsplug.contract.history import Array
 from tsplug.data.time.grids import A_MONDAY, DAY, DateGrid, Grid, Steps, digits_of
+from tsplug.errors import InputError
 
 SECOND = np.timedelta64(1, "s")
+HOUR = np.timedelta64(1, "h")
 SECONDS_IN_A_DAY = 86_400
+SESSIONS_TO_SHOW_A_SHIFT = 3
 Mask = NDArray[np.bool_]
 
 
@@ -103,6 +106,7 @@ def infer_hours(wall: NDArray[np.datetime64], zone: Any, step: np.timedelta64, o
     days, seconds = _days_and_seconds(wall)
     if (wall != wall.astype("M8[s]")).any() or (wall[1:] <= wall[:-1]).any() or len(dates := np.unique(days)) < 3:
         return None
+    _refuse_hours_of_another_zone(wall)
     times, slots = np.unique(seconds, return_inverse=True)
     rows = np.bincount(days % 7 * len(times) + slots, minlength=7 * len(times)).reshape(7, -1)
     # The chances that each cell had of a row, on the days that have any.
@@ -119,6 +123,32 @@ def infer_hours(wall: NDArray[np.datetime64], zone: Any, step: np.timedelta64, o
     if not nights.any() and (unused.any() or (on_step and not (days_off.any() or short_days.any()))):
         return None
     return HoursGrid.of(wall[0], zone, times, ~(short_days | days_off[:, None]))
+
+
+def _refuse_hours_of_another_zone(wall: NDArray[np.datetime64]) -> None:
+    """Sessions that all move by an hour in spring or autumn keep to a clock that is not that of their labels."""
+    pauses = np.diff(wall)
+    firsts = 1 + np.flatnonzero(pauses > max(3 * HOUR, 2 * pauses.min()))
+    if len(firsts) < 2 * SESSIONS_TO_SHOW_A_SHIFT:
+        return
+    rows = np.diff(firsts, append=len(wall))
+    whole = rows == np.bincount(rows).argmax()
+    opens = wall[firsts[whole]]
+    clock = _days_and_seconds(opens)[1]
+    moves, (_, sessions) = np.flatnonzero(np.diff(clock)), np.unique(clock, return_counts=True)
+    if (
+        whole.mean() > 0.7
+        and np.ptp(clock) in (3600, SECONDS_IN_A_DAY - 3600)
+        and len(sessions) == 2
+        and sessions.min() >= SESSIONS_TO_SHOW_A_SHIFT
+        and len(moves) <= 1 + (opens[-1] - opens[0]) // (120 * DAY)
+        and np.isin(pd.DatetimeIndex(opens[moves + 1]).month, (3, 4, 9, 10, 11)).all()
+    ):
+        raise InputError(
+            f"The opening hours move by an hour on {opens[moves[0] + 1].astype('M8[D]')}, as those of a place with "
+            "daylight saving do in UTC. Give the times in the zone of that place, with tz_convert (after "
+            "tz_localize('UTC') if they have no zone). If the hours did change, pass y.to_numpy() with frequency=."
+        )
 
 
 def _days_off(dates: Steps) -> Mask:

@@ -42,7 +42,7 @@ PLAIN_OFFSETS = {"Day", "Week", "MonthBegin", "MonthEnd", "QuarterBegin", "Quart
 def infer_grid(index: pd.Index) -> Grid:
     """The most likely grid. The caller checks that every time lies on it."""
     if isinstance(index, pd.DatetimeIndex):
-        return _date_grid(index) if index.freq is None else _offset_grid(index, index.freq)
+        return _stepless_grid(index) if index.freq is None else _offset_grid(index, index.freq)
     if isinstance(index, pd.PeriodIndex):
         return _period_grid(index)
     if isinstance(index, pd.TimedeltaIndex):
@@ -56,6 +56,14 @@ def infer_grid(index: pd.Index) -> Grid:
     if times.dtype.kind == "f":
         return _decimal_grid(times)
     return NumberGrid(1.0, max(float(times[0]), 1.0), int(times[0]), int(_usual_step(times.astype(np.int64), 1)))
+
+
+def _stepless_grid(index: pd.DatetimeIndex) -> Grid:
+    """For dates with no `freq`. Those 13 weeks apart are fiscal quarters that have not yet had a long year."""
+    grid = _date_grid(index)
+    if isinstance(grid, DayGrid) and grid.step == 91:
+        return infer_fiscal(grid.first, wall_clock(index).astype("M8[D]"), index.tz) or grid
+    return grid
 
 
 def _usual_step(times: NDArray[Any], default: Any) -> Any:
@@ -251,7 +259,8 @@ def _half_month_grid(first: np.datetime64, days: NDArray[np.datetime64], zone: A
     if _keeps_to(days, 14):
         return None
     index = pd.DatetimeIndex(days)
-    for early, late in HALF_MONTHS:
+    own = np.unique(index.day).tolist()
+    for early, late in [*HALF_MONTHS, *([own] if len(own) == 2 and len(days) > 3 else [])]:
         start = index[0].year + (2 * (index[0].month - 1) + (index[0].day > early)) / 24
         grid = HalfMonthGrid(24.0, start, first, zone, early, late)
         if not np.isnan(grid.locate(index)).any():

@@ -42,7 +42,7 @@ def refuse_filtered_labels(index: pd.Index, length: int) -> None:
 def refuse_coded_dates(numbers: NDArray[Any]) -> None:
     """As numbers, 202352 and 202401 would have 48 gaps between them, and 202353 would follow."""
     whole = numbers.dtype.kind != "f" or (numbers == numbers.round()).all()
-    if remedy := _whole_code(numbers) if whole else _decimal_code(numbers):
+    if remedy := (_whole_code(numbers) or _short_code(numbers)) if whole else _decimal_code(numbers):
         raise InputError(
             f"The index holds dates written as numbers, such as {numbers[0]}. Convert them with {remedy}. "
             "Or pass y.to_numpy() with frequency=."
@@ -71,6 +71,18 @@ def _whole_code(numbers: NDArray[Any]) -> str | None:
     months, days = np.divmod(parts // 10 ** (digits - 4), 100)
     dated = digits % 2 == 0 and ((months >= 1) & (months <= 12) & (days <= 31)).all()
     return f'pandas.to_datetime(y.index, format="{written}")' if dated else None
+
+
+def _short_code(numbers: NDArray[Any]) -> str | None:
+    """2312, 2352 and 231231: whatever comes before them, the last two digits count in ones and start again early."""
+    if len(numbers) < 6 or (last := numbers % 100).max() > 53:
+        return None
+    order = numbers.argsort()
+    strides, last = np.diff(numbers[order]), last[order]
+    turns = np.diff(numbers[order] // 100) > 0
+    if turns.any() and (strides == 1).mean() > 0.7 and last[1:][turns].max() <= 4 and last[:-1][turns].min() >= 12:
+        return 'pandas.to_datetime and their format, such as "%y%m" or "%y%m%d"'
+    return None
 
 
 def _decimal_code(numbers: NDArray[np.float64]) -> str | None:
