@@ -17,7 +17,7 @@ demo: r
 
 # The kernels are compiled first, so that the test processes do not each compile them.
 test: .venv/dev r
-	$(BIN)/python tests/warm_up.py
+	$(BIN)/tsplug compile
 	TSPLUG_REQUIRE_R=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/dev

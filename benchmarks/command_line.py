@@ -51,12 +51,26 @@ def compare(job: str, model: str, series: list, with_r: bool = True) -> None:
     harness.report(job, ours, peers)
 
 
+def first_minute(y) -> None:
+    """The default model on a machine with no compiled kernel, and again, beside one model of statsforecast."""
+    pd.DataFrame({"unique_id": 0, "ds": pd.date_range("1949", periods=len(y), freq="MS"), "y": y}).to_csv(
+        "one.csv", index=False
+    )
+    script = [sys.executable, "-c", IN_STATSFORECAST.format(data="one.csv", model="AutoARIMA")]
+    peers = {"statsforecast": timed(script, warm=True)}
+    command = [*TSPLUG, "forecast", "one.csv", "--time", "ds", "--value", "y", "-h", "12"]
+    variables = os.environ | {"NUMBA_CACHE_DIR": str(Path("kernels").absolute())}
+    harness.report("`auto`, a machine's first forecast", timed(command, variables), peers)
+    harness.report("`auto`, later ones", timed(command, variables), peers)
+
+
 def main() -> None:
     harness.heading("The command line, from start to exit")
     for arguments in (["--help"], ["models"]):
         harness.report(f"`tsplug {arguments[0]}`", timed([*TSPLUG, *arguments], warm=True), {})
     air = [tsplug.dataset("AirPassengers").to_numpy()]
     monthly = [each.y for each in harness.m3() if each.frequency == 12]
+    first_minute(air[0])
     compare("`auto_arima` on the airline passengers", "auto_arima", air)
     compare("`ets` on the airline passengers", "ets", air)
     compare("`auto_arima` on 10 monthly series", "auto_arima", monthly[::150])

@@ -58,7 +58,7 @@ from .plugin_system.registry import model as model
 from .plugin_system.registry import models as models
 from .plugin_system.registry import plugins as plugins
 from .plugin_system.registry import register as register
-from .running.progress import progress_bar as progress_bar
+from .progress import progress_bar as progress_bar
 from .scoring.assessment import accuracy as accuracy
 from .spelling import RFunction as RFunction
 from .spelling import from_r as from_r

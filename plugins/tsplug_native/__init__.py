@@ -12,6 +12,7 @@ from tsplug_native.ets import Ets, Holt, Ses
 from tsplug_native.means import Mean, WindowMean
 from tsplug_native.tslm import Tslm
 from tsplug_native.walks import Drift, Naive, SeasonalNaive
+from tsplug_native.warm_ups import WARM_UPS
 
 
 @hookimpl
@@ -50,3 +51,8 @@ def tsplug_r_fits() -> dict[str, Callable[[RObject], RFit]]:
     from tsplug_native.r_fits import BY_CLASS
 
     return BY_CLASS
+
+
+@hookimpl
+def tsplug_warm_ups() -> dict[str, Callable[[], None]]:
+    return WARM_UPS

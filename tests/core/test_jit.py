@@ -1,6 +1,15 @@
 import subprocess
 import sys
 
+import joblib
+
+WITH_WARM_UPS = """
+import importlib, tsplug
+
+@tsplug.hookimpl
+def tsplug_warm_ups():
+    return {name: lambda name=name: importlib.import_module(f"mine.{name}").stepped(1) for name in ("one", "other")}
+"""
 KERNEL = """
 from tsplug.jit import kernel
 from mine.constants import STEP
@@ -45,3 +54,38 @@ def test_a_cache_that_cannot_be_written_is_read_and_none_is_needed(tmp_path):
         return int(finished.stdout), "compiling" in finished.stderr
 
     assert [run(READ_ONLY), run(""), run(READ_ONLY)] == [(2, True), (2, True), (2, False)]
+
+
+def test_the_warm_ups_reach_every_kernel():
+    code = """
+import importlib, pkgutil, tsplug.diagnostics, tsplug_native
+from tsplug.jit.cache import KernelCache
+for warm_up in tsplug_native.tsplug_warm_ups().values():
+    warm_up()
+for package in (tsplug_native, tsplug.diagnostics):
+    for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
+        for name, each in vars(importlib.import_module(module.name)).items():
+            if isinstance(getattr(each, "_cache", None), KernelCache) and each.__module__ == module.name:
+                print(module.name, name, bool(each.signatures))
+"""
+    reached = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
+    assert len(reached) > 20 and [each for each in reached if not each.endswith("True")] == []
+
+
+def test_a_first_use_runs_its_warm_ups_in_other_processes(tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine" / "constants.py").write_text("STEP = 1")
+    for name in ("one", "other"):
+        (tmp_path / "mine" / f"{name}.py").write_text(KERNEL)
+    (tmp_path / "mine" / "__init__.py").write_text(WITH_WARM_UPS)
+    (tmp_path / "mine-1.dist-info").mkdir()
+    (tmp_path / "mine-1.dist-info" / "METADATA").write_text("Name: mine\nVersion: 1")
+    (tmp_path / "mine-1.dist-info" / "entry_points.txt").write_text("[tsplug]\nmine = mine")
+    code = """
+import tsplug, mine.one, mine.other
+with tsplug.jit.side_by_side("one", "other"):
+    print([(each.stepped(1), len(each.stepped.stats.cache_hits)) for each in (mine.one, mine.other)])
+"""
+    printed = subprocess.check_output([sys.executable, "-B", "-c", code], cwd=tmp_path, text=True)
+    loaded = int(joblib.cpu_count() > 1)
+    assert printed.strip() == str([(2, loaded), (2, loaded)])

@@ -9,9 +9,9 @@ from recordings import ROOT
 
 CORE = ROOT / "tsplug"
 LAYERS = """
-errors checks linalg jit contract boxcox specs plugin_system data regressors synthetic datasets scaffold files fitting
-r_fits scoring running hierarchy transforms diagnostics windows wrappers builtin spelling crosschecking backtesting many
-storage testing plots reports cli toolkit __main__
+errors checks progress linalg contract boxcox specs plugin_system jit data regressors synthetic datasets scaffold
+files fitting r_fits scoring running hierarchy transforms diagnostics windows wrappers builtin spelling crosschecking
+backtesting many storage testing plots reports cli toolkit __main__
 """.split()  # noqa: SIM905
 # The methods that call upward, for the user's convenience.
 CONVENIENCES = {"fit", "train", "name", "twin", "plot", "save", "accuracy"}

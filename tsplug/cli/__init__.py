@@ -13,14 +13,14 @@ from typing import Annotated
 import typer
 
 import tsplug
-from tsplug.cli import backtest, crosscheck, diagnose, forecast, listings
+from tsplug.cli import backtest, compiling, crosscheck, diagnose, forecast, listings
 from tsplug.cli.console import chatter_set_aside, note, say
 from tsplug.cli.options import flattened
 from tsplug.errors import FitError, TsplugError
 from tsplug.plugin_system import registry
 
 FAILED, BAD_INPUT, BUG = 1, 2, 3
-COMMANDS = (forecast.forecast, backtest.backtest, crosscheck.crosscheck, diagnose.diagnose)
+COMMANDS = (forecast.forecast, backtest.backtest, crosscheck.crosscheck, diagnose.diagnose, compiling.compile)
 LISTINGS = (listings.models, listings.datasets)
 
 

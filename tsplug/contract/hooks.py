@@ -36,6 +36,12 @@ def tsplug_datasets() -> Mapping[str, Callable[[], pd.Series | pd.DataFrame]]:
 
 
 @hookspec
+def tsplug_warm_ups() -> Mapping[str, Callable[[], object]]:
+    """Functions that compile the plugin's kernels by using them, by name, the longest first."""
+    return {}
+
+
+@hookspec
 def tsplug_commands() -> Mapping[str, Any]:
     """Subcommands of `tsplug` by name, each a `typer.Typer` or a function that typer can turn into a command."""
     return {}

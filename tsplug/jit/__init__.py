@@ -1,13 +1,14 @@
 """Compiles numerical kernels with numba: once, cached on disk, with a notice. Import it only on first use."""
 
-import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
 
+from tsplug.jit.ahead import side_by_side
 from tsplug.jit.cache import KernelCache
+
+__all__ = ["inlined", "kernel", "side_by_side", "subroutine"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -20,7 +21,6 @@ def kernel(function: Function) -> Function:
     """A function that Python calls. It is cached until its file changes, or one of its package that it imports."""
     dispatcher = cast(Any, numba.njit(**_OPTIONS)(function))
     dispatcher._cache = KernelCache(function)
-    _NOTICE.kernels.add(dispatcher)
     return cast(Function, dispatcher)
 
 
@@ -34,21 +34,3 @@ def inlined(function: Function) -> Function:
     dispatcher = cast(Any, subroutine(function))
     dispatcher.targetoptions["forceinline"] = True
     return cast(Function, dispatcher)
-
-
-class _CompileNotice(event.Listener):
-    def __init__(self) -> None:
-        self.kernels: set[Any] = set()
-        self.shown = False
-
-    def on_start(self, started: Any) -> None:
-        if not self.shown and started.data["dispatcher"] in self.kernels:
-            self.shown = True
-            print("tsplug: compiling kernels for this machine; this happens once.", file=sys.stderr)
-
-    def on_end(self, ended: Any) -> None:
-        pass
-
-
-_NOTICE = _CompileNotice()
-event.register("numba:compile", _NOTICE)

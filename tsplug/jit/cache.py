@@ -16,6 +16,8 @@ from typing import Any
 
 from numba.core import caching, config
 
+from tsplug.jit import ahead
+
 IMPORT = re.compile(r"^ *(?:from|import) (\.*)([\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
 
 
@@ -27,7 +29,21 @@ class KernelCache(caching.NullCache):
         locators = chosen or [caching.InTreeCacheLocator, caching.UserWideCacheLocator]
         self._folders = [_cache_in(locator)(function) for locator in locators]
 
+    def writable(self) -> bool:
+        for folder in self._folders:
+            with suppress(OSError):
+                folder._impl.locator.ensure_cache_path()
+                return True
+        return False
+
     def load_overload(self, signature: Any, context: Any) -> Any:
+        if (compiled := self._load(signature, context)) is None:
+            _give_notice()
+            if self.writable() and ahead.warm_what_is_needed():
+                return self._load(signature, context)
+        return compiled
+
+    def _load(self, signature: Any, context: Any) -> Any:
         for folder in self._folders:
             with suppress(OSError):
                 if (compiled := folder.load_overload(signature, context)) is not None:
@@ -39,6 +55,11 @@ class KernelCache(caching.NullCache):
             with suppress(OSError):
                 return folder.save_overload(signature, compiled)
         return None
+
+
+@cache
+def _give_notice() -> None:
+    print("tsplug: compiling kernels for this machine; this happens once.", file=sys.stderr)
 
 
 @cache

@@ -16,7 +16,7 @@ from tsplug.contract import hooks
 from tsplug.contract.forecaster import Forecaster
 from tsplug.errors import InputError, PluginError, unknown_name
 
-KINDS = ("forecasters", "datasets", "commands", "r_functions", "r_fits")
+KINDS = ("forecasters", "datasets", "warm_ups", "commands", "r_functions", "r_fits")
 LOCAL_PLUGIN = "local"  # what `tsplug.register` adds
 NO_HOOKS = "It implements no hook. Mark its tsplug_forecasters with @tsplug.hookimpl."
 

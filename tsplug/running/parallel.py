@@ -14,7 +14,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from tsplug import checks
 from tsplug.errors import FitError, InputError, PluginError, TsplugError
-from tsplug.running.progress import progress_bar
+from tsplug.progress import progress_bar
 
 Result = TypeVar("Result")
 Backend = Callable[[int, Iterator[Callable[[], Any]]], Iterator[Any]]  # runs works on that many workers, in any order

@@ -6,6 +6,7 @@ from statistics import NormalDist
 
 import numpy as np
 
+import tsplug
 from tsplug import Abilities, Array, Forecaster, Future, History, OneStep, Prediction, Summary
 from tsplug_native.auto.demands import closed_steps, demand_at, intermittent_sizes, normal_scores
 from tsplug_native.auto.ensemble import Ensemble
@@ -65,9 +66,11 @@ class Auto(Forecaster):
             preparation = preparation.for_demands()
             ensemble = for_intermittent_demand(preparation.cleaned(recent))
         elif preparation.long:
-            ensemble = for_long_series(preparation.cleaned(recent), preparation.remainder(recent))
+            with tsplug.jit.side_by_side("arima", "ets", "decompositions", "subset_ar"):
+                ensemble = for_long_series(preparation.cleaned(recent), preparation.remainder(recent))
         else:
-            ensemble = for_short_series(preparation.cleaned(recent), seasonal)
+            with tsplug.jit.side_by_side("arima", "ets", "ces", "decompositions", "dotm"):
+                ensemble = for_short_series(preparation.cleaned(recent), seasonal)
         return AutoState(preparation, ensemble, sizes)
 
     def predict(self, state: AutoState, history: History, future: Future) -> Prediction:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import tsplug
 from tsplug import Abilities, Array, Batch, Future, History, OneStep, Prediction, Summary
 from tsplug.specs.tbats import BatsSpec, TbatsSpec
 from tsplug_native.tbats.notes import on_intervals
@@ -26,7 +27,8 @@ class Tbats(TbatsSpec):
         import tsplug_native.tbats.selection as selection
 
         self.require_rows(history, 1)
-        return selection.select(self, history)
+        with tsplug.jit.side_by_side(*["arima"] * self.use_arma_errors, "tbats"):
+            return selection.select(self, history)
 
     def predict(self, state: TbatsState, history: History, future: Future) -> Prediction:
         return _model(state).forecast(history, [len(history)], future.h, future.levels, self.biasadj)
