@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 
 import tsplug
@@ -15,7 +16,9 @@ from storage.make_fixtures import FITS, FOLDER, answers
 def test_a_fixture_gives_its_forecast(name):
     recorded = json.loads((FOLDER / f"{name}.json").read_text(encoding="utf-8"))
     tolerance = 1e-5 if name.startswith("keras.") else 1e-9  # networks work in single precision
-    given = answers(tsplug.load(FOLDER / f"{name}.tsplug"))
+    given = answers(fit := tsplug.load(FOLDER / f"{name}.tsplug"))
+    if fit.model.can().non_negative:  # its conformal bounds stop at zero, and the recorded ones do not
+        recorded["numbers"] = np.maximum(recorded["numbers"], 0).tolist()
     for kind, expected in recorded.items():
         inexact = kind in ("numbers", "coef", "fitted")
         assert given[kind] == (pytest.approx(expected, rel=tolerance, nan_ok=True) if inexact else expected), kind

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -42,9 +43,9 @@ def refuse_unobserved(history: History) -> None:
 def refusals(model: Forecaster, histories: Batch) -> dict[int, TsplugError]:
     """Why the model cannot take some of the histories, by their places."""
     found: dict[int, TsplugError] = {}
-    for place, history in enumerate(histories):
+    for place in _suspects(model, histories):
         try:
-            refuse_misuse(model, history)
+            refuse_misuse(model, history := histories[place])
             refuse_unobserved(history)
         except InputError as error:
             found[place] = error
@@ -86,6 +87,15 @@ def shaped_prediction(
         return Prediction(mean, sd)
     by_level = (len(levels), *shape)
     return Prediction(mean, sd, shaped(model, raw.lower, by_level), shaped(model, raw.upper, by_level))
+
+
+def _suspects(model: Forecaster, histories: Batch) -> Sequence[int]:
+    """The places of the histories that may be refused. They share their columns, so only gaps tell them apart."""
+    try:
+        refuse_misuse(model, histories.panel.rows)
+    except InputError:
+        return range(len(histories))
+    return np.flatnonzero(histories.has_gaps).tolist()
 
 
 def _gaps_in_regressors(history: History) -> int:

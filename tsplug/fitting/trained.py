@@ -83,7 +83,8 @@ class Trained:
     @staticmethod
     def in_batches(model: Forecaster, history: History) -> bool:
         """Whether series like this one may be learned together, with the result that each would have alone."""
-        plain = len(history.columns) == 1 and not history.xreg_names and getattr(model, "box_cox", None) is None
+        has_factors = isinstance(history.xreg_names, Design)  # whose levels each training learns for itself
+        plain = len(history.columns) == 1 and not has_factors and getattr(model, "box_cox", None) is None
         return plain and model.can().vectorized
 
     @property

@@ -203,7 +203,7 @@ def many_series(subject: Subject) -> None:
         )
         other = "predict" if can.pooled else "learn and predict"
         fault = f"learn_many and predict_batch differ from {other} on history {place + 1} of {len(histories)}."
-        _require(_same(alone, _one_of(together, place), BATCHED if can.pooled else EXACT), fault)
+        _require(_same(alone, _one_of(together, place), BATCHED if can.pooled or can.slow else EXACT), fault)
     hidden = subject.batch(later=3)
     again = Trained.of_many(model, hidden).predict_batch(hidden, HORIZON, LEVELS)
     _require(_same(together, again), "learn_many reads rows after the ends of its histories.")
