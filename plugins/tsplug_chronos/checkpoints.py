@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import shlex
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -58,7 +59,7 @@ def _downloaded(name: str, revision: str | None, file: str) -> Path:
         at = f" at revision {revision}" if revision else ""
         raise PluginError(f"There is no folder {name!r}, and the hub has no {file} of that name{at}.") from error
     except Exception as error:  # the client's own errors, and those of its HTTP library
-        command = " ".join(["hf download", name, *FILES, *(["--revision", revision] if revision else [])])
+        command = shlex.join(["hf", "download", name, *FILES, *(["--revision", revision] if revision else [])])
         raise PluginError(
             f"{name} is not on this machine, and could not be downloaded ({type(error).__name__}). Check the name, "
             f"connect to huggingface.co and unset HF_HUB_OFFLINE. Or run `{command} --cache-dir models` on another "

@@ -21,15 +21,18 @@ FEWEST_FITTED = 10
 
 @dataclass(frozen=True)
 class Chronos(Forecaster):
-    """A network that was trained on other series, and forecasts this one without training. Its centre is a median."""
+    """A network that was trained on other series, and forecasts this one without training."""
 
     model: str = "amazon/chronos-2"  # a name on the Hugging Face hub, or a folder
     revision: str | None = None  # a branch, tag or commit on the hub
+    centre: str = "median"  # or "mean", for forecasts that are to be added up
     context: int | None = None  # the last rows that a forecast reads; by default as many as the network can
     fitted: int | None = None  # the last rows that get fitted values, which cost a forecast each
     device: str | None = None  # as in PyTorch; by default a GPU if there is one
 
-    abilities = Abilities(multivariate=True, regressors=True, missing=True, intervals=True, thread_safe=True, slow=True)
+    abilities = Abilities(
+        multivariate=True, regressors=True, missing=True, intervals=True, thread_safe=True, vectorized=True, slow=True
+    )
     requires = ("chronos", "torch")
     extra = "chronos"
 
@@ -37,6 +40,7 @@ class Chronos(Forecaster):
         if not isinstance(self.model, str | os.PathLike) or not os.fspath(self.model):
             raise InputError(f"model must be a hub name or a folder, not {self.model!r}.")
         self.set_checked(model=os.fspath(self.model))
+        tsplug.checks.choice("centre", self.centre, ("median", "mean"))
         for name, value in (("revision", self.revision), ("device", self.device)):
             if not isinstance(value, str | None):
                 raise InputError(f"{name} must be text, not {value!r}.")
@@ -47,7 +51,7 @@ class Chronos(Forecaster):
     def can(self) -> Abilities:
         """By the name alone, since asking must download nothing. A Bolt of another name is found out on loading."""
         takes_several = not Path(self.model).name.startswith("chronos-bolt")
-        return replace(self.abilities, multivariate=takes_several, regressors=takes_several, vectorized=True)
+        return replace(self.abilities, multivariate=takes_several, regressors=takes_several)
 
     def learn(self, history: History) -> Checkpoint:
         self.require_rows(history, FEWEST_VALUES)
@@ -57,14 +61,14 @@ class Chronos(Forecaster):
         return self._checkpoint(histories[0])
 
     def predict(self, state: Checkpoint, history: History, future: Future) -> Prediction:
-        return self._quantiles(state, history, future).prediction(future.levels)
+        return self._quantiles(state, history, future).prediction(self.centre, future.levels)
 
     def predict_batch(self, state: Checkpoint, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
         network = engine.network(state, self.device)
         mean = np.empty((len(histories), h, len(histories[0].columns)))
         lower, upper = np.empty((2, len(levels), *mean.shape))
         for places, values in quantiles_by_group(network, histories, h, self._context(state)):
-            part = Quantiles.uncrossed(network.probabilities, values).prediction(levels)
+            part = Quantiles.uncrossed(network.probabilities, values).prediction(self.centre, levels)
             mean[places], lower[:, places], upper[:, places] = part.mean, part.lower, part.upper
         return Prediction(mean, None, lower, upper)
 

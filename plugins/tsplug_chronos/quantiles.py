@@ -23,6 +23,14 @@ class Quantiles:
     def median(self) -> Array:
         return self.values[np.searchsorted(self.probabilities, 0.5)]
 
+    @property
+    def mean(self) -> Array:
+        """The integral of `at` over all probabilities."""
+        known, values = self.probabilities, self.values
+        ends = [known[0] / np.e, 1 - (1 - known[-1]) / np.e]  # an exponential tail has its mean there
+        below, above = self.at(np.reshape(ends, (2, *[1] * self.median.ndim)))
+        return known[0] * below + np.trapezoid(values, known, axis=0) + (1 - known[-1]) * above
+
     def at(self, wanted: Array) -> Array:
         """The quantiles for probabilities that broadcast against `values`: linear between the known ones."""
         known, values = self.probabilities, self.values
@@ -34,9 +42,9 @@ class Quantiles:
         above = _exponential_tail(values[-1], values[-2], 1 - known[-1], 1 - known[-2], 1 - wanted)
         return between + below + above
 
-    def prediction(self, levels: tuple[float, ...]) -> Prediction:
+    def prediction(self, centre: str, levels: tuple[float, ...]) -> Prediction:
         tails = np.reshape(0.5 - np.array(levels) / 200, (-1, *[1] * self.median.ndim))
-        return Prediction(self.median, None, self.at(tails), self.at(1 - tails))
+        return Prediction(self.mean if centre == "mean" else self.median, None, self.at(tails), self.at(1 - tails))
 
 
 def _exponential_tail(last: Array, inner: Array, last_tail: float, inner_tail: float, tail: Array) -> Array:

@@ -81,6 +81,15 @@ def test_tails_are_exact_for_a_laplace_distribution():
     assert np.allclose(Quantiles(DECILES, laplace(DECILES)).at(wanted), laplace(wanted))
 
 
+def test_the_mean_is_that_of_all_the_quantiles(network, folder, monkeypatch):
+    skewed = np.exp(NORMAL_DECILES)
+    monkeypatch.setattr(network, "quantiles", lambda values, xreg, h: skewed.reshape(1, 9, 1, 1))
+    expected = Quantiles(DECILES, skewed).at((np.arange(100_000) + 0.5) / 100_000).mean()
+    for centre, standard in (("median", 1), ("mean", expected)):
+        found = tsplug.model("chronos", model=folder, centre=centre).fit(WALK).forecast(1).mean
+        assert np.allclose(found, WALK.mean() + standard * WALK.std())
+
+
 def test_crossed_quantiles_move_outwards_and_the_median_stays():
     found = Quantiles.uncrossed(DECILES[2:7], np.array([2.0, 4, 3, 6, 5]))
     assert found.values.tolist() == [2, 3, 3, 6, 6]
@@ -208,7 +217,9 @@ def test_a_name_must_be_a_folder_or_of_the_hub(network, folder):
         tsplug.model("chronos", model=folder, revision="main").fit(WALK)
 
 
-@pytest.mark.parametrize("given", [{"model": 2}, {"model": ""}, {"revision": 1}, {"context": 1}, {"fitted": 0.5}])
+@pytest.mark.parametrize(
+    "given", [{"model": 2}, {"model": ""}, {"revision": 1}, {"centre": "mode"}, {"context": 1}, {"fitted": 0.5}]
+)
 def test_bad_parameters_are_named(given):
     with pytest.raises(InputError, match=next(iter(given))):
         tsplug.model("chronos", **given)
