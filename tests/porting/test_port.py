@@ -46,6 +46,8 @@ set.seed(8); forecast(ets(WWWusage, "MMN"), 3, npaths = 50)  # ets forecast
 set.seed(9); net <- nnetar(lynx, 2, repeats = 2, maxit = 5)  # nnetar
 forecast(net, 2)  # forecast
 nnetar(lynx, 1, repeats = 2, maxit = 5)  # nnetar:unchecked
+set.seed(3); bag <- baggedETS(Nile, bld.mbb.bootstrap(Nile, 3), model = "ANN")  # baggedETS
+forecast(bag, 2)  # forecast
 line <- tslm(ldeaths ~ trend + fourier(ldeaths, 2), lambda = 0)  # tslm
 forecast(line, data.frame(fourier(ldeaths, 2, 3)))  # forecast
 forecast(tslm(log(ldeaths) ~ trend + I(trend^2) + season), h = 3)  # tslm forecast

@@ -57,7 +57,8 @@ def translated(record: Record, source: Fitting | Record | None) -> Translation:
     else:
         earlier, fitting = None, _fitting(record, source)
     if "mean" not in record:
-        unseeded = record["drew"][0] and _seed(record, source) is None and "seed" in fitting.model.parameters
+        drawing = _drawing(record, source)
+        unseeded = drawing["drew"][0] and "seed" not in drawing and "seed" in fitting.model.parameters
         return Translation(fitting, None, tsplug.Departure.FIGURES[1:] if unseeded else ())
     return _with_forecast(fitting, earlier, record, given)
 
@@ -80,8 +81,8 @@ def _fitting(record: Record, source: Fitting | Record | None) -> Fitting:
         raise InputError(f"tsplug has no {call.function} of its own. The model {model.text} runs it in R.")
     if model.name not in SEVERAL_SEASONS and int(max(y.periods, default=0)) != y.frequency:
         y = replace(y, periods=())  # an msts with a frequency of its own
-    if record["drew"][0] and "mean" not in record and (seed := _seed(record, source)) is not None:
-        model = _with(model, seed=seed)
+    if (drawing := _drawing(record, source))["drew"][0] and "seed" in drawing and "mean" not in record:
+        model = _with(model, seed=_seed(drawing))
     return Fitting(model, y, xreg)
 
 
@@ -156,7 +157,7 @@ def _changed_by_forecast(fitting: Fitting, record: Record, given: dict[str | Non
 def _with_forecast(
     fitting: Fitting, earlier: Fitting | None, record: Record, given: dict[str | None, Any]
 ) -> Translation:
-    h, seed = len(record["mean"]) // (len(fitting.y.columns) or 1), _seed(record, None)
+    h, seed = len(record["mean"]) // (len(fitting.y.columns) or 1), _seed(record)
     levels = levels_of(record)
     level = levels[0] if len(levels) == 1 else levels or None
     options: dict[str, Any] = {} if levels == USUAL_LEVELS else {"level": level}
@@ -202,10 +203,14 @@ def _with(model: Forecaster, **parameters: Any) -> Forecaster:
     return replace(model, **{name: value for name, value in parameters.items() if name in model.parameters})
 
 
-def _seed(record: Record, source: Fitting | Record | None) -> int | None:
+def _drawing(record: Record, source: Fitting | Record | None) -> Record:
+    """The call that drew a fit's random numbers: that of its bootstrapped series, if the script made those."""
+    return source if isinstance(source, dict) and source["drew"][0] else record
+
+
+def _seed(record: Record) -> int | None:
     """What `set.seed` was given, if nothing was drawn between it and the call."""
-    drawing = source if isinstance(source, dict) and source["drew"][0] else record
-    return int(drawing["seed"][0]) if "seed" in drawing else None
+    return int(record["seed"][0]) if "seed" in record else None
 
 
 def _power(fitting: Fitting) -> float | None:
