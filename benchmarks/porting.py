@@ -23,10 +23,10 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from help_examples import forecasts_without_r, mentions, unreproduced, write_examples
 
 PAGES = """
-Arima arfima auto.arima baggedModel bats croston_model dm.test ets forecast.Arima forecast.HoltWinters forecast.StructTS
-forecast.bats forecast.croston_model forecast.ets forecast.lm forecast.mean_model forecast.nnetar forecast.rw_model
-forecast.stl forecast.theta_model forecast.ts fourier mean_model nnetar rw_model seasonaldummy ses stlm tbats
-theta_model tslm
+Arima arfima auto.arima croston_model dm.test ets forecast.Arima forecast.HoltWinters forecast.StructTS
+forecast.croston_model forecast.ets forecast.lm forecast.mean_model forecast.nnetar forecast.rw_model forecast.stl
+forecast.theta_model forecast.ts fourier mean_model nnetar rw_model seasonaldummy ses stlm theta_model tslm
+baggedModel forecast.bats bats tbats
 """.split()  # noqa: SIM905
 # What a script leaves behind in plain R, read without the recorder.
 LEFT_BEHIND = """

@@ -100,9 +100,7 @@ class RBaggedEts(RForecaster, BaggedEtsSpec):
         return replace(super().can(), intervals=self.member_range)
 
     def arguments(self, history: History) -> dict[str, Any]:
-        given = super().arguments(history)
-        given["model"] = given.pop("components", None)
-        return given | dict.fromkeys(("seed", "npaths", "num", "block_size", "member_range"))
+        return super().arguments(history) | dict.fromkeys(("seed", "npaths", "num", "block_size", "member_range"))
 
     def fit_code(self, history: History) -> str:
         series = r_call("bld.mbb.bootstrap", Code("y"), self.num, self.block_size)

@@ -22,10 +22,7 @@ class SmoothingInR(RForecaster):
     report = "report_ets(fit)"
 
     def arguments(self, history: History) -> dict[str, Any]:
-        given = super().arguments(history)
-        if "components" in given:
-            given["model"] = given.pop("components")
-        return given | {"seed": None, "npaths": self._paths if self.returns_forecast else None}
+        return super().arguments(history) | {"seed": None, "npaths": self._paths if self.returns_forecast else None}
 
     def fit_code(self, history: History) -> str:
         return self._seeded(super().fit_code(history)) if self.returns_forecast else super().fit_code(history)

@@ -187,3 +187,9 @@ def test_an_argument_that_is_not_literal_is_kept_as_text():
         Expression("x[1,]"),
         1.5,
     ]
+
+
+@pytest.mark.parametrize("name", ["r.ets", "r.bagged_ets"])
+def test_the_code_for_r_uses_the_same_map(name):
+    history = tsplug.model("naive").fit([1, 2, 3]).history
+    assert 'lambda = 0, model = "ANN"' in tsplug.model(name, components="ANN", box_cox=0).fit_code(history)

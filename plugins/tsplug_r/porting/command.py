@@ -16,12 +16,12 @@ DIFFERS, STOPPED = 1, 2
 
 def run(script: Path, arguments: list[str], output: Path | None, report: Path | None) -> int:
     """The exit code."""
+    session.script_path(script)
     if output is not None and output.suffix != ".py":
         raise InputError(f"--output writes a Python script, so end {output.name or 'its name'} in .py.")
-    data = (output or script).with_name(f"{(output or script).stem}.data.json") if script.name else script
+    data = (output or script).with_name(f"{(output or script).stem}.data.json")
     named = {"output": output, "output's data": output and data, "report": report}
     toolkit.refuse_unwritable({option: path for option, path in named.items() if path}, [script])
-    session.script_path(script)
     toolkit.say(f"Running {script} in R, as Rscript would ({environment.launch().rscript}).")
     result = port(script, *arguments, output=STANDARD_ERROR)
     _show(result)
