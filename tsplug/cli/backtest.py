@@ -44,6 +44,9 @@ def backtest(
     floor: Floor = None,
     *,
     reading: Reading,
+    future: Annotated[
+        str | None, Option(metavar="FILE", help="For many series, the regressors of the times that have no row.")
+    ] = None,
     many: Many,
     totals: Totals,
     table: Annotated[Shown, Option(help="Scores by model, by horizon or by series, or every forecast.")] = Shown.scores,
@@ -62,22 +65,24 @@ def backtest(
       tsplug backtest shops.csv --id shop -m ets -m naive -h 7 --folds 4 --step 7 --report shops.html
     """
     import tsplug
-    from tsplug.cli.data import Several, load
+    from tsplug.cli.data import Several, future_of_many, load
     from tsplug.cli.outputs import Outputs
     from tsplug.spelling.model_text import parse_model
 
-    outputs = Outputs(writing, [data], failures=failures, report=report, plot=plot)
+    outputs = Outputs(writing, [data, future], failures=failures, report=report, plot=plot)
     models = {text.strip(): parse_model(text) for text in model or ["auto"]}
     plan: dict[str, Any] = {"folds": folds, "level": levels_of(level), "floor": floor, "refit": _refit(refit)}
     sizes = {"h": horizon, "initial": initial, "step": step, "window": window}
     plan |= {name: _number_or_text(text) for name, text in sizes.items() if text is not None}
     plan["cutoffs"] = cutoff and list(map(_number_or_text, cutoff))
-    loaded = load(data, reading, totals.with_ids(many), models.values())
+    loaded = load(data, reading, totals.with_ids(many), models.values(), future)
     with console.failures_reported():
         if isinstance(loaded, Several):
+            plan["future"] = None if future is None else future_of_many(loaded.roles, future, reading)
             result = tsplug.backtest_many(models, loaded.frame, **plan, **loaded.roles, **vars(totals))
-        elif table is Shown.series:
-            raise InputError("--table series is for many series. Leave it out, or pass --id or --wide.")
+        elif table is Shown.series or future:
+            option = "--future" if future else "--table series"
+            raise InputError(f"{option} is for many series. Leave it out, or pass --id or --wide.")
         else:
             plan |= {"xreg": loaded.xreg, "frequency": reading.seasons, **many.workers}
             result = tsplug.backtest(models, loaded.y, **plan)

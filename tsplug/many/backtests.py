@@ -34,6 +34,7 @@ def backtest_many(
     time: Any = None,
     value: Any = None,
     xreg: Any = None,
+    future: Any = None,
     absent: str | None = None,
     hierarchy: str | None = None,
     reconcile: str | None = None,
@@ -49,11 +50,14 @@ def backtest_many(
     cluster: Any = None,
     progress: bool | None = None,
 ) -> Backtest:
-    """`backtest` on each series of a table, whose columns are named as for `forecast_many`."""
+    """`backtest` on each series of a table, whose columns are named as for `forecast_many`.
+
+    `future` only names the regressors and gives those of absent rows.
+    """
     models, workers = named_models(model), Workers(n_jobs, cluster, progress)
     schedule, levels = Schedule(h, initial, step, folds, cutoffs, window, refit), checks.levels(level)
     totals = Hierarchy.checked(hierarchy, reconcile)
-    table = read_table(frame, (id, time, value, xreg), frequency, None, absent, totals)
+    table = read_table(frame, (id, time, value, xreg), frequency, None, absent, future, totals)[0]
     table.reserve("model", "origin", "horizon", "time", "target", "actual", "reason", *column_names(levels))
     lengths = table.panel.lengths
     if not lengths.any():

@@ -63,7 +63,7 @@ def crosscheck_many(
     """`crosscheck` on each series of a table, whose columns are named as for `forecast_many`."""
     model, workers = usable_model(model), Workers(n_jobs, cluster, progress)
     reference = reference_for(model, against)
-    table = read_table(
+    table, _ = read_table(
         frame, (id, time, value, xreg), frequency, checks.horizon(DEFAULT_HORIZON if h is None else h), absent
     )
     table.reserve(*Verdict._fields)

@@ -29,7 +29,7 @@ from tsplug.many.regressors import Regressors
 from tsplug.many.results import ManyForecasts
 from tsplug.many.rows import Rows
 from tsplug.many.table import SeriesTable
-from tsplug.many.totals import SummedTable, layout_of, table_of
+from tsplug.many.totals import SummedTable, read_table, table_of
 from tsplug.many.trainings import Trainings, train
 from tsplug.running.parallel import Workers
 
@@ -59,11 +59,8 @@ def fit_many(
     """
     model, workers = usable_model(model), Workers(n_jobs, cluster, progress)
     totals = Hierarchy.checked(hierarchy, reconcile)
-    frame, future = as_frame(frame, "The table"), None if future is None else as_frame(future, "future")
-    layout = layout_of(frame, totals, id, time, value, xreg, future)
-    rows = Rows.of(frame, layout)
-    known = Regressors(rows, layout, future)
-    table = table_of(rows, layout, known, frequency, None if h is None else checks.horizon(h), absent, totals)
+    h = None if h is None else checks.horizon(h)
+    table, known = read_table(frame, (id, time, value, xreg), frequency, h, absent, future, totals)
     table.reserve("reason", "note")
     refuse_misuse(model, table.panel.rows.rows(0, 0))
     return ManyFits(table, known.rows_with_no_value(), train(model, table.panel, workers))._warned(4)

@@ -119,13 +119,20 @@ def table_of(
 
 
 def read_table(
-    frame: Any, roles: tuple[Any, ...], frequency: Any, h: int | None, absent: Any, hierarchy: Hierarchy | None = None
-) -> SeriesTable:
+    frame: Any,
+    roles: tuple[Any, ...],
+    frequency: Any,
+    h: int | None,
+    absent: Any,
+    future: Any = None,
+    hierarchy: Hierarchy | None = None,
+) -> tuple[SeriesTable, Regressors]:
     """`roles` are the user's id, time, value and xreg."""
-    frame = as_frame(frame, "The table")
-    layout = layout_of(frame, hierarchy, *roles, None)
+    frame, future = as_frame(frame, "The table"), None if future is None else as_frame(future, "future")
+    layout = layout_of(frame, hierarchy, *roles, future)
     rows = Rows.of(frame, layout)
-    return table_of(rows, layout, Regressors(rows, layout, None), frequency, h, absent, hierarchy)
+    known = Regressors(rows, layout, future)
+    return table_of(rows, layout, known, frequency, h, absent, hierarchy), known
 
 
 def refuse_lacking_parts(table: SeriesTable, reasons: dict[int, str]) -> None:
