@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--items", type=int, default=20)
+parser.add_argument("--items", type=int, default=10)
 parser.add_argument("--weeks", type=int, default=60, help="of history")
 arguments = parser.parse_args()
 

@@ -50,6 +50,15 @@ def test_each_series_gets_its_own_winner():
     assert_allclose(result.forecasts["mean"], [144, 147, 0, 1])
 
 
+def test_winners_that_differ_only_in_a_parameter_are_counted_apart():
+    steps, widths = np.arange(48), [model("window_mean", width=width) for width in (1, 6)]
+    result = tsplug.forecast_many(model("best", models=widths), pd.DataFrame({"a": steps, "b": steps % 2}), 1)
+    assert [note.split(",")[0] for note in result.grouped_notes] == [
+        "a: Picked window_mean(width=1)",
+        "b: Picked window_mean(width=6)",
+    ]
+
+
 @pytest.mark.parametrize("name", ["best", "combination"])
 @pytest.mark.parametrize("stage", ["learn", "predict"])
 def test_the_others_serve_when_a_member_fails(name, stage):
@@ -91,6 +100,17 @@ def test_the_median_is_that_of_the_forecasts_and_of_the_bounds():
     )
     with pytest.raises(tsplug.InputError, match="median takes no weights"):
         model("combination", average="median", weights=[1, 2])
+
+
+def test_a_combination_of_pooled_models_is_pooled():
+    members = [model("sklearn.linear", width=width, pooled=True) for width in (2, 3)]
+    table = pd.DataFrame({"air": AIR, "backwards": AIR.to_numpy()[::-1]})
+    each = [tsplug.forecast_many(member, table, 3, level=None).forecasts["mean"] for member in members]
+    both = tsplug.forecast_many(model("combination", models=members), table, 3, level=None)
+    assert_allclose(both.forecasts["mean"], np.mean(each, axis=0))
+    for name in ("best", "combination"):
+        with pytest.raises(tsplug.InputError, match="pooled"):
+            model(name, models=[members[0], "ets"])
 
 
 @pytest.mark.parametrize("rows", [1, 2, 3])

@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 
@@ -166,6 +167,28 @@ def test_fits_are_saved_updated_and_reconciled(sales, tmp_path):
     command = [sys.executable, "-c", script + ".forecast(2).forecasts.to_csv())"]
     loaded = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
     assert loaded.strip() == later.forecast(2).forecasts.to_csv().strip()
+
+
+def test_a_result_is_the_same_from_several_cores_and_can_be_pickled(sales):
+    result = FORECAST("naive", sales, 2, hierarchy=FORMULA, n_jobs=2)
+    assert_frame_equal(
+        pickle.loads(pickle.dumps(result)).total(), FORECAST("naive", sales, 2, hierarchy=FORMULA).total()
+    )
+
+
+def test_a_pooled_model_sees_nothing_after_a_cutoff(sales):
+    model, changed = tsplug.model("sklearn.linear", width=2, pooled=True), sales.copy()
+    changed.loc[changed["time"] > "2022-12-01", "y"] *= 3
+    one, other = (
+        tsplug.backtest_many(model, each, 2, cutoffs="2022-12", hierarchy=FORMULA) for each in (sales, changed)
+    )
+    assert_frame_equal(one.forecasts.drop(columns="actual"), other.forecasts.drop(columns="actual"))
+    assert_adds_up(one.forecasts, ["mean", "actual"])
+
+
+def test_any_backtest_takes_a_floor():
+    tested = tsplug.backtest("drift", [9, 6, 3, 0, 0, 0], 2, initial=4, floor=0, level=None)
+    assert (tested.forecasts["mean"] == 0).all()
 
 
 def test_the_overview_counts_no_series_twice(sales):

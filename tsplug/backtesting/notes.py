@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-FIGURES = re.compile(r"\b\d[\d,.]*+(?!%)")  # but the level of an interval
+FIGURES = re.compile(r"(\w\(\w+=.*\))|\b\d[\d,.]*+(?!%)")  # but a model's parameters and the level of an interval
 
 
 def by_kind(notes: Iterable[tuple[int, str]]) -> list[tuple[str, list[int]]]:
@@ -13,6 +13,6 @@ def by_kind(notes: Iterable[tuple[int, str]]) -> list[tuple[str, list[int]]]:
     kind_of: dict[str, str] = {}
     kinds: dict[str, tuple[str, dict[int, None]]] = {}
     for owner, note in notes:
-        kind = kind_of.get(note) or kind_of.setdefault(note, FIGURES.sub("#", note))
+        kind = kind_of.get(note) or kind_of.setdefault(note, FIGURES.sub(r"\1#", note))
         kinds.setdefault(kind, (note, {}))[1][owner] = None
     return sorted(((note, list(owners)) for note, owners in kinds.values()), key=lambda each: -len(each[1]))

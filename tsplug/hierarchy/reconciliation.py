@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -71,6 +72,11 @@ class Reconciliation:
             moves = np.where(np.isfinite(moves), moves, self._errors[0][:, None] * shocks[..., step])
             paths[..., step] = self._floored(mean + self.structure.summed(self._bottom(moves, base)))
         return paths
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            name: part for name, part in vars(self).items() if name != "_projection"
+        }  # SciPy's factors do not pickle
 
     @cached_property
     def _base(self) -> Array:
