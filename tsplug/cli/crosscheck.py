@@ -18,7 +18,7 @@ def crosscheck(
     data: Data,
     model: Annotated[str, Option("--model", "-m", metavar="TEXT", help="See `tsplug models`.")] = "auto_arima",
     against: Annotated[
-        str | None, Option(metavar="TEXT", help="The model to compare with. [default: the same model in R]")
+        str | None, Option(metavar="TEXT", help="A model, or an .rds file of a fit. [default: the same model in R]")
     ] = None,
     horizon: Annotated[
         int | None, Option("--horizon", "-h", metavar="N", help="Steps to compare. [default: the regressors', else 12]")
@@ -39,27 +39,31 @@ def crosscheck(
       tsplug crosscheck cmort --model "arima(order=(3,0,0), method='CSS')"
       tsplug crosscheck sales.csv -m ets --report evidence.html --r-code check.R
       tsplug crosscheck Nile -m "statsmodels.arima(order=(1,1,1))" --against "arima(order=(1,1,1))"
+      tsplug crosscheck sales.csv -m ets --against fit.rds
       tsplug crosscheck shops.csv --id shop -m auto_arima -o verdicts.csv
     """
     import tsplug
     from tsplug.cli.data import Several, load, regressors_ahead
     from tsplug.cli.outputs import Outputs
+    from tsplug.crosschecking.saved import names_r_file
     from tsplug.spelling.model_text import parse_model
 
-    outputs = Outputs(writing, [data, future], failures=failures, report=report, r_code=r_code)
-    ours, reference = parse_model(model), None if against is None else parse_model(against)
+    saved = Path(against) if against and names_r_file(against) else None
+    outputs = Outputs(writing, [data, future, saved], failures=failures, report=report, r_code=r_code)
+    ours, reference = parse_model(model), None if against is None or saved else parse_model(against)
     loaded = load(data, reading, many, [ours])
     if isinstance(loaded, Several):
         outputs.refuse("r_code", reason="is for one series. Leave it out.")
-        if future is not None:
-            raise tsplug.InputError("--future is for the cross-check of one series. Leave it out.")
+        if future or saved:
+            option = "--future" if future else "A fit in --against"
+            raise tsplug.InputError(f"{option} is for the cross-check of one series. Leave it out.")
         with console.failures_reported():
             checks = tsplug.crosscheck_many(ours, loaded.frame, h=horizon, against=reference, **loaded.roles)
         differs = _show_many(checks, outputs)
     else:
         outputs.refuse("failures", reason="is for many series. Leave it out, or pass --id or --wide.")
         ahead = None if future is None and loaded.future is None else regressors_ahead(loaded, future, reading)
-        check = tsplug.crosscheck(ours, loaded.y, loaded.xreg, reading.seasons, horizon, ahead, reference)
+        check = tsplug.crosscheck(ours, loaded.y, loaded.xreg, reading.seasons, horizon, ahead, saved or reference)
         differs = _show_one(check, outputs, r_code is not None)
     outputs.deliver()
     raise typer.Exit(int(differs))

@@ -56,7 +56,7 @@ class Answer:
         summary, prediction = trained.summary, trained.predict(history, future)
         mean, lower, upper = prediction.mean, prediction.lower, prediction.upper
         bounds: tuple[Any, Any] = (None, None) if lower is None or upper is None else (lower[0], upper[0])
-        residuals = trained.one_step(history)[1]
+        residuals = trained.one_step(history)[1] if getattr(trained.model, "residuals_as_in_r", True) else None
         estimates = summary.label, summary.coef, summary.se, summary.sigma2, summary.loglik
         return cls(*estimates, mean, *bounds, residuals, getattr(trained.model, "agrees_within", None))
 

@@ -11,6 +11,7 @@ from tsplug.crosschecking.answer import DEFAULT_HORIZON, Answer, future_of
 from tsplug.crosschecking.comparison import Comparison, compare
 from tsplug.crosschecking.references import RunsInR, mended, models_within, reference_for
 from tsplug.crosschecking.result import CrossCheck
+from tsplug.crosschecking.saved import Reference, opened, saved_answer
 from tsplug.crosschecking.stability import Repeats
 from tsplug.data.series import checked
 from tsplug.data.xreg import horizon_of
@@ -31,29 +32,33 @@ def crosscheck(
     frequency: float | None = None,
     h: int | None = None,
     newxreg: Any = None,
-    against: Forecaster | str | None = None,
+    against: Reference | None = None,
 ) -> CrossCheck:
     """Fit `model` and its twin in R, or the model `against`, and compare their estimates and `h` forecasts.
 
+    `against` may also be a fit that R saved on the same data, or the path of one.
     `h` is by default as far as `newxreg` reaches, else 12. Without `newxreg`, the regressors keep their last values.
     """
-    model = registry.described(model)
-    reference_for(model, against)  # before a fit that may be slow
+    model, against = registry.described(model), opened(against)
+    reference_for(model, against.model if isinstance(against, Fit) else against)  # before a fit that may be slow
     if h is None:
         h = DEFAULT_HORIZON if newxreg is None else horizon_of(newxreg, *checked(y, xreg))
     fit = model.fit(y, xreg, frequency, h)
     return crosscheck_fit(fit, newxreg=newxreg, against=against)
 
 
-def crosscheck_fit(
-    fit: Fit, h: int | None = None, newxreg: Any = None, against: Forecaster | str | None = None
-) -> CrossCheck:
+def crosscheck_fit(fit: Fit, h: int | None = None, newxreg: Any = None, against: Reference | None = None) -> CrossCheck:
     """`crosscheck` for a model that is already fitted to its history."""
-    reference, history, future = reference_for(fit.model, against), fit.history, future_of(fit, h, newxreg)
+    against, history, future = opened(against), fit.history, future_of(fit, h, newxreg)
     ours = Answer.of_trained(fit.trained, history, future)
     notes = fit.notes
     if history.xreg_names and newxreg is None:
         notes.append("No newxreg was given, so both forecasts hold each regressor at its last value.")
+    if isinstance(against, Fit):
+        theirs, remarks = saved_answer(against, history, future)
+        comparison = compare(ours, theirs)
+        return CrossCheck(*judge(fit, comparison), fit, against.model, future, comparison, notes + remarks)
+    reference = reference_for(fit.model, against)
     in_r = against is None or any(isinstance(each, RunsInR) for each in models_within(reference))
     if in_r:
         notes += _bias_notes(fit, ours)
