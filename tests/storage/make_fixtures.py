@@ -149,13 +149,54 @@ for name, index in {
     "hours_fixed_zone": ending("2020-01-01T22:00+05:30", "2h"),
     "seconds": ending("2020-01-01 23:59:50", "10s"),
     "durations": pd.timedelta_range("0s", periods=60, freq="3h"),
+    "opening_hours": ending("2020-12-24 15:00", pd.offsets.CustomBusinessHour(holidays=["2020-12-21", "2020-12-25"])),
+    "fiscal_weeks": pd.DatetimeIndex(ending("2022-08", pd.offsets.FY5253Quarter(weekday=5, startingMonth=1)).values),
+    "fiscal_in_doubt": pd.DatetimeIndex(ending("2015-03", pd.offsets.FY5253Quarter(weekday=5)).values[-16:]),
+    "second_workdays": ending("2020-12-23", "2B"),
 }.items():
     add(f"tslm-{name}", pd.Series(AIR.to_numpy()[: len(index)], index, name="sales"))
+
+HOURS = pd.Series(AIR.to_numpy(), pd.date_range(end="2020-03-29", periods=144, freq="h", tz="Europe/Paris"))
+OFFERS = pd.DataFrame({"offer": np.resize(["none", "poster", "none", "radio", "none"], 40)}, GAS.index)
+add("tbats", GAPPY, use_box_cox=True, use_trend=True)
+add("tbats-seasons", AIR, frequency=(5.5, 12), use_box_cox=False, use_trend=False)
+add("bats")
+add("stlf", GAPPY)
+add("stlf-arima", PAIR["front"], PETROL, method="arima", box_cox=0)
+add("stlf-seasons", HOURS, frequency=(6, 24))
+add("thetaf")
+add("bagged_ets", num=3)
+add("arima-factor", GAS, OFFERS, order=(1, 1, 0))
+add("snaive-seasons", HOURS, frequency=(24, 48), period=24)
+
+DAYS = pd.date_range("2024-01-01", periods=40)
+SHOPS = pd.concat(
+    pd.DataFrame({"opened": day.date(), "shop": shop, "day": DAYS, "y": y.to_numpy(), "offer": OFFERS["offer"].array})
+    for day, shop, y in [(DAYS[0], "north", GAS), (DAYS[0], "south", LYNX), (DAYS[1], "west", GAS[::-1])]
+).iloc[:-3]
+
+
+def collection(name, table=SHOPS, **options):
+    return tsplug.fit_many(name, table, id=["opened", "shop"], time="day", value="y", **options)
+
+
+FITS["ets-many"] = partial(collection, "ets", SHOPS.drop(7), absent="zero")
+FITS["croston-many"] = partial(collection, "croston", pd.concat([SHOPS, SHOPS[-1:]]))  # one series fails
+FITS["tslm-many"] = partial(collection, "tslm", SHOPS.assign(y=SHOPS["y"].mask(SHOPS["day"] > DAYS[33])), xreg="offer")
+FITS["ses-hierarchy"] = partial(collection, "ses", SHOPS.astype({"opened": str}), hierarchy="opened/shop", absent="zero")
 
 
 def answers(fit):
     """What a fixture must go on giving. Regressors stay at their last values."""
-    forecast = fit.forecast(3, fit.history.xreg[[-1] * 3] if fit.history.xreg_names else None)
+    if isinstance(fit, tsplug.ManyFits):
+        table = fit.forecast(3).forecasts
+        return {
+            "labels": table.select_dtypes(exclude="number").map(str).to_numpy().tolist(),
+            "numbers": table.select_dtypes("number").to_numpy().ravel().tolist(),
+            "failures": len(fit.failures),
+        }
+    ahead = fit.history.xreg[[-1] * 3] if fit.history.xreg_names else None
+    forecast = fit.forecast(3, {"offer": ["radio", "none", "poster"]} if "offerradio" in fit.coef else ahead)
     return {
         "label": fit.label,
         "times": list(map(str, forecast.index)),

@@ -9,7 +9,7 @@ import tsplug
 from storage.make_fixtures import FITS, FOLDER, answers
 
 
-@pytest.mark.filterwarnings("ignore:There is no 95% interval")
+@pytest.mark.filterwarnings("ignore:There is no 95% interval", "ignore::tsplug.backtesting.FailureWarning")
 @pytest.mark.parametrize(
     "name", [pytest.param(name, marks=[pytest.mark.live_r] * name.startswith("r.")) for name in sorted(FITS)]
 )
