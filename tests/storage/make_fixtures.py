@@ -183,7 +183,9 @@ def collection(name, table=SHOPS, **options):
 FITS["ets-many"] = partial(collection, "ets", SHOPS.drop(7), absent="zero")
 FITS["croston-many"] = partial(collection, "croston", pd.concat([SHOPS, SHOPS[-1:]]))  # one series fails
 FITS["tslm-many"] = partial(collection, "tslm", SHOPS.assign(y=SHOPS["y"].mask(SHOPS["day"] > DAYS[33])), xreg="offer")
-FITS["ses-hierarchy"] = partial(collection, "ses", SHOPS.astype({"opened": str}), hierarchy="opened/shop", absent="zero")
+FITS["ses-hierarchy"] = partial(
+    collection, "ses", SHOPS.astype({"opened": str}), hierarchy="opened/shop", absent="zero"
+)
 
 
 def answers(fit):

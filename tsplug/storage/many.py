@@ -73,6 +73,7 @@ def load_many(file: archive.Archive) -> ManyFits:
     grids, grid_of, first_steps, no_times = index["calendars"]
     expect_all(grids, Grid)
     calendars = Calendars(grids, _array(grid_of, "i", len(ids)), _array(first_steps, "i", len(ids)), no_times)
+    _check_labels(layout, calendars, lengths)
     if lengths.min() < 0 or sum(lengths.tolist()) * 8 * (len(columns) + len(names)) > file.size:
         raise ValueError("it has fewer values than it lists")
     # The system gives these arrays memory only as blocks are read into them.
@@ -82,12 +83,15 @@ def load_many(file: archive.Archive) -> ManyFits:
     panel.starts[:] = starts
     refused, failures = index["reasons"]
     expect_all([*refused.values(), *failures.values()], str)
+    _refuse_outside([*refused, *failures], len(ids))
     absent_as = absent_as and checks.choice("absent", absent_as, READINGS)
     table = SeriesTable(ids, layout, panel, calendars, refused, absent, absent_as, frequency)
     if hierarchy := Hierarchy.checked(*index["hierarchy"] or (None, None)):
         table = SummedTable.restored(table, hierarchy)
     times, series, when, later = index["ahead"]
     series, when = _array(series, "i", len(later)), _array(when, "i", len(later))
+    _refuse_outside(series.tolist(), len(ids))
+    _refuse_outside(when[when != -1].tolist(), len(times))  # -1 is a row with no time
     later = expect(later, np.ndarray).astype(float).reshape(len(series), len(terms_of(names)))
     own = table.bottom_ids if isinstance(table, SummedTable) else ids
     ahead = Rows(own, expect(times, pd.Index), series, when, np.full((len(later), len(columns)), np.nan), later, names)
@@ -97,6 +101,21 @@ def load_many(file: archive.Archive) -> ManyFits:
         early = early and EarlyTraining(expect(early[0], Trained | str), early[1])
         trainings = Pooled(model, panel, expect(trained, Trained), early, failures)
     return ManyFits(table, ahead, trainings, _Blocks(file, index["blocks"], trainings, values, xreg).read)
+
+
+def _check_labels(layout: Layout, calendars: Calendars, lengths: np.ndarray) -> None:
+    """Use the names and the times once, so that a fault in them shows now and not in a forecast."""
+    expect_all([layout.ids, layout.values, layout.regressors, calendars.grids], list)
+    hash((*layout.ids, layout.time, *layout.values, *layout.regressors))
+    expect(calendars.no_times, pd.Index)
+    _refuse_outside(calendars.grid_of.tolist(), max(1, len(calendars.grids)))
+    series = np.flatnonzero(lengths)
+    calendars.labels(series.repeat(2), (lengths[series, None] + [0, 1]).ravel())
+
+
+def _refuse_outside(numbers: list[int], count: int) -> None:
+    if not all(isinstance(number, int | np.integer) and 0 <= number < count for number in numbers):
+        raise ValueError("its index names a series or a time that it lacks")
 
 
 def _write_blocks(trainings: Trainings, members: dict[str, bytes]) -> list[int]:
