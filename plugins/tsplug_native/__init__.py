@@ -1,6 +1,6 @@
 """tsplug's own models. Their compiled kernels load on first use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from tsplug import Forecaster, RFit, RFunction, RObject, hookimpl
 from tsplug_native import classics, decomposed, innovations, tbats
@@ -47,7 +47,7 @@ def tsplug_r_functions() -> dict[str, RFunction]:
 
 
 @hookimpl
-def tsplug_r_fits() -> dict[str, Callable[[RObject], RFit]]:
+def tsplug_r_fits() -> Mapping[str, Callable[[RObject], RFit]]:
     from tsplug_native.r_fits import BY_CLASS
 
     return BY_CLASS

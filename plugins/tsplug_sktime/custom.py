@@ -149,7 +149,7 @@ def _index(history: History) -> pd.Index:
     import pandas as pd
 
     times, later = history.times, history.times_ahead(3)
-    if times is not None and later is not None and (step := times.append(later).inferred_freq):
+    if times is not None and later is not None and (step := pd.infer_freq(pd.DatetimeIndex(times.append(later)))):
         dates = pd.DatetimeIndex(times, freq=step)
         return dates.to_period() if step.startswith(MONTHS_OR_LONGER) else dates
     return pd.RangeIndex(len(history))

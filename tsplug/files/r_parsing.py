@@ -29,7 +29,7 @@ class _Limited(Parser):
 
     def __init__(self, data: memoryview, most_objects: int) -> None:
         compact_forms = {kind: partial(self._expanded, kind) for kind in DEFAULT_ALTREP_MAP}
-        super().__init__(data, expand_altrep=True, altrep_constructor_dict=compact_forms)  # type: ignore[misc]
+        super().__init__(data, expand_altrep=True, altrep_constructor_dict=compact_forms)  # type: ignore[misc, arg-type]
         self.limit = self.left = most_objects
 
     def parse_R_object(self, *arguments: Any, **options: Any) -> Any:
@@ -96,7 +96,7 @@ def as_data(node: Any) -> RObject:
 
 def floats(numbers: Any) -> Any:
     """With NaN for NA. R's own NA is a signalling NaN, on which NumPy would warn."""
-    values = np.ma.filled(np.ma.array(numbers, dtype=float), np.nan)
+    values: Any = np.ma.filled(np.ma.array(numbers, dtype=float), np.nan)
     return np.where(np.isnan(values), np.nan, values)
 
 
