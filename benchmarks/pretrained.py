@@ -1,10 +1,11 @@
-"""`chronos` beside its library's own batched call, and its accuracy on M3, alone and combined with `auto`.
+"""`chronos` beside its library's own batched call, or with `pretrained.py accuracy` its errors on M3.
 
 The file is not named chronos.py, which would hide the library.
 """
 
 import harness  # isort: skip
 
+import sys
 import time
 from functools import partial
 
@@ -49,28 +50,28 @@ def overhead(name: str, count: int) -> None:
     harness.report(f"{name}, {len(monthly):,} series ({ours / theirs - 1:+.0%})", ours, {"its own call": theirs})
 
 
-def accuracy(model: tsplug.Forecaster) -> None:
+def accuracy(title: str, model: tsplug.Forecaster) -> None:
     everything, found, started = [], [], time.process_time()
     for kind in by_kind(harness.m3()):
         made = forecast(model, table_of(kind), len(kind[0].test), kind[0].frequency)
         everything += kind
         found += [made[s.name][["mean", "lower_95", "upper_95"]].to_numpy() for s in kind]
     taken, (smape, mase, covered) = harness.spell(time.process_time() - started), scores(everything, found)
-    print(f"| `{model.text}` | {smape:.2f} | {mase:.3f} | {covered:.1%} | {taken} |", flush=True)
+    print(f"| {title} | {smape:.2f} | {mase:.3f} | {covered:.1%} | {taken} |", flush=True)
 
 
 def main() -> None:
     if reason := tsplug.model("chronos").unavailable():
         print(f"Skipped. {reason}")
-        return
-    harness.heading("18 months ahead, from a table to a table, against chronos-forecasting on tensors")
-    overhead(SMALL, 1428)
-    overhead(DEFAULT, 256)
-    print("\n### Accuracy on all 3,003 M3 series\n")
-    print("| Model | sMAPE | MASE | Inside the 95% intervals | Time on one core |\n|---|---|---|---|---|")
-    accuracy(tsplug.model("chronos", model=SMALL))
-    accuracy(tsplug.model("chronos"))
-    accuracy(tsplug.model("combination", models=["auto", "chronos"]))
+    elif sys.argv[1:] == ["accuracy"]:
+        print("| Model | sMAPE | MASE | Inside the 95% intervals | Time on one core |\n|---|---|---|---|---|")
+        for name in (SMALL, DEFAULT):
+            accuracy(name, tsplug.model("chronos", model=name))
+        accuracy(f"The mean of `auto` and {DEFAULT}", tsplug.model("combination", models=["auto", "chronos"]))
+    else:
+        harness.heading("18 months ahead, from a table to a table, against chronos-forecasting on tensors")
+        overhead(SMALL, 1428)
+        overhead(DEFAULT, 256)
 
 
 if __name__ == "__main__":

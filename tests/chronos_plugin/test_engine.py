@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,9 @@ import pandas as pd
 import pytest
 
 import tsplug
+from recordings import ROOT
 from tsplug import InputError, PluginError
+from tsplug.testing import check_forecaster
 
 if reason := tsplug.model("chronos").unavailable():
     pytest.skip(reason, allow_module_level=True)
@@ -152,3 +155,14 @@ def test_a_saved_fit_loads_with_no_engine_and_forecasts_from_the_cache(pretraine
     assert finished.returncode == 0, finished.stderr
     assert np.allclose(json.loads(finished.stdout), pretrained.forecast(3).mean)
     assert path.stat().st_size < 5000
+
+
+def test_a_pretrained_model_conforms(pretrained):
+    check_forecaster(tsplug.model("chronos", model=TINY, fitted=12))
+
+
+def test_the_manuals_example_runs(pretrained):
+    """Its block is marked `py`, which the manual's own tests leave alone, since it needs the weights."""
+    [code] = re.findall(r"```py\n(.*?)```", (ROOT / "docs" / "chronos.md").read_text(encoding="utf-8"), re.S)
+    exec(code, names := {})
+    assert names["model"].model == TINY
