@@ -5,7 +5,6 @@ python benchmarks/pooled.py [accuracy] [speed] [memory] [--m4-hourly Hourly-trai
 
 import harness  # isort: skip
 import argparse
-import resource
 import subprocess
 import sys
 import time
@@ -19,7 +18,7 @@ import pandas as pd
 
 import tsplug
 
-FEW_TREES = 3
+FEW_TREES = 1
 
 
 class Task(NamedTuple):
@@ -146,10 +145,10 @@ def outside_training(job: Callable[[], object]) -> float:
 
 
 def speed(tasks: dict[str, Task]) -> None:
-    harness.heading(f"Fit and forecast with {FEW_TREES} trees, outside LightGBM's training")
+    harness.heading(f"Fit and forecast with {FEW_TREES} tree, outside LightGBM's training")
     for name, task in (tasks | {"Retail, 10,000 series of 200 days": retail(10_000, 200, 2)}).items():
         own, unscaled, scaled = (
-            min(outside_training(lambda: run(task, FEW_TREES, **options)) for _ in range(3))  # noqa: B023
+            min(outside_training(lambda: run(task, FEW_TREES, **options)) for _ in range(2))  # noqa: B023
             for run, options in ((ours, {}), (peer, {}), (peer, {"scaled": True}))
         )
         harness.report(name, own, {"mlforecast": unscaled, "mlforecast, standardised": scaled})
@@ -165,7 +164,9 @@ def peak(library: str) -> None:
     task = retail(10_000, 1_000, 3)
     if library != "table":
         (ours if library == "tsplug" else peer)(task, FEW_TREES)
-    print(f"| {library} | {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:,.0f} |")
+    # Linux only. The peak that getrusage gives is inherited from the parent process.
+    kilobytes = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+    print(f"| {library} | {kilobytes / 1024:,.0f} |")
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ class Windows(lightgbm.Sequence):
         return len(self._samples)
 
     def __getitem__(self, picks: Any) -> Any:
-        return self._samples.take(picks, np.float32)[0]
+        return self._samples.inputs_of(picks, np.float32)
 
 
 def boosted(

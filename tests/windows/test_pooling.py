@@ -68,6 +68,14 @@ def test_recursion_feeds_forecasts_to_lags_and_means(pooled):
     assert [fit.coef[name] for name in ("ar1", "ar5", "y.mean3.l1")] == pytest.approx([0.5, -0.7, 0.6])
 
 
+def test_a_large_table_gives_the_same_windows(monkeypatch):
+    Spy(lags=[1, 7], rolling_means=[3], lessons=(lessons := [])).fit(walks(60)["s0"])
+    samples = lessons[0][0]
+    expected = samples.inputs[::2]
+    monkeypatch.setattr("tsplug.windows.samples.VALUES_WORTH_A_KERNEL", 0)
+    np.testing.assert_array_equal(samples.inputs_of(slice(None, None, 2), float), expected)
+
+
 def test_no_window_spans_two_series_and_each_has_its_own_scale():
     series = walks(30, 4, 20)
     means(Spy(lags=[1, 5], pooled=True, validation=0.2, lessons=(lessons := [])), table(series))

@@ -71,3 +71,12 @@ def fill_gaps(paths: Array, first: int, stop: int, columns: int, period: int) ->
                     source += period
                 value = paths[path, source, column]
                 paths[path, row, column] = total / count if np.isnan(value) else value
+
+
+@kernel
+def gather(flat: Array, origins: Indices, columns: int, cells: Indices, values: Array) -> None:
+    """Copy the `cells` of each origin from a flattened table."""
+    for sample in range(len(origins)):
+        start = origins[sample] * columns
+        for place in range(len(cells)):
+            values[sample, place] = flat[np.uint64(start + cells[place])]

@@ -17,6 +17,7 @@ from tsplug.windows.window import Indices, Window
 MAX_COPIED_VALUES = 500_000_000
 VALUES_IN_A_BLOCK = 1_000_000
 VALUES_IN_CACHE = 15_000
+VALUES_WORTH_A_KERNEL = 1_000_000  # in the table
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,11 @@ class Samples:
             inputs = self._gather(origins, self.input_cells, dtype)
             return inputs, self._gather(origins, self.layout.target_cells, dtype)
 
+    def inputs_of(self, picks: Indices | slice, dtype: DTypeLike) -> NDArray[Any]:
+        """`take` without the targets."""
+        with np.errstate(over="ignore"):
+            return self._gather(self.origins[picks], self.input_cells, dtype)
+
     def _copy(self, cells: Indices) -> Array:
         if len(self) * cells.size > MAX_COPIED_VALUES:
             raise InputError(
@@ -118,8 +124,16 @@ class Samples:
 
     def _gather(self, origins: Indices, cells: Indices, dtype: DTypeLike) -> NDArray[Any]:
         values, flat = np.empty((len(origins), cells.size), dtype), self.table.reshape(-1)
-        for block in blocks(len(origins), cells.size, VALUES_IN_CACHE):
-            values[block] = flat.take(origins[block, None] * self.layout.columns + cells.ravel())
+        if flat.size > VALUES_WORTH_A_KERNEL and values.dtype.char in "fd" and len(origins):
+            from tsplug.windows.kernels import gather
+
+            ends = np.array([origins.min(), origins.max()]) * self.layout.columns + [cells.min(), cells.max()]
+            if ends[0] < 0 or ends[1] >= flat.size:
+                raise IndexError("A window's cells lie outside the table.")
+            gather(flat, origins, self.layout.columns, cells.ravel(), values)
+        else:
+            for block in blocks(len(origins), cells.size, VALUES_IN_CACHE):
+                values[block] = flat.take(origins[block, None] * self.layout.columns + cells.ravel())
         return values.reshape(len(origins), *cells.shape)
 
 

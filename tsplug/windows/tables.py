@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -50,16 +50,23 @@ def pooled_table(histories: Batch, layout: Layout, features: Features) -> Traini
     """Each series has its own scale. The regressors have one for all, so a constant one still tells series apart."""
     rows, lengths, edges = histories.panel.rows, histories.lengths, edges_of(histories.lengths)
     observed, given = len(rows.columns), len(rows.columns) + len(rows.xreg_names)
-    table, firsts = np.empty((edges[-1], layout.columns)), histories.panel.edges[histories.series] + histories.firsts
+    precision: Any = np.float32 if features.sized else float  # in which trees compare their inputs
+    table, firsts = (
+        np.empty((edges[-1], layout.columns), precision),
+        histories.panel.edges[histories.series] + histories.firsts,
+    )
     scales = features.scales(histories) if features.own_scales else None
     if features.calendar:
         dated, ends = calendar_of(histories, lengths, 0, features.calendar, features.tree_based)
     # A few series at a time, which keeps the temporary arrays small and the table's rows in the cache.
     for part in np.split(np.arange(len(lengths)), np.flatnonzero(np.diff(edges[:-1] // VALUES_IN_CACHE)) + 1):
-        block, owners = table[edges[part[0]] : edges[part[-1] + 1]], part.repeat(lengths[part])
+        block = table[edges[part[0]] : edges[part[-1] + 1]]
         within = positions_within(lengths[part])
-        values = rows.values.take(sources := firsts[owners] + within, axis=0)
-        block[:, :observed] = values if scales is None else (values - scales.centre[owners]) / scales.spread[owners]
+        values = rows.values.take(sources := firsts[part].repeat(lengths[part]) + within, axis=0)
+        if scales is not None:
+            values -= scales.centre[part].repeat(lengths[part], axis=0)
+            values /= scales.spread[part].repeat(lengths[part], axis=0)
+        block[:, :observed] = values
         block[:, observed:given] = rows.xreg.take(sources, axis=0)
         if features.calendar:
             block[:, given : given + dated.shape[1]] = dated.take(
