@@ -160,7 +160,7 @@ def test_plain_series_get_the_plain_answer(y, expected):
     np.testing.assert_allclose(AUTO.fit(np.array(y, float)).forecast(2).mean, expected, rtol=1e-5)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", [*range(40), 341])
 def test_any_series_gets_a_forecast(seed):
     random = np.random.default_rng(seed)
     rows, freq = random.choice([2, 3, 5, 9, 20, 50, 110, 210, 800]), random.choice(["YS", "MS", "W", "D", "B", "h"])

@@ -88,10 +88,9 @@ class Ensemble:
         if not found:
             found = {0: NAIVE.train(history).predict(history, future)}
         mean, sd = self.combined(list(found.values()), self.weights[list(found)])
-        if (
-            np.isnan(sd).any() and len(known := history.y[history.y == history.y]) > 1
-        ):  # such as two, with a gap between
-            sd = np.where(sd == sd, sd, np.ptp(known) * np.sqrt(np.arange(1, h + 1)))
+        # No member may have a spread: for two values with a gap between them, or values whose squares overflow.
+        if not np.isfinite(sd).all() and len(known := history.y[history.y == history.y]) > 1:
+            sd = np.where(np.isfinite(sd), sd, np.ptp(known) * np.sqrt(np.arange(1, h + 1)))
         return mean, sd
 
     def combined(self, predictions: Sequence[Prediction], weights: Array) -> tuple[Array, Array]:
