@@ -9,6 +9,7 @@ import numpy as np
 import tsplug
 from tsplug import Abilities, Array, Batch, Future, History, InputError, OneStep, Prediction, Summary, Trained
 from tsplug_native.members import (
+    EachAlone,
     OfMembers,
     batch_forecast,
     failure,
@@ -16,6 +17,7 @@ from tsplug_native.members import (
     forecast_or_error,
     inputs,
     listed,
+    needs_batches,
     trained_or_error,
 )
 
@@ -47,16 +49,21 @@ class Combination(OfMembers):
             raise InputError("A combination's models must all be pooled, or none. Forecast with each kind apart.")
 
     def can(self) -> Abilities:
-        can = super().can()
-        return replace(can, pooled=True) if self.models[0].can().pooled else can
+        pooled, vectorized = self.models[0].can().pooled, any(map(needs_batches, self.models))
+        return replace(super().can(), pooled=pooled, vectorized=vectorized)
 
     def learn(self, history: History) -> Members:
         results = dict(enumerate(trained_or_error(model, history) for model in self.models))
         self._errors(results)
         return [each if isinstance(each, Trained) else failure(self.models[k], each) for k, each in results.items()]
 
-    def learn_many(self, histories: Batch) -> Members:
-        return [Trained.of_many(model, for_model(model, histories)) for model in self.models]
+    def learn_many(self, histories: Batch) -> list[Trained | EachAlone]:
+        return [
+            Trained.of_many(model, for_model(model, histories))
+            if model.can().pooled or needs_batches(model)
+            else EachAlone(model)
+            for model in self.models
+        ]
 
     def predict(self, state: Members, history: History, future: Future) -> Prediction:
         results = _of_each(state, lambda member: forecast_or_error(member, history, future))
@@ -122,4 +129,4 @@ class Combination(OfMembers):
 
 def _of_each(state: Members, work: Callable[[Trained], Any]) -> dict[int, Any]:
     """By the place of each member that was trained."""
-    return {k: work(member) for k, member in enumerate(state) if isinstance(member, Trained)}
+    return {k: work(member) for k, member in enumerate(state) if not isinstance(member, str)}

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -65,6 +66,28 @@ class OfMembers(Forecaster):
             warnings.warn(f"{self.name} forecast without one of its models. {failure(model, error)}", stacklevel=2)
 
 
+@dataclass(frozen=True)
+class EachAlone:
+    """A member that trains on each history apart, beside one that takes them all at once."""
+
+    model: Forecaster
+
+    def predict_batch(self, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
+        """NaN after a failure or a note, so that the core fits that series alone, and reports it."""
+        shape = (h, len(self.model.target_columns(histories[0].columns)))
+        parts = [Prediction(np.full(shape, np.nan))] * len(histories)
+        for place, history in enumerate(histories):
+            with suppress(Exception):
+                if not (member := self.model.train(history)).notes:
+                    parts[place] = member.predict(history, histories.future(place, h, levels))
+        return Prediction.joined(parts, [(1, *shape)] * len(parts))
+
+
+def needs_batches(model: Forecaster) -> bool:
+    """Whether it is far quicker on many series at once, and slow enough for that to matter."""
+    return model.can().vectorized and model.can().slow
+
+
 def listed(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else []
 
@@ -86,8 +109,10 @@ def trained_or_error(model: Forecaster, history: History) -> Trained | Exception
     try:
         member = model.train(seen)
         ahead = seen.future_from(len(seen), 1)
-        if not np.isnan(ahead.xreg).any():
+        if not (needs_batches(model) or np.isnan(ahead.xreg).any()):
             member.predict(seen, ahead)
+    except PluginError:
+        raise
     except Exception as error:
         return error
     return member
@@ -105,7 +130,7 @@ def forecast_or_error(member: Trained, history: History, future: Future) -> Pred
 
 def batch_forecast(member: Trained, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction | None:
     """None if the member fails on some history, so that the core asks for each alone."""
-    if not member.model.can().missing and histories.has_gaps.any():
+    if isinstance(member, Trained) and not member.model.can().missing and histories.has_gaps.any():
         return None
     try:
         return member.predict_batch(for_model(member.model, histories), h, levels)

@@ -57,8 +57,8 @@ def keep_reconciled(
     if levels:
         bounds = own.bounds[..., 0][:, :, folds]
         made.bounds[..., 0][:, :, folds] = origin.bounds(bounds, levels)
-        lacking = folds[np.isnan(bounds).any(axis=(0, 1, 3))].tolist()
-        notes = dict.fromkeys(lacking, "It lacks an interval of its own, so its one-step errors stood in.")
+        lacking = folds[~np.isfinite(bounds).all(axis=(0, 1, 3))].tolist()
+        notes = dict.fromkeys(lacking, "It lacks a finite interval of its own, so its one-step errors stood in.")
     for place in np.flatnonzero(origin.failed).tolist():
         stand_in, reason = STAND_INS[place < origin.structure.bottom], own.failures.get(folds.item(place), "")
         notes[folds.item(place)] = f"It has no forecast of its own, so {stand_in} stood in. {reason}".strip()

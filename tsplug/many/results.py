@@ -67,7 +67,7 @@ class ManyForecasts:
         self._reasons = lacking | {series.item(fold): str(error) for fold, error in made.failures.items()}
         self._summaries = [made.summaries[fold] for fold in kept.tolist()] if made.summaries else None
         self._by_fold = series, made.notes, made.shortfalls
-        self._unbounded = kept[np.logical_or.reduce(np.isnan(made.bounds), axis=(0, 1, 3, 4))[kept]]
+        self._unbounded = kept[np.logical_or.reduce(~np.isfinite(made.bounds), axis=(0, 1, 3, 4))[kept]]
         which = kept if made.failures else slice(None)
         lower, upper = made.bounds[:, :, which]
         self.forecasts = self._long_table(forecast_columns(made.mean[which], lower, upper, self.levels))
@@ -191,7 +191,7 @@ class ManyForecasts:
         series, notes, shortfalls = self._by_fold
         by_fold = [(fold, note) for fold, own in notes.items() for note in own]
         for fold in self._unbounded.tolist():
-            reasons = shortfalls.get(fold) or {0: "The model gave no interval, for want of data."}
+            reasons = shortfalls.get(fold) or {0: "The model gave no finite interval."}
             by_fold += [(fold, reason) for reason in reasons.values()]
         return [(series.item(fold), note) for fold, note in by_fold]
 
