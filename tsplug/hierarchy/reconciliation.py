@@ -37,7 +37,7 @@ class Reconciliation:
 
     @cached_property
     def failed(self) -> np.ndarray:
-        return ~np.isfinite(self.own).all(axis=1)
+        return np.logical_or.reduce(~np.isfinite(self.own), axis=1)
 
     @cached_property
     def mean(self) -> Array:

@@ -34,8 +34,8 @@ class Structure:
         members, examples = [np.arange(len(ids))], [np.arange(len(ids))]
         for level in levels[1:]:
             keys = np.zeros(len(ids), np.intp)
-            for name in filter(level.__contains__, codes):
-                keys = pd.factorize(keys * len(ids) + codes[name], sort=True)[0]
+            for kept in filter(level.__contains__, codes):
+                keys = pd.factorize(keys * len(ids) + codes[kept], sort=True)[0]
             members.append(keys + sum(map(len, examples)))
             examples.append(np.unique(keys, return_index=True)[1])
         all_ids, sizes = ids.take(np.concatenate(examples)).reset_index(drop=True), list(map(len, examples))
