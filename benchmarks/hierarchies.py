@@ -1,18 +1,23 @@
 """From a long table to reconciled forecasts, beside hierarchicalforecast and R's hts: tsplug r install hts
 
 The base model is the cheapest, `naive`, so that the time is that of the hierarchy. hts is handed a matrix.
+An argument names another Rscript that has hts.
 """
 
 import resource
+import subprocess
+import sys
+import tempfile
 from functools import partial
+from pathlib import Path
 
 import harness
 import numpy as np
 import pandas as pd
 
 import tsplug
-import tsplug_r
 
+RSCRIPT = sys.argv[1:] or [sys.executable, "-m", "tsplug", "r", "run"]
 H, ROWS, FORMULA = 12, 100, "state/shop/item"
 IN_HTS = {"bottom_up": 'method = "bu"', "ols": 'weights = "ols"', "wls_var": "", "mint_shrink": 'weights = "mint"'}
 
@@ -52,11 +57,14 @@ def hierarchicalforecast(table: pd.DataFrame, method: str, level: tuple[int, ...
 
 
 def hts(table: pd.DataFrame, method: str) -> float:
-    job = f"""function(y) hts::forecast.gts(
-        hts::hts(ts(matrix(y, {ROWS}), frequency = 12), list(10, rep(10, 10), rep(10, 100))), {H}, fmethod = "rw",
-        {IN_HTS[method]})"""
-    tsplug_r.seconds('function() library("hts")')
-    return tsplug_r.seconds(job, y=table["y"].to_numpy())
+    values = "\n".join(map(str, table["y"])).encode()
+    code = f"""suppressMessages(library(hts))
+    y <- ts(matrix(scan(file("stdin"), quiet = TRUE), {ROWS}), frequency = 12)
+    nodes <- list(10, rep(10, 10), rep(10, 100))
+    cat(system.time(forecast(hts(y, nodes), {H}, fmethod = "rw", {IN_HTS[method]}))[["elapsed"]])"""
+    with tempfile.TemporaryDirectory() as folder:
+        (script := Path(folder, "hts.R")).write_text(code)
+        return float(subprocess.run([*RSCRIPT, script], input=values, capture_output=True, check=True).stdout)
 
 
 def coverage(method: str, trials: int = 20) -> str:

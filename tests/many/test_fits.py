@@ -109,8 +109,9 @@ def test_new_rows_that_would_spoil_a_series_are_refused(rows, message):
         tsplug.fit_many("naive", OLD).update(rows)
 
 
-@pytest.mark.parametrize("model", [MODELS[0], registered(Ar1())], ids=lambda model: model.name)
+@pytest.mark.parametrize("model", [MODELS[0], Ar1()], ids=lambda model: model.name)
 def test_saved_fits_open_whole_and_can_be_updated_and_saved_over(model, tmp_path):
+    registered(Ar1())
     bad = pd.DataFrame({"unique_id": ["short", "text"], "ds": SALES["ds"].iloc[0], "y": [1, "n/a"]})
     with pytest.warns(UserWarning, match="series failed"):
         fits = tsplug.fit_many(model, pd.concat([OLD, bad]).astype({"unique_id": "category"}), frequency=4)
