@@ -212,3 +212,17 @@ def test_misuse_is_refused(call, message):
 def test_a_window_takes_lags():
     inputs, targets = tsplug.Window(5, lags=[1, 2, 5]).make(np.arange(8.0))
     assert inputs[-1, :, 0].tolist() == [2, 5, 6] and targets[-1, 0, 0] == 7
+
+
+@pytest.mark.parametrize("kinds", [(0.0, 1.0), ("plain", "eager")])
+@pytest.mark.parametrize("xreg", [["kind"], ["price", "kind"]])
+def test_a_constant_regressor_needs_no_future(kinds, xreg):
+    frame = table(walks(40, 30, 20)).assign(price=lambda rows: rows["ds"].dt.day)
+    frame["kind"] = np.array(kinds)[(frame["unique_id"] == "s1").astype(int)]
+    past, whole = frame[frame["ds"] < DAYS[-3]], frame.loc[frame["ds"] >= DAYS[-3], ["unique_id", "ds", *xreg]]
+    model, future = linear(pooled=True), whole.drop(columns="kind") if "price" in xreg else None
+    expected = tsplug.forecast_many(model, past, future=whole, level=None).forecasts
+    at_once = tsplug.forecast_many(model, past, h=3, xreg=xreg, future=future, level=None)
+    kept = tsplug.fit_many(model, past, xreg=xreg).forecast(3, future=future, level=None)
+    for result in (at_once, kept):
+        pd.testing.assert_frame_equal(result.forecasts, expected)

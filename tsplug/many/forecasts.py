@@ -130,6 +130,7 @@ def forecast_table(
     panel, regressors = table.panel, table.layout.regressors
     bottom = table.bottom if isinstance(table, SummedTable) else table
     table.reserve(table.time_name, "reason", *column_names(request.levels), *["target"] * (len(panel.rows.columns) > 1))
+    known.carry_constants(bottom.panel)
     h = request.h or (steps_covered(bottom, known) if regressors else 0) or _usual_horizon(panel)
     if len(table.ids) * h > MAX_FORECASTS:
         raise InputError(f"{len(table.ids):,} series of {h:,} steps pass the limit of {MAX_FORECASTS:,}. Lower h.")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tsplug.contract.history import Array
-from tsplug.contract.panel import Indices
+from tsplug.contract.panel import Indices, Panel
 from tsplug.data.factors import Numbered, terms_of
 from tsplug.data.time.timeline import spell
 from tsplug.errors import InputError
@@ -24,16 +24,35 @@ class Regressors:
             rows, future = rows.take(np.arange(0)), None
         self._rows, self._columns = rows, layout.regressors
         self._sources = [(rows, np.arange(len(rows.ids)))]
+        self._has_future, self._constants = future is not None, dict[int, Array]()
+        self._left_out = {k: name for k, name in enumerate(self._columns) if future is None or name not in future}
         if future is not None:
+            future = future.reindex(columns=[*future.columns, *self._left_out.values()])
             self._sources.append(_rows_of_future(future, layout, rows))
         self.names = self._sources[-1][0].names  # once coded, with every level that either table has
         self.most_times = max(len(source.times) for source, _ in self._sources)
+
+    def carry_constants(self, panel: Panel) -> None:
+        """`future` may leave out a regressor that differs between the series and never within one, such as a region."""
+        if not self._left_out:
+            return
+        values = Numbered.of_coded(panel.rows.xreg, panel.rows.xreg_names).renumbered(terms_of(self.names))
+        usable = np.flatnonzero(panel.lengths)
+        for column, name in self._left_out.items():
+            least, most = (each.reduceat(values[:, column], panel.edges[usable]) for each in (np.fmin, np.fmax))
+            if len(values) > len(usable) and np.array_equal(least, most, equal_nan=True) and (least != least[0]).any():
+                self._constants[column] = np.full(len(panel.lengths), np.nan)
+                self._constants[column][usable] = least
+            elif self._has_future:
+                raise InputError(f"future lacks the regressor {name!r}. Give it a column for each one that changes.")
 
     def at(self, series: Indices, times: pd.Index) -> Array:
         """A row for each pair of a series and a time, with NaN where no row gives the regressor."""
         found = np.full((len(series), len(self._columns)), np.nan)
         for rows, numbers in self._sources:
             _fill(found, rows, numbers[series], times)
+        for column, constants in self._constants.items():
+            np.copyto(found[:, column], constants[series], where=np.isnan(found[:, column]))
         return found
 
     def implied(self, series: Indices, times: pd.Index) -> Array:
@@ -72,9 +91,6 @@ class Regressors:
 
 def _rows_of_future(future: pd.DataFrame, layout: Layout, rows: Rows) -> tuple[Rows, Indices]:
     """The rows of `future`, and each series' number among them. The id columns that it lacks do not matter to it."""
-    for name in layout.regressors:
-        if name not in future.columns:
-            raise InputError(f"future lacks the regressor {name!r}. Give it a column for each one.")
     if layout.time not in future.columns and layout.time is not None and isinstance(future.index, pd.RangeIndex):
         raise InputError(f"future lacks the time column {layout.time!r}. Say which time each row is for.")
     keys = [name for name in layout.ids if name in future.columns]
