@@ -223,3 +223,34 @@ def test_a_name_must_be_a_folder_or_of_the_hub(network, folder):
 def test_bad_parameters_are_named(given):
     with pytest.raises(InputError, match=next(iter(given))):
         tsplug.model("chronos", **given)
+
+
+@pytest.mark.parametrize("frequency", ["MS", "B"])
+def test_a_combination_keeps_the_batch_and_each_series_result(model, network, frequency):
+    both = tsplug.model("combination", models=["drift", "ets", model])
+    series = [pd.Series(WALK[k:], pd.date_range("2020-01-01", periods=120 - k, freq=frequency)) for k in range(5)]
+    table = pd.concat(pd.DataFrame({"id": k, "t": y.index, "y": y}) for k, y in enumerate(series))
+    found = tsplug.forecast_many(both, table, id="id", time="t", value="y", h=3)
+    assert [shape[0] for shape in network.calls] == [5]
+    for k, y in enumerate(series):
+        assert np.allclose(found[k], both.fit(y).forecast(3).to_frame())
+
+
+def test_a_batched_combination_notes_a_member_that_fails_on_one_series(model):
+    both = tsplug.model("combination", models=[tsplug.model("window_mean", width=20), model])
+    found = tsplug.forecast_many(both, table_of([WALK[:9], WALK]), id="id", time="t", value="y", h=1)
+    assert found.notes["id"].tolist() == [0]
+    assert np.allclose(found.forecasts["mean"], [WALK[8], (WALK[-1] + WALK[-20:].mean()) / 2])
+
+
+def test_a_combination_does_not_go_on_without_the_weights(model, folder):
+    shutil.rmtree(folder)
+    with pytest.raises(PluginError, match="neither a folder"):
+        tsplug.model("combination", models=["drift", model]).fit(WALK)
+
+
+def test_series_with_regressors_go_in_one_call(model, network):
+    table, future = table_of([WALK, -WALK]).assign(x=[0, 2] * 120), pd.DataFrame({"id": [0, 1], "t": 120, "x": [2, 0]})
+    found = tsplug.forecast_many(model, table, id="id", time="t", value="y", future=future)
+    assert len(network.calls) == 1
+    assert np.allclose(found.forecasts["mean"], np.array([1, -1]) * (WALK[-1] + WALK.std()))
