@@ -1,6 +1,7 @@
-"""`tsplug port` on the help pages of forecast's models and on ten scripts of the fpp2 data, and the time that it adds.
+"""The time that `tsplug port` adds to a script.
 
-It needs `tsplug r install fpp2`. Name parts to run only those: python benchmarks/porting.py pages scripts overhead
+With the argument `pages` it ports the help pages of forecast's models instead, and with `scripts` ten scripts of the
+fpp2 data, which need `tsplug r install fpp2`.
 """
 
 import harness  # isort: skip
@@ -38,8 +39,7 @@ numbers <- function(x) {
 for (name in ls(pattern = "^fc_|^p[0-9]")) numbers(get(name))
 """
 LONG_SCRIPTS = {
-    "120 searches by auto.arima": "for (i in 1:120) f <- forecast(auto.arima(ts(co2[i + 0:59], frequency = 4)), h = 6)",
-    "30 searches by ets": "for (i in 1:30) f <- forecast(ets(ts(co2[i + 0:119], frequency = 12)), h = 6)",
+    "24 searches by ets": "for (i in 1:24) f <- forecast(ets(ts(co2[i + 0:119], frequency = 12)), h = 6)",
     "1,000 fits by Arima": (
         "for (i in 1:1000) f <- forecast(Arima(ts(sunspots[i + 0:99], frequency = 4), c(2, 0, 1), c(1, 0, 0), "
         "method = 'ML'), h = 6)"
@@ -114,5 +114,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         os.chdir(name)  # the scripts draw into Rplots.pdf
         for part in (pages, scripts, overhead):
-            if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+            if part.__name__ in (sys.argv[1:] or ["overhead"]):
                 part(Path(name))

@@ -1,9 +1,9 @@
 import os
-import random
 
 import pytest
 
 import tsplug
+from damaged_text import assert_model_or_input_error
 from tsplug.spelling.model_text import parse_model
 
 ROUNDS = int(os.environ.get("TSPLUG_FUZZ_ROUNDS", 400))
@@ -64,14 +64,4 @@ def test_nothing_in_the_text_runs(form, tmp_path):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("sample", TEXTS)
 def test_damaged_text_gives_a_model_or_an_input_error(sample):
-    chance = random.Random(sample)
-    for _ in range(ROUNDS):
-        text = sample
-        for _ in range(chance.choice([1, 1, 2, 4])):
-            at = chance.randrange(len(text) + 1)
-            text = text[:at] + chance.choice(PIECES) + text[at + chance.choice([0, 1, 3, 9]) :]
-        try:
-            model = parse_model(text)
-        except tsplug.InputError:
-            continue
-        assert model.text.startswith(model.name), text
+    assert_model_or_input_error(parse_model, sample, PIECES, ROUNDS)

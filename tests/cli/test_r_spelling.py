@@ -1,7 +1,6 @@
 """`tsplug.from_r`, and R's spelling in `--model`. None of this needs R, but the check of the usages."""
 
 import os
-import random
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +8,7 @@ import pytest
 
 import tsplug
 import tsplug_r
+from damaged_text import assert_model_or_input_error
 from tsplug.plugin_system import registry
 from tsplug.spelling import Expression, r_functions, read_call
 from tsplug.spelling.model_text import parse_model
@@ -106,17 +106,7 @@ def test_the_command_line_takes_both_spellings():
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("sample", CALLS)
 def test_a_damaged_call_gives_a_model_or_an_input_error(sample):
-    chance = random.Random(sample)
-    for _ in range(ROUNDS):
-        text = sample
-        for _ in range(chance.choice([1, 1, 2, 4])):
-            at = chance.randrange(len(text) + 1)
-            text = text[:at] + chance.choice(PIECES) + text[at + chance.choice([0, 1, 3, 9]) :]
-        try:
-            model = tsplug.from_r(text)
-        except tsplug.InputError:
-            continue
-        assert model.text.startswith(model.name), text
+    assert_model_or_input_error(tsplug.from_r, sample, PIECES, ROUNDS)
 
 
 @pytest.mark.parametrize("name", r_functions())
