@@ -156,12 +156,15 @@ FUNCTIONS = (
         "lambda, biasadj, xreg, allow.multiplicative.trend, x, ..., damped)",
         "stlf",
     ),
-    BaggedFunction(
-        "forecast::baggedETS(y, bootstrapped_series, ...)",
-        "bagged_ets",
-        dots=(f"ets({ETS})",),
-        renamed=COMPONENTS,
-        implied={"member_range": True},
+    *(
+        BaggedFunction(
+            f"forecast::{usage}",
+            "bagged_ets",
+            dots=(f"ets({ETS})",),
+            renamed=COMPONENTS,
+            implied={"member_range": True},
+        )
+        for usage in ("baggedETS(y, bootstrapped_series, ...)", "baggedModel(y, bootstrapped_series, fn = ets, ...)")
     ),
     RFunction(f"forecast::croston(y, h, {CROSTON}, x)", "croston"),
     RFunction(f"forecast::croston_model(y, {CROSTON})", "croston"),

@@ -48,8 +48,9 @@ forecast(net, 2)  # forecast
 nnetar(lynx, 1, repeats = 2, maxit = 5)  # nnetar:unchecked
 set.seed(3); bag <- baggedETS(Nile, bld.mbb.bootstrap(Nile, 3), model = "ANN")  # baggedETS
 forecast(bag, 2)  # forecast
+set.seed(4); bag <- baggedModel(Nile, bld.mbb.bootstrap(Nile, 2), fn = ets, model = "ANN")  # baggedModel
 line <- tslm(ldeaths ~ trend + fourier(ldeaths, 2), lambda = 0)  # tslm
-forecast(line, data.frame(fourier(ldeaths, 2, 3)))  # forecast
+forecast(line, data.frame(fourier(ldeaths, 2, 300)))  # forecast
 forecast(tslm(log(ldeaths) ~ trend + I(trend^2) + season), h = 3)  # tslm forecast
 predict(HoltWinters(co2, 0.5, 0.01, 0.5), 3, prediction.interval = TRUE, level = 0.8)  # HoltWinters predict
 astsa::sarima.for(WWWusage, 3, 1, 1, 1, plot = FALSE)  # sarima.for

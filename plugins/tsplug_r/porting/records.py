@@ -25,7 +25,7 @@ FORECASTS = ("forecast::forecast", "forecast::forecast.ets", "generics::forecast
 # What forecasts in R and has no map, so that the report can say so.
 UNMAPPED = {
     "stats": "StructTS arima0 ar.burg ar.mle ar.yw simulate",
-    "forecast": "baggedModel CVar dshw modelAR spline_model splinef tsCV",
+    "forecast": "CVar dshw modelAR spline_model splinef tsCV",
     "fabletools": "model forecast",
     "hts": "forecast.gts",
     "prophet": "prophet",

@@ -71,7 +71,7 @@ def _fitting(record: Record, source: Fitting | Record | None) -> Fitting:
     if isinstance(source, Fitting):
         return _with_earlier_fit(source, call, y, xreg)
     if source is not None:
-        call = _bagged(call, y, source) if call.function == "baggedETS" else _decomposed(call, source)
+        call = _bagged(call, y, source) if call.function.startswith("bagged") else _decomposed(call, source)
     elif call.function in GENERICS:
         call = _automatic(call, y)
     elif "formula" in record:

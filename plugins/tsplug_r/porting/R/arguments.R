@@ -44,7 +44,9 @@ describe_arguments <- function(name, arguments) {
   if (isTRUE(attr(arguments[["lambda"]], "biasadj")) && name == "Arima") arguments$biasadj <- TRUE
   for (role in intersect(names(arguments), c(SERIES, "xreg", "newxreg", "model", "bootstrapped_series"))) {
     value <- arguments[[role]]
-    if (is.null(value) || is.character(value) || (role == "newdata" && !is.numeric(value))) next
+    if (is.null(value) || is.character(value)) next
+    arguments[[role]] <- as.name(role)
+    if (role == "newdata" && !is.numeric(value)) next  # of a tslm, whose design is recorded
     if (inherits(value, "mstl") || (is.list(value) && !is.data.frame(value))) {
       record$source <- fingerprint(value)
     } else if (role %in% SERIES) {
@@ -52,7 +54,6 @@ describe_arguments <- function(name, arguments) {
     } else {
       record <- c(record, table_parts(role, value))
     }
-    arguments[[role]] <- as.name(role)
   }
   call <- as.call(c(as.name(name), lapply(arguments, as_literal)))
   c(record, list(call = paste(deparse(call, 500L, control = c("digits17", "niceNames")), collapse = " ")))
