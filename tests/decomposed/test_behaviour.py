@@ -132,7 +132,7 @@ def test_bagged_intervals_cover_the_errors_and_not_only_the_members():
         ("stlf", AIR.to_numpy(), "needs a season"),
         ("stlf", AIR.iloc[:24], "at least 25 values"),
         ("stlf(method='Arima')", AIR, "Did you mean 'arima'"),
-        ("stlf(etsmodel='ZZZ')", AIR, "Unknown etsmodel"),
+        ("stlf(etsmodel='ZQN')", AIR, "Unknown etsmodel"),
         ("stlf(s_window=1)", AIR, "s_window"),
         ("stlf(s_window=())", AIR, "0 values for 1 season"),
         ("stlf(method='naive', damped=True)", AIR, "method='ets' only"),
