@@ -25,6 +25,7 @@ from tsplug_native.sampling import (
     Statistic,
     mean_and_variance,
     of_each,
+    spans,
     student_intervals,
     whole_period,
     with_estimation_error,
@@ -67,7 +68,8 @@ class Mean(BoxCoxOption, Forecaster):
         return state.forecast((future.h,), future.levels)
 
     def learn_many(self, histories: Batch) -> Sample:
-        return Sample(*of_each(histories, Sample.of, len(Sample._fields)))
+        mean, variance, size = of_each(histories, np.asarray, Sample.of, len(Sample._fields))
+        return Sample(mean, variance, np.where(np.isnan(size), size, histories.lengths[:, None]))
 
     def predict_batch(self, state: Sample, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
         return state.forecast((len(histories), h), levels)
@@ -112,8 +114,8 @@ class WindowMean(BoxCoxOption, Forecaster):
     def predict_batch(self, state: int, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
         if len(histories) * state <= 2 * len(histories.panel.rows):  # the windows hardly overlap
             windows = histories.values_at(np.arange(-state, 0)).swapaxes(1, 2)
-            if not np.isnan(windows).any():
-                return self._forecast(Sample.of(windows), (len(histories), h), levels)
+            windows = _last_observed(histories, state) if np.isnan(windows).any() else windows
+            return self._forecast(Sample.of(windows), (len(histories), h), levels)
         return histories.by_series(
             h, lambda history, origins: self._forecast(self._moving(history, origins, state), (len(origins), h), levels)
         )
@@ -154,6 +156,15 @@ class WindowMean(BoxCoxOption, Forecaster):
 
 def _observed(history: History) -> Array:
     return history.y[~np.isnan(history.y)]
+
+
+def _last_observed(histories: Batch, width: int) -> Array:
+    """The last `width` observed values of each history, as (histories, 1, width), with NaN for those that it lacks."""
+    y = histories.panel.rows.y
+    known = np.flatnonzero(y == y)
+    starts, stops = known.searchsorted(spans(histories))[..., None, None]
+    places = stops + np.arange(-width, 0)
+    return np.append(y[known], np.nan)[np.where(places >= starts, places, -1)]
 
 
 def _moving_moments(y: Array, width: int) -> tuple[Array, Array]:

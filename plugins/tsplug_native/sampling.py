@@ -4,7 +4,7 @@ Samples lie along the last axis. No BLAS is used, so a sample has the same digit
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -40,13 +40,34 @@ def mean_and_variance(samples: Array, work: Array | None = None) -> tuple[Statis
     return mean, mean_square(np.subtract(samples, mean[..., None], out=work), lost=1)
 
 
-def of_each(histories: Batch, statistics: Callable[[Array], Sequence[Statistic] | None], count: int) -> list[Array]:
-    """`count` statistics of each history, as (histories, 1); NaN for a stack of which `statistics` gives None."""
+def of_each(
+    histories: Batch, sampled: Callable[[Array], Array], statistics: Callable[[Array], Sequence[Statistic]], count: int
+) -> list[Array]:
+    """`count` statistics of the known values `sampled` from each history, as (histories, 1); NaN for fewer than two."""
     found = np.full((count, len(histories), 1), np.nan)
     for places, stack in histories.stacks():
-        for column, each in zip(found, statistics(stack[:, None]) or (), strict=False):
-            column[places] = each
+        for rows, samples in _without_gaps(sampled(stack)):
+            for column, each in zip(found, statistics(samples[:, None]) if samples.shape[1] > 1 else (), strict=False):
+                column[places[rows]] = each
     return list(found)
+
+
+def _without_gaps(stack: Array) -> Iterator[tuple[Any, Array]]:
+    """Groups of the rows that know equally many values, each with those values."""
+    known = stack == stack
+    if known.all():
+        yield slice(None), stack
+        return
+    sizes = known.sum(axis=1)
+    for size in set(sizes.tolist()):
+        rows = sizes == size
+        yield rows, stack[rows][known[rows]].reshape(np.count_nonzero(rows), size)
+
+
+def spans(histories: Batch) -> tuple[np.ndarray, np.ndarray]:
+    """Where each history starts and stops among the rows of its panel."""
+    edges = histories.panel.edges[histories.series]
+    return edges + histories.firsts, edges + histories.origins
 
 
 def with_estimation_error(innovations: Array, loadings: Array) -> Array:

@@ -27,6 +27,7 @@ from tsplug_native.sampling import (
     mean_and_variance,
     mean_square,
     of_each,
+    spans,
     whole_period,
     with_estimation_error,
 )
@@ -80,19 +81,28 @@ class Walk(BoxCoxOption, Forecaster):
     def learn_many(self, histories: Batch) -> Steps:
         lag = self.lag(histories[0].frequency)
 
-        def of_stack(stack: Array) -> Steps | None:
-            return self.distribution(stack[..., lag:] - stack[..., :-lag]) if stack.shape[-1] > lag + 1 else None
+        def steps_of(stack: Array) -> Array:
+            carried = _carried_forward(stack, lag)
+            steps = stack[:, lag:] - carried[:, :-lag]
+            if carried is not stack:
+                steps[np.isnan(carried[:, -lag:]).any(axis=1)] = np.nan  # `predict` refuses a season with no value
+            return steps
 
-        return Steps(*of_each(histories, of_stack, len(Steps._fields)))
+        return Steps(*of_each(histories, steps_of, self.distribution, len(Steps._fields)))
 
     def predict_batch(self, state: Steps, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
         lag = self.lag(histories[0].frequency)
         cycles, seasons = _cycles_and_seasons(h, lag)
         last = histories.values_at(seasons - lag)[..., 0]
-        if np.ndim(state.sigma2) == 0 and np.isnan(last).any():  # `learn_many` leaves a series with gaps to `learn`
-            last = histories.by_series(
-                h, lambda history, origins: Prediction(_lagged(history.y, lag)[np.add.outer(origins, seasons)])
-            ).mean
+        if np.isnan(last).any():
+            y, (starts, stops) = histories.panel.rows.y, spans(histories)
+            rows, (gaps, sources) = np.arange(len(y)), _gaps_and_sources(y, lag)
+            rows[gaps] = sources
+            wanted = stops[:, None] + seasons - lag
+            rows = np.minimum(rows.take(wanted, mode="clip"), wanted)
+            last = np.where(rows >= starts[:, None], y.take(rows, mode="clip"), np.nan)
+        if np.ndim(state.sigma2):
+            last[np.isnan(state.sigma2[:, 0])] = np.nan  # which leaves the series to `learn`
         mean, sd = self.ahead(state, last, cycles)
         return Prediction(mean, np.broadcast_to(sd, mean.shape))
 
@@ -174,10 +184,18 @@ def _lagged(y: Array, lag: int) -> Array:
 
 
 def _carried_forward(y: Array, lag: int) -> Array:
-    gaps = np.isnan(y)
-    if not gaps.any():
+    """`y`, or each row of a stack, with the last known value of its season in each gap."""
+    if not np.count_nonzero(np.isnan(y)):
         return y
-    rows = np.arange(len(y) + -len(y) % lag)
-    rows[lag : len(y)][gaps[lag:]] = 0
-    sources = np.maximum.accumulate(rows.reshape(-1, lag))
-    return y[sources.ravel()[: len(y)]]
+    filled, length, (gaps, sources) = y.copy(), y.shape[-1], _gaps_and_sources(y, lag)
+    filled.put(gaps, np.where(sources >= gaps - gaps % length, y.take(sources, mode="clip"), np.nan))
+    return filled
+
+
+def _gaps_and_sources(y: Array, lag: int) -> tuple[np.ndarray, np.ndarray]:
+    """The flat places of the gaps, and for each the nearest that is whole lags before it and no gap."""
+    gaps = np.isnan(y).ravel().nonzero()[0]
+    gaps = gaps[(gaps % lag).argsort(kind="stable")]
+    begins = np.ones(len(gaps), bool)
+    begins[1:] = gaps[1:] - gaps[:-1] != lag
+    return gaps, gaps[begins][begins.cumsum() - 1] - lag

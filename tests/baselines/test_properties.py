@@ -1,6 +1,8 @@
+import warnings
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
@@ -36,6 +38,27 @@ def test_all_origins_at_once_equal_each_alone(name, seed):
     alone = [fit.apply(y.iloc[:origin]).forecast(6) for origin in origins]
     assert_allclose(at_once.mean[..., 0], [each.mean for each in alone], atol=1e-12)
     assert_allclose(at_once.lower[0, ..., 0], [each.lower[95] for each in alone], atol=1e-12)
+
+
+@pytest.mark.parametrize("level", [None, 80])
+@pytest.mark.parametrize("name", NAMES[:-1])
+def test_a_table_with_gaps_gives_what_each_series_does_alone(name, level):
+    random = np.random.default_rng(5)
+    lengths, shares = random.choice([3, 9, 14], 60), random.choice([0, 0.2, 0.6], 60)
+    series = [random.normal(size=length) for length in lengths]
+    for y, share in zip(series, shares, strict=True):
+        y[1:-1][random.random(len(y) - 2) < share] = np.nan
+    table = pd.concat(pd.DataFrame({"id": k, "time": np.arange(len(y)), "y": y}) for k, y in enumerate(series))
+    with warnings.catch_warnings(action="ignore"):
+        many = tsplug.forecast_many(name, table, 2, id="id", time="time", value="y", frequency=4, level=level)
+    together = dict(iter(many.forecasts.groupby("id")))
+    for k, y in enumerate(series):
+        try:
+            alone = tsplug.model(name).fit(y, frequency=4).forecast(2, level=level).to_frame()
+        except InputError:
+            assert k not in together
+        else:
+            assert_allclose(together[k][alone.columns], alone, rtol=1e-12)
 
 
 def test_a_fractional_season_repeats_at_its_whole_lag():

@@ -108,6 +108,17 @@ def test_regressors_paths_and_details_keep_to_their_rows(times):
     assert (found["mean"] - found["actual"]).abs().max() < 8
 
 
+@pytest.mark.parametrize("name", ["snaive", "naive"])
+def test_zoned_series_of_the_same_and_of_other_spans_are_forecast_as_each_alone(name):
+    hours = pd.date_range("2021-10-27", periods=130, freq="h", tz="Europe/Berlin", name="time")
+    random, spans = np.random.default_rng(3), [(0, 130), (5, 90), (0, 130), (5, 110), (5, 90), (0, 130)]
+    series = [pd.Series(random.normal(size=stop - first), hours[first:stop], name="y") for first, stop in spans]
+    table = pd.concat(dict(enumerate(series)), names=["id"]).reset_index()
+    many = tsplug.forecast_many(name, table, 30, id="id", time="time", value="y").forecasts
+    alone = pd.concat(tsplug.model(name).fit(y).forecast(30).to_frame() for y in series)
+    np.testing.assert_allclose(many[alone.columns], alone, rtol=1e-12)
+
+
 def test_paths_spread_over_a_holiday_as_the_intervals_do():
     y = case("holidays")[0].cumsum()
     forecast = model("ets", components="ANN", alpha=0.9).fit(y[:"2023-12-22"]).forecast(6)

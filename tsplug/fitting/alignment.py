@@ -7,7 +7,7 @@ at the user's times. Nothing outside `Trained` counts in anything but the user's
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,7 +16,7 @@ import numpy as np
 from tsplug.contract.abilities import Abilities
 from tsplug.contract.batch import Batch
 from tsplug.contract.history import Array, Future, History
-from tsplug.contract.panel import Indices, Panel
+from tsplug.contract.panel import Indices, Panel, edges_of
 from tsplug.contract.prediction import Prediction
 
 CYCLES_TO_FILL_FROM = 4
@@ -108,12 +108,11 @@ def aligned_batch(batch: Batch, h: int, can: Abilities, origin: int) -> tuple[Ba
     needy = {key for key, each in calendars.items() if needs_alignment(replace(panel.rows, calendar=each), can)}
     if not (needy and len(batch)):
         return None
-    numbers, series = np.unique(batch.series, return_inverse=True)
     firsts, origins, steps = batch.firsts.copy(), batch.origins.copy(), np.tile(np.arange(h), (len(batch), 1))
-    order, histories, horizons = np.argsort(series, kind="stable"), [], {}
-    for number, members in zip(numbers.tolist(), np.split(order, np.cumsum(np.bincount(series))[:-1]), strict=True):
-        history = panel.history(number, 0, origins[members].max() + h * bool(panel.rows.xreg_names))
-        history.offset = batch.offset
+    series, groups, horizons, placed = batch.series.copy(), [], {}, 0
+    for members, history in _at_the_same_times(batch, h * bool(panel.rows.xreg_names)):
+        series[members] = placed + np.unique(series[members], return_inverse=True)[1]
+        placed += history.values.shape[1]
         if (key := id(history.calendar)) in needy:
             if not h and key not in horizons:
                 horizons[key] = _horizon(history, can)
@@ -121,13 +120,42 @@ def aligned_batch(batch: Batch, h: int, can: Abilities, origin: int) -> tuple[Ba
             origins[members], steps[members] = alignment.after(origins[members], h)
             firsts[members] = alignment.places[firsts[members]].clip(0, origins[members])
             history = alignment.history
-        histories.append(history)
-    regular = Panel.joined(histories, max(filter(None, horizons.values()), default=panel.rows.horizon))
+        groups.append(history)
+    regular = _laid_end_to_end(groups, max(filter(None, horizons.values()), default=panel.rows.horizon))
     if h and panel.rows.xreg_names:  # all are asked for as many steps as any needs
         regular = regular.followed_by(
             regular.rows.xreg[regular.edges[1:] - 1, None].repeat(steps.max() + 1 - h, axis=1)
         )
-    return Batch(regular, series, firsts, origins, histories[0].offset), steps
+    return Batch(regular, series, firsts, origins, groups[0].offset), steps
+
+
+def _at_the_same_times(batch: Batch, ahead: int) -> Iterator[tuple[Indices, History]]:
+    """Series that are aligned as one: their places in the batch, and their rows as (time, series, columns)."""
+    panel: Any = batch.panel
+    codes: dict[tuple[float, ...], int] = {}
+    stops = np.zeros(len(panel.starts), np.intp)
+    np.maximum.at(stops, batch.series, batch.origins + ahead)
+    own = (np.minimum(stops, panel.lengths), panel.first_steps, panel.starts, panel.frequencies)
+    keys = zip(map(id, panel.calendars), *(each.tolist() for each in own), strict=True)
+    groups = np.array([codes.setdefault(key, len(codes)) for key in keys])[batch.series]
+    order = np.argsort(groups, kind="stable")
+    for members in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
+        numbers = np.unique(batch.series[members])
+        history = panel.history(numbers[0], 0, stops[numbers[0]])
+        rows = panel.edges[numbers, None] + np.arange(len(history))
+        history.values = panel.rows.values.take(rows, axis=0).swapaxes(0, 1)
+        history.xreg = panel.rows.xreg.take(rows, axis=0).swapaxes(0, 1)
+        history.offset = batch.offset
+        yield members, history
+
+
+def _laid_end_to_end(groups: list[History], horizon: int | None) -> Panel:
+    lengths, counts = np.array([each.values.shape[:2] for each in groups]).T
+    for each, size in zip(groups, lengths * counts, strict=True):
+        each.values, each.xreg = (part.swapaxes(0, 1).reshape(size, part.shape[2]) for part in (each.values, each.xreg))
+    joined: Any = Panel.joined(groups, horizon)
+    own = (joined.frequencies, joined.starts, joined.calendars, joined.first_steps)
+    return Panel(joined.rows, edges_of(lengths.repeat(counts)), *(each.repeat(counts) for each in own))
 
 
 def at_steps(prediction: Prediction, steps: Indices) -> Prediction:

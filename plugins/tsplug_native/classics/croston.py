@@ -7,7 +7,7 @@ import numpy as np
 
 from tsplug import Abilities, Array, Batch, Departure, Future, History, InputError, OneStep, Prediction, Summary
 from tsplug.specs.classics import CrostonSpec
-from tsplug_native.sampling import Statistic
+from tsplug_native.sampling import Statistic, spans
 
 LAST_DEMAND = Departure("Unlike R, whose forecast leaves out a demand in the last row, this one uses it.", "mean")
 FEW_DEMANDS = Departure("Unlike R, which needs two demands, this forecasts from one, and zero where there is none.")
@@ -34,8 +34,7 @@ class Croston(CrostonSpec):
         return np.full(future.h, self._rate(*self._at_end(history)))
 
     def predict_batch(self, state: None, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
-        starts = histories.panel.edges[histories.series]
-        smoothed = self._smoothed(histories.panel.rows.y, starts + histories.firsts, starts + histories.origins)
+        smoothed = self._smoothed(histories.panel.rows.y, *spans(histories))
         return Prediction(self._rate(*smoothed)[:, None].repeat(h, axis=1))
 
     def simulate(self, state: None, history: History, future: Future, innovations: Array) -> Array:
