@@ -179,3 +179,12 @@ def test_figures_of_metadata_above_a_long_table():
 
 def test_series_may_be_named_by_years():
     assert read("date,2020,2021,2022", *MONTHS.strftime("%Y-%m-%d,1,2,3")).shape == (36, 3)
+
+
+@pytest.mark.parametrize("time_at", [0, 150, 300])
+def test_a_wide_table_between_a_title_and_a_note(time_at):
+    values = pd.DataFrame(np.arange(3600).reshape(12, 300) / 4).add_prefix("shop ")
+    table = values.copy()
+    table.insert(time_at, "date", pd.date_range("2024-01-01", periods=12, freq="MS"))
+    found = tsplug.read(io.StringIO(f"Sales by shop\n{table.to_csv(index=False)}Source: the tills\n"))
+    pd.testing.assert_frame_equal(found.reset_index(drop=True), values)

@@ -47,7 +47,7 @@ def as_columns(data: Any, role: str) -> Columns:
 
 def holds_only_numbers(data: Any) -> bool:
     """Whether `data` is of a type that rules out text and categories."""
-    kinds = data.dtypes if isinstance(data, pd.DataFrame) else [getattr(data, "dtype", None)]
+    kinds = data.dtypes.values if isinstance(data, pd.DataFrame) else [getattr(data, "dtype", None)]
     return all(getattr(kind, "kind", "O") in "fiub" for kind in kinds)
 
 
@@ -105,7 +105,7 @@ def _taken_apart(data: Any, role: str) -> tuple[np.ndarray, tuple[Hashable, ...]
     if not data.columns.is_unique:
         repeated = data.columns[data.columns.duplicated()][0]
         raise InputError(f"{role} has several columns named {repeated!r}. Give each its own name.")
-    return data.to_numpy(), tuple(data.columns.tolist()), data.index
+    return data.to_numpy(), tuple(data.columns), data.index
 
 
 def _array_of(data: Any, role: str) -> np.ndarray:

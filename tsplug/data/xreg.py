@@ -165,6 +165,8 @@ def _with_rows(columns: Columns, rows: int, reason: str) -> Array:
 
 
 def _at_steps(columns: Columns, steps: Array, timeline: Timeline, wanted: Steps, needed: Steps | None) -> Array:
+    if len(steps) == len(wanted) and (steps == wanted).all():
+        return columns.values
     places = np.searchsorted(wanted, steps).clip(max=len(wanted) - 1)
     places[wanted[places] != steps] = -1
     counts = np.bincount(places[places >= 0], minlength=len(wanted))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import re
 from collections import Counter
-from itertools import islice
+from itertools import accumulate, islice, takewhile, tee
 
 import numpy as np
 import pyarrow as pa
@@ -49,9 +49,9 @@ def split_text(text: str, separator: str | None) -> Table:
 
 def _first_lines(text: str) -> list[str]:
     lines = (found[0] for found in re.finditer(r"[^\r\n]+", text[:SAMPLE_CHARACTERS]))
-    sample = list(islice((line.strip(" ") for line in lines if not line.isspace()), SAMPLE_ROWS))
-    short_enough = np.cumsum([len(line) for line in sample]) < ENOUGH_CHARACTERS
-    return sample[: LEAST_LONG_LINES + short_enough.sum()]
+    sample, ahead = tee(islice((line.strip(" ") for line in lines if not line.isspace()), SAMPLE_ROWS))
+    short_enough = list(takewhile(lambda size: size < ENOUGH_CHARACTERS, accumulate(map(len, ahead))))
+    return list(islice(sample, LEAST_LONG_LINES + len(short_enough)))
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:

@@ -21,19 +21,21 @@ FIGURE = f"{NUMBER}|{DATE}"
 MARKED_FIGURE = rf"(?:{FIGURE})(?: ?[*†(\[].*)?"  # as in 2024* or 12.5 (provisional)
 PADDING = " \t\xa0\u3000\u200b\ufeff"
 TOTALS = r"(grand )?(totals?|sum|summe|gesamt|average|mean)\b.*"
+EDGE = 100  # the columns at each side of a wide table that show its layout
 
 
 def find_table(cells: Table) -> Table:
     table = replace(cells, columns=[pc.utf8_trim(column, PADDING) for column in cells.columns])
     if not filled(table.columns[0]).all():
         table = table.keep(np.flatnonzero(reduce(np.logical_or, map(filled, table.columns))))
-    across = header_of_times(table)
-    header, first = _header_and_first_row(table) if across is None else (across, across + 1)
-    places = np.arange(len(table))
-    unwanted = (places < first) | (places >= _end_of_data(table))
+    across = header_of_times(replace(table, columns=table.columns[:EDGE]))
+    edges = replace(table, columns=table.columns[:EDGE] + table.columns[EDGE:][-EDGE:])
+    header, first = _header_and_first_row(edges) if across is None else (across, across + 1)
+    unwanted = ((places := np.arange(len(table))) < first) | (places >= _end_of_data(edges))
     if pc.starts_with(table.columns[0], "#").true_count:
         unwanted |= matches(table.columns[0], r"(?s)#+( .*)?")
-    table.keep(np.flatnonzero(unwanted & (places != header))).note_left_out()
+    if len(left_out := np.flatnonzero(unwanted & (places != header))):
+        table.keep(left_out).note_left_out()
     body = table.keep(np.flatnonzero(~unwanted) if unwanted[first:].any() else slice(first, None))
     if header is not None:
         if first > header + 1 and not table.keep(slice(header + 1, first)).matching(STARTS_WITH_A_NUMBER).any():

@@ -128,7 +128,7 @@ def _time_roles(table: Table, time: Names | Literal[False], taken: set[int]) -> 
 
 def _value_columns(table: Table, taken: set[int], may_be_none: bool) -> dict[str, int]:
     free = [at for at in range(len(table.columns)) if at not in taken]
-    found = [at for at in free if _holds_values(table.columns[at])]
+    found = [at for at in free if is_plain(col := table.columns[at]) or (holds_numbers(col) and not holds_dates(col))]
     others = sorted(set(free) - set(found))
     if found and len(table.columns) > 1 and is_row_counter(table, found[0]):
         del found[0]
@@ -141,10 +141,6 @@ def _value_columns(table: Table, taken: set[int], may_be_none: bool) -> dict[str
     if len(set(labels)) < len(labels):
         table.find(max(labels, key=labels.count))  # which names the repeated name
     return {"y": found[0]} if len(found) == 1 and not table.names[found[0]] else dict(zip(labels, found, strict=True))
-
-
-def _holds_values(column: pa.Array) -> bool:
-    return is_plain(column) or (holds_numbers(column) and not holds_dates(column))
 
 
 def _labels(table: Table, at: int) -> Any:

@@ -42,7 +42,8 @@ class ExponentialSmoothing(SmoothingSpec, BoxCoxOption):
     def predict(self, state: Smoother, history: History, future: Future) -> Prediction:
         prediction = state.forecast(history, [len(history)], future.h, future.levels, self.npaths, self.seed)
         spread = prediction.upper if prediction.sd is None else prediction.sd
-        if future.levels and spread is not None and not np.isfinite(spread).all() and not math.isnan(state.sigma2):
+        overflows = spread is not None and np.count_nonzero(np.isfinite(spread)) < spread.size
+        if overflows and future.levels and not math.isnan(state.sigma2):
             raise FitError(
                 f"The intervals of {state.form.label} overflow. Choose a shorter horizon, rescale the series, "
                 "or pass level=None."
@@ -75,8 +76,9 @@ class Ets(ExponentialSmoothing, EtsSpec):
     r_twin = "r.ets"
 
     def learn(self, history: History) -> Smoother:
-        self.require_rows(history, 1)
         y = np.array(history.y)
+        if not len(observed := y[y == y]):
+            self.require_rows(history, 1)
         if self.components == "ZZZ" and _is_constant(y):
             smoother = classical_smoother(history, NONE, NONE, (0.99999, None, None, None))
             smoother.label, smoother.allows_for_gaps = SIMPLE_LABEL, True
@@ -85,7 +87,6 @@ class Ets(ExponentialSmoothing, EtsSpec):
         season, notes = self._season(history)
         period = 1 if season == "N" else round(history.frequency)
         parameters = 2 + 2 * (self.components[1] in "AM") + period * (season in "AM") + bool(self.damped)
-        observed = y[~np.isnan(y)]
         if self.components[0] == "M" and observed.min() <= 0:
             raise not_positive()
         if (count := len(observed)) > parameters + 4:

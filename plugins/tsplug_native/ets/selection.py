@@ -79,6 +79,8 @@ def information_criteria(deviance: float, estimated: int, n: int) -> dict[str, f
 
 def _outside_limits(spec: EtsSpec, problem: Problem) -> bool:
     """Whether R refuses the fixed parameters, as it does even for a form that lacks them."""
+    if spec.alpha is spec.beta is spec.gamma is spec.phi is None:
+        return False
     limits = zip(spec.given, problem.lower, problem.upper, strict=True)
     return any(low > high or (given is not None and not low <= given <= high) for given, low, high in limits)
 

@@ -74,7 +74,7 @@ class Smoother:
         from tsplug_native.ets.kernels.moments import forecast_moments
 
         (fitted, *states), rows = self.run(history), np.array(origins, np.intp)
-        if rows.min() < 0 or rows.max() > len(history):
+        if min(origins) < 0 or max(origins) > len(history):
             raise IndexError("The origins must lie within the history.")
         by_formula, variances = self.form.has_known_variance, self.variances(history, fitted, rows)
         mean, sd = forecast_moments(self.form, self.smoothing, variances, by_formula, tuple(states), rows, h)
