@@ -1,4 +1,7 @@
-"""`arima` and `auto_arima`, fit plus forecast with intervals, beside R, statsforecast and skforecast."""
+"""`arima` and `auto_arima`, fit plus forecast with intervals, beside R and four Python libraries.
+
+pyforesight gives no intervals, and smooth only the widest.
+"""
 
 import harness  # isort: skip
 
@@ -6,19 +9,22 @@ import contextlib
 import sys
 import tracemalloc
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
+import foresight
 import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 from skforecast.stats import Arima
+from smooth import MSARIMA, AutoMSARIMA
 from statsforecast.models import ARIMA, AutoARIMA
 
 import tsplug
 import tsplug_r
 
 H = 12
-PEERS = ("R", "statsforecast", "skforecast")
+PEERS = ("R", "statsforecast", "skforecast", "smooth", "pyforesight")
 
 
 class Job(NamedTuple):
@@ -53,6 +59,21 @@ class Orders(NamedTuple):
     def skforecast(self, job: Job) -> None:
         model = Arima(self.order, self.seasonal if self.order else None, job.frequency, method=self.method)
         model.fit(job.y, job.past, suppress_warnings=True).predict_interval(H, job.future, level=[80, 95])
+
+    def smooth(self, job: Job) -> None:
+        lags = sorted({1, job.frequency})
+        if self.order:
+            orders = (list(each[: len(lags)]) for each in zip(self.order, self.seasonal, strict=True))
+            model = MSARIMA(orders=dict(zip(("ar", "i", "ma"), orders, strict=True)), lags=lags)
+        else:
+            model = AutoMSARIMA(lags)
+        model.fit(job.y, job.past).predict(H, job.future, "prediction")
+
+    def pyforesight(self, job: Job) -> None:
+        columns = None if job.xreg is None else foresight.Regressors(dict(pd.DataFrame(job.xreg).add_prefix("x")))
+        kind = partial(foresight.Arima, self.order, self.seasonal) if self.order else foresight.AutoArima
+        model = kind(regressors=columns)
+        model.forecast(job.y, H, job.frequency)
 
     def seconds_in_r(self, jobs: Sequence[Job]) -> float:
         if self.order:
@@ -94,6 +115,10 @@ def peer_seconds(run: Callable[[Job], None], jobs: Sequence[Job]) -> float:
 
 def compare(title: str, orders: Orders, jobs: Sequence[Job], peers: Sequence[str] = PEERS) -> dict[str, float]:
     """Print the time a series, and return the peers' times."""
+    if len(y := jobs[0].y) >= 10_000 or np.isnan(y).any():  # pyforesight refuses gaps, and is slow on long series
+        peers = [name for name in peers if name != "pyforesight"]
+    if len(jobs) == 1:  # smooth takes seconds on one long or wide job
+        peers = [name for name in peers if name != "smooth"]
     taken = {
         name: (orders.seconds_in_r(jobs) if name == "R" else peer_seconds(getattr(orders, name), jobs)) / len(jobs)
         for name in peers
@@ -163,9 +188,13 @@ def other_shapes() -> None:
         compare(f"(1,1,1), {length:,} points ({peak / length:.0f} bytes a point)", plain, [job])
 
 
-def automatic() -> None:
-    harness.heading("auto_arima, a series")
+def competition() -> None:
+    harness.heading("auto_arima on M3, a series")
     compare("60 M3 series", Orders(), [Job(each.y, each.frequency) for each in harness.m3_sample(60)])
+
+
+def automatic() -> None:
+    harness.heading("auto_arima on other shapes of data")
     compare("30 points", Orders(), [simulated(30)] * 5)
     compare("Weekly, 4 years", Orders(), [simulated(208, 52)])
     compare("Daily with a weekly season, 3 years", Orders(), [simulated(1095, 7)])
@@ -176,5 +205,6 @@ def automatic() -> None:
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("fixed_orders", "other_shapes", "automatic"):
+    foresight.set_max_threads(1)
+    for part in sys.argv[1:] or ("fixed_orders", "other_shapes", "competition", "automatic"):
         globals()[part]()

@@ -1,15 +1,20 @@
-"""`ets` and its presets, fit plus forecast with intervals, beside R, statsforecast, skforecast and statsmodels."""
+"""`ets` and its presets, fit plus forecast with intervals, beside R and five Python libraries.
+
+pyforesight gives no intervals, and smooth only the widest.
+"""
 
 import harness  # isort: skip
 
 import sys
 import tracemalloc
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
+import foresight
 import numpy as np
 import pandas as pd
 from skforecast.stats import Ets
+from smooth import ES
 from statsforecast import models
 from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
@@ -18,6 +23,7 @@ import tsplug_r
 
 H = 12
 LEVELS = [80, 95]
+SLOW_IF_LONG = ("smooth", "pyforesight")
 Job = tuple[np.ndarray, int]  # a series and its frequency
 
 
@@ -35,6 +41,14 @@ def in_skforecast(components: str, damped: bool | None = None) -> Callable[[np.n
     return lambda y, period: Ets(period, components, damped).fit(y).predict_interval(H)
 
 
+def in_smooth(components: str) -> Callable[[np.ndarray, int], object]:
+    return lambda y, period: ES(components, [period]).fit(y).predict(H, interval="prediction")
+
+
+def in_pyforesight(model: foresight.Model) -> Callable[[np.ndarray, int], object]:
+    return lambda y, period: model.forecast(y, H, period)
+
+
 def in_statsmodels(trend: str | None, season: str | None) -> Callable[[np.ndarray, int], object]:
     def run(y: np.ndarray, period: int) -> object:
         fit = ETSModel(pd.Series(y), trend=trend, seasonal=season, seasonal_periods=period).fit(disp=False)
@@ -46,13 +60,19 @@ def in_statsmodels(trend: str | None, season: str | None) -> Callable[[np.ndarra
 def preset(name: str, in_r: str, components: str) -> Method:
     trend, season = ("add" if letter == "A" else None for letter in components[1:])
     peers = {"statsforecast": in_statsforecast(components, False), "skforecast": in_skforecast(components, False)}
+    peers |= {"smooth": in_smooth(components), "pyforesight": in_pyforesight(foresight.Ets(components))}
     return Method(tsplug.model(name), f"{in_r}(y, {H})", peers | {"statsmodels": in_statsmodels(trend, season)})
 
 
 AUTOMATIC = Method(
     tsplug.model("ets"),
     f"forecast(ets(y), {H})",
-    {"statsforecast": in_statsforecast("ZZZ"), "skforecast": in_skforecast("ZZZ")},
+    {
+        "statsforecast": in_statsforecast("ZZZ"),
+        "skforecast": in_skforecast("ZZZ"),
+        "smooth": in_smooth("ZXZ"),
+        "pyforesight": in_pyforesight(foresight.AutoEts()),
+    },
 )
 
 
@@ -67,7 +87,7 @@ def seconds_in_r(call: str, jobs: Sequence[Job]) -> float:
     return tsplug_r.seconds(loop, jobs=[tsplug_r.Ts(*job) for job in jobs])
 
 
-def compare(title: str, method: Method, jobs: Sequence[Job], without: Sequence[str] = ()) -> None:
+def compare(title: str, method: Method, jobs: Sequence[Job], without: Collection[str] = ()) -> None:
     """Print the time a series."""
 
     def a_series(run: Callable[[np.ndarray, int], object], repeats: int) -> float:
@@ -97,6 +117,11 @@ def competition() -> None:
     for period, name in ((1, "yearly"), (4, "quarterly"), (12, "monthly")):
         some = [job for job in jobs if job[1] == period]
         compare(f"ets, the {len(some)} {name} ones", AUTOMATIC, some, without=("R", "skforecast"))
+
+
+def presets() -> None:
+    harness.heading("One form of exponential smoothing on 60 M3 series, a series")
+    jobs = [(each.y, each.frequency) for each in harness.m3_sample(60, seed=11)]
     compare("ses", preset("ses", "ses", "ANN"), jobs)
     compare("holt", preset("holt", "holt", "AAN"), jobs)
     compare("holt_winters", preset("holt_winters", "hw", "AAA"), [job for job in jobs if job[1] > 1])
@@ -106,10 +131,16 @@ def other_shapes() -> None:
     harness.heading("ets on other shapes of data")
     compare("30 points", AUTOMATIC, [simulated(30)] * 10)
     compare("Daily with a weekly season, 3 years", AUTOMATIC, [simulated(1095, 7)])
-    compare("Hourly, 30 days", AUTOMATIC, [simulated(720, 24)], without=["skforecast"])
-    compare("Monthly, 20 years, 5% gaps", AUTOMATIC, [simulated(240, 12, 0.05)], without=AUTOMATIC.peers)
-    compare("Hourly, one year", AUTOMATIC, [simulated(8760, 24)], without=["R", "skforecast"])
-    for length, slow in ((10_000, ()), (100_000, ("R", "skforecast")), (1_000_000, ("R", *AUTOMATIC.peers))):
+    compare("Hourly, 30 days", AUTOMATIC, [simulated(720, 24)], without=["skforecast", "pyforesight"])
+    compare(
+        "Monthly, 20 years, 5% gaps", AUTOMATIC, [simulated(240, 12, 0.05)], without=AUTOMATIC.peers.keys() - {"smooth"}
+    )
+    compare("Hourly, one year", AUTOMATIC, [simulated(8760, 24)], without=["R", "skforecast", *SLOW_IF_LONG])
+    for length, slow in (
+        (10_000, ()),
+        (100_000, ("R", "skforecast", *SLOW_IF_LONG)),
+        (1_000_000, ("R", *AUTOMATIC.peers)),
+    ):
         job = simulated(length)
         tracemalloc.start()
         forecast(AUTOMATIC.ours, *job)
@@ -119,5 +150,6 @@ def other_shapes() -> None:
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("competition", "other_shapes"):
+    foresight.set_max_threads(1)
+    for part in sys.argv[1:] or ("competition", "presets", "other_shapes"):
         globals()[part]()
