@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from tsplug import Array
-from tsplug.jit import subroutine
+from tsplug.jit import borrowing, subroutine
 from tsplug_native.interrupts import check_signals
 from tsplug_native.lanes import QUAD, load, quad, store
 
@@ -118,6 +118,7 @@ def _first_simplex(start: Array) -> tuple[Array, float]:
     return simplex, 10 * step * size
 
 
+@borrowing
 @subroutine
 def _lowest(values: Array, best: Any) -> int:
     """The first of the lowest, unless `best` is one of them."""
@@ -126,6 +127,7 @@ def _lowest(values: Array, best: Any) -> int:
     return best
 
 
+@borrowing
 @subroutine
 def _highest(values: Array) -> int:
     worst, highest = 0, values[0]
@@ -135,6 +137,7 @@ def _highest(values: Array) -> int:
     return worst
 
 
+@borrowing
 @subroutine
 def _trial_points(simplex: Array, worst: int, points: Array) -> None:
     """The four points on the line from the worst vertex through the centroid of the others."""
@@ -150,6 +153,7 @@ def _trial_points(simplex: Array, worst: int, points: Array) -> None:
         store(points, i, 0, quad(1, 2, 0.5, 0.5) * reflected_or_worst + quad(0, -1, 0.5, 0.5) * centroid)
 
 
+@borrowing
 @subroutine
 def _shrink(simplex: Array, best: int) -> float:
     """Move every vertex half way to the best. Returns the sum of their distances from it."""

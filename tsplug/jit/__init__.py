@@ -8,7 +8,7 @@ import numba
 from tsplug.jit.ahead import side_by_side
 from tsplug.jit.cache import KernelCache
 
-__all__ = ["inlined", "kernel", "side_by_side", "subroutine"]
+__all__ = ["borrowing", "inlined", "kernel", "side_by_side", "subroutine"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -34,3 +34,9 @@ def inlined(function: Function) -> Function:
     dispatcher = cast(Any, subroutine(function))
     dispatcher.targetoptions["forceinline"] = True
     return cast(Function, dispatcher)
+
+
+def borrowing(routine: Function) -> Function:
+    """Marks a subroutine that makes no array, nor calls one that does. It then counts no references to its arrays."""
+    cast(Any, routine).targetoptions["_nrt"] = False
+    return routine

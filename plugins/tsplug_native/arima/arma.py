@@ -5,9 +5,9 @@ phi[0] = 0 and theta[0] = 1.
 """
 
 from tsplug import Array
-from tsplug.jit import subroutine
+from tsplug.jit import borrowing, subroutine
 from tsplug_native import lanes
-from tsplug_native.arima.problem import Indices, Problem
+from tsplug_native.arima.problem import NEAR, Indices, Problem
 from tsplug_native.lanes import Lanes, LanesArray
 
 
@@ -21,6 +21,7 @@ def levinson_step(ar: LanesArray, first: int, order: int, partial: Lanes, scale:
         high -= 1
 
 
+@borrowing
 @subroutine
 def make_stationary(coefficients: LanesArray, first: int, order: int) -> None:
     """Read free numbers as the inverse tanh of partial autocorrelations, and replace them by the AR (Jones 1980)."""
@@ -33,7 +34,7 @@ def make_stationary(coefficients: LanesArray, first: int, order: int) -> None:
 def polynomials(problem: Problem, coefficients: LanesArray) -> tuple[LanesArray, LanesArray]:
     """phi and theta, multiplied out. Both have zeros up to the longest lag that a filter reads."""
     p, q, P, Q, period = problem.p, problem.q, problem.P, problem.Q, problem.period
-    length = max(p + P * period + len(problem.delta), q + Q * period + 1) + 2
+    length = max(p + P * period + len(problem.delta), q + Q * period + 1, NEAR) + 2
     phi, theta = lanes.zeros(length), lanes.zeros(length)
     for season in range(P + 1):
         seasonal = coefficients[p + q + season - 1] if season else -1.0

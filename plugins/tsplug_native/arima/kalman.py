@@ -8,7 +8,7 @@ import math
 from typing import NamedTuple
 
 from tsplug import Array
-from tsplug.jit import subroutine
+from tsplug.jit import borrowing, subroutine
 from tsplug_native import lanes
 from tsplug_native.arima import arma
 from tsplug_native.arima.problem import DIFFUSE_VARIANCE, Problem, regression_error
@@ -66,6 +66,7 @@ def start_filter(problem: Problem, phi: LanesArray, theta: LanesArray, column: L
     return Filter(arma.integrated(phi, ar_lags, delta), theta, lanes.zeros(stride), covariance, column)
 
 
+@borrowing
 @subroutine
 def advance(problem: Problem, coefficients: LanesArray, kalman: Filter, first: int, stop: int, errors: Array) -> Sums:
     """Filter rows `first` to `stop - 1`. Fills `errors`, if it has room, with the first lane's scaled innovations."""

@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tsplug import Array
-from tsplug.jit import subroutine
+from tsplug.jit import borrowing, inlined, subroutine
 from tsplug_native.lanes import Lanes, LanesArray
 
 # R leaves out of the likelihood any observation whose innovation variance is this large, taking it to be diffuse.
 DIFFUSE_VARIANCE = 1e4
+NEAR = 5  # the lags that the recursions read whatever the order
 
 Indices = NDArray[np.int64]
 
@@ -53,10 +54,11 @@ def _product_lags(order: int, seasonal_order: int, period: int) -> Indices:
     return lags[:count]
 
 
-@subroutine
+@borrowing
+@inlined
 def regression_error(table: Array, row: int, coefficients: LanesArray) -> Lanes:
     """y less its regression. The regression coefficients are the last ones."""
-    error: Lanes = table[row, 0]
+    error: Lanes = table[np.uintp(row), 0]
     first = len(coefficients) - table.shape[1]
     for column in range(1, table.shape[1]):
         error -= table[row, column] * coefficients[first + column]

@@ -3,14 +3,19 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from tsplug import Array
-from tsplug.jit import inlined, subroutine
+from tsplug.jit import borrowing, inlined, subroutine
 from tsplug_native import lanes
 from tsplug_native.arima import arma
-from tsplug_native.arima.problem import DIFFUSE_VARIANCE, Indices, Problem, regression_error
+from tsplug_native.arima.problem import DIFFUSE_VARIANCE, NEAR, Indices, Problem, regression_error
 from tsplug_native.lanes import Lanes, LanesArray
 
 STEPS_BETWEEN_CHECKS = 32
+
+# What the rows so far predict of the next NEAR. Each step waits for it, and registers are quicker than the ring.
+Near = tuple[Lanes, Lanes, Lanes, Lanes, Lanes]
 
 
 class Sums(NamedTuple):
@@ -31,24 +36,37 @@ def _ring(longest_lag: int) -> LanesArray:
     return lanes.zeros(length)
 
 
+@borrowing
 @inlined
-def _taken(ahead: LanesArray, t: int) -> Lanes:
-    """The next row's part leaves the ring, since each step waits for it and a register is quicker than memory."""
-    place = t & (len(ahead) - 1)
+def _moved_on(near: Near, ahead: LanesArray, t: int) -> Near:
+    """The parts of the rows after row t, given those from row t on. The farthest leaves the ring."""
+    place = (t + NEAR) & (len(ahead) - 1)
     part, ahead[place] = ahead[place], 0.0
-    return part
+    return near[1], near[2], near[3], near[4], part
 
 
+@borrowing
 @inlined
-def _passed_on(following: Lanes, ahead: LanesArray, t: int, lags: Indices, weights: LanesArray, value: Lanes) -> Lanes:
-    """Add the effect of row t's `value` to the rows at `lags` after it. `following` is the next row's part."""
-    for term in range(1, len(lags)):
-        lag = lags[term]
-        if lag == 1:
-            following += weights[1] * value
-        else:
-            ahead[(t + lag) & (len(ahead) - 1)] += weights[lag] * value
-    return following
+def _with_effect(near: Near, weights: LanesArray, value: Lanes) -> Near:
+    return (
+        near[0] + weights[1] * value,
+        near[1] + weights[2] * value,
+        near[2] + weights[3] * value,
+        near[3] + weights[4] * value,
+        near[4] + weights[5] * value,
+    )
+
+
+@borrowing
+@inlined
+def _passed_on(near: Near, ahead: LanesArray, t: int, lags: Indices, weights: LanesArray, value: Lanes) -> Near:
+    """Add the effect of row t's `value` to the `near` rows, and to the later ones at `lags` after it."""
+    for term in range(len(lags) - 1, 0, -1):
+        lag = lags[np.uintp(term)]  # an unsigned index is not tested for wrapping around
+        if lag <= NEAR:
+            break
+        ahead[(t + lag) & (len(ahead) - 1)] += weights[lag] * value
+    return _with_effect(near, weights, value)
 
 
 @subroutine
@@ -62,16 +80,17 @@ def conditional_sums(
     rows, ar_lags, ma_lags = problem.differenced, problem.ar_lags, problem.ma_lags
     lost, reach = len(problem.delta) - 1, ar_lags[-1]
     ahead = _ring(max(reach, ma_lags[-1]))
-    squares = predicted = lanes.full(0.0)
+    squares = lanes.full(0.0)
+    near = (squares, squares, squares, squares, squares)
     count, usable_from = 0, lost + reach
     for t in range(lost, len(rows)):
-        if math.isnan(rows[t, 0]):
-            usable_from = t + reach + 1 if len(ma_lags) == 1 else len(rows)
         value = regression_error(rows, t, coefficients)
-        error = value - predicted
-        predicted = _passed_on(_taken(ahead, t + 1), ahead, t, ar_lags, phi, value)
+        if math.isnan(rows[np.uintp(t), 0]):
+            value, usable_from = lanes.full(0.0), t + reach + 1 if len(ma_lags) == 1 else len(rows)
+        error = value - near[0]
+        near = _passed_on(_moved_on(near, ahead, t), ahead, t, ar_lags, phi, value)
         if t >= usable_from:
-            predicted = _passed_on(predicted, ahead, t, ma_lags, theta, error)
+            near = _passed_on(near, ahead, t, ma_lags, theta, error)
             squares += error * error
             count += 1
             if len(errors):
@@ -97,30 +116,31 @@ def exact_sums(
     for lag in range(1, max(p, q) + 1):
         change[lag] = gains[lag] + variance * phi[lag]
 
-    squares = logs = predicted = lanes.full(0.0)
+    squares = logs = lanes.full(0.0)
+    near = (squares, squares, squares, squares, squares)
     product, precision, steady = squares + 1.0, squares, False
     for t in range(len(rows) - lost):
         value = regression_error(rows, last - t, coefficients)
-        error = value - predicted
-        predicted = _passed_on(_taken(ahead, t + 1), ahead, t, ar_lags, phi, value)
+        error = value - near[0]
+        near = _passed_on(_moved_on(near, ahead, t), ahead, t, ar_lags, phi, value)
         product *= variance
         if steady:
             weighted = error * precision
-            predicted = _passed_on(predicted, ahead, t, ma_lags, gains, weighted)
+            near = _passed_on(near, ahead, t, ma_lags, gains, weighted)
         else:
             precision = lanes.where_less(0.0, variance, 1.0 / variance, math.nan)
             weighted, reflection = error * precision, change[1] * precision
             variance -= reflection * change[1]
             width = max(q, p - 1 - t)
+            gains[width + 1] = 0.0
+            near = _with_effect(near, gains, weighted)
             for lag in range(1, width + 1):
                 gain, shifted = gains[lag], change[lag + 1]
-                if lag == 1:
-                    predicted += gain * weighted
-                else:
+                if lag > NEAR:
                     ahead[(t + lag) & wrap] += gain * weighted
                 gains[lag] = gain - reflection * shifted
                 change[lag] = shifted - reflection * gain
-            gains[width + 1] = change[width + 1] = 0.0
+            change[width + 1] = 0.0
         squares += error * weighted
         if t % STEPS_BETWEEN_CHECKS == STEPS_BETWEEN_CHECKS - 1:
             steady = steady or (t > p and _died_out(change, q))
@@ -139,8 +159,8 @@ def exact_sums(
     for i in range(lost):
         t = len(rows) - lost + i
         value = regression_error(rows, last - t, coefficients)
-        errors[i] = value - predicted
-        predicted = _passed_on(_taken(ahead, t + 1), ahead, t, ar_lags, phi, value)
+        errors[i] = value - near[0]
+        near = _passed_on(_moved_on(near, ahead, t), ahead, t, ar_lags, phi, value)
         gain, shifted, spread = gains[i] / variance, change[i] / variance, kappa * noise[i]
         for j in range(i + 1):
             above = covariance[(i - 1) * lost + j - 1] if j else 0.0
@@ -172,6 +192,7 @@ def _died_out(change: LanesArray, width: int) -> bool:
     return not lanes.any_less(1e-18, size)
 
 
+@borrowing
 @subroutine
 def _eliminate(covariance: LanesArray, errors: LanesArray, unit: float, floor: float) -> tuple[Lanes, Lanes, Lanes]:
     """Cholesky's method in place. Over the innovations whose variance passes `floor`: the sum of their scaled

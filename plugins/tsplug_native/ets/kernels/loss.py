@@ -3,7 +3,7 @@
 import math
 
 from tsplug import Array
-from tsplug.jit import subroutine
+from tsplug.jit import borrowing, subroutine
 from tsplug_native.ets.form import (
     FIXED,
     INNOVATION_SIZES,
@@ -22,6 +22,7 @@ from tsplug_native.ets.kernels.usual import usual_sums
 from tsplug_native.lanes import Lanes, lane, load, split, store
 
 
+@borrowing
 @subroutine
 def evaluate(problem: Problem, criterion: int, y: Array, points: Array, seasons: Array) -> tuple[Lanes, ...]:
     """Run the model from each column of `points`, with `seasons` as work space.
@@ -59,6 +60,7 @@ def evaluate(problem: Problem, criterion: int, y: Array, points: Array, seasons:
     return slack, total, mantissa, exponent
 
 
+@borrowing
 @subroutine
 def loss(problem: Problem, criterion: int, n: int, run: tuple[Lanes, ...], which: int, penalty: float) -> float:
     """The criterion in one lane of what `evaluate` gave for `n` rows, or `penalty` if the point is ruled out."""

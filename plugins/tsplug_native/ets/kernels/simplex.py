@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tsplug import Array
-from tsplug.jit import inlined, kernel
+from tsplug.jit import borrowing, inlined, kernel
 from tsplug_native import simplex
 from tsplug_native.ets.form import FIXED, LIKELIHOOD, NONE, Problem
 from tsplug_native.ets.kernels.loss import evaluate, loss
@@ -16,11 +16,13 @@ from tsplug_native.lanes import QUAD, Lanes, lane, store
 MAX_EVALUATIONS = 2000
 
 
+@borrowing
 @inlined
 def _evaluate(problem: Problem, y: Array, points: Array, work: Array) -> tuple[Lanes, ...]:
     return evaluate(problem, problem.criterion, y, points, work)
 
 
+@borrowing
 @inlined
 def _loss(problem: Problem, rows: int, run: tuple[Lanes, ...], which: int, penalty: float) -> float:
     return loss(problem, problem.criterion, rows, run, which, penalty)
