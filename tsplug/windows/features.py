@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tsplug.contract.batch import Batch
 from tsplug.contract.history import Array, History
@@ -23,7 +24,7 @@ class Scales(NamedTuple):
 
     centre: Array
     spread: Array  # 1 where the history is `flat`
-    flat: Array  # whether centring leaves nothing but zeros
+    flat: NDArray[np.bool_]  # whether centring leaves nothing but zeros
     floor: Array  # of its forecasts, in the user's units
 
 

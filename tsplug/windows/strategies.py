@@ -65,8 +65,8 @@ class WindowedState:
         forecasts = np.empty((len(histories), h, len(targets)))
         all_scales = features.scales(histories) if features.own_scales else None
         for block in blocks(len(histories), len(rows) * layout.columns):
-            scales = all_scales and Scales(*(each[block] for each in all_scales))
-            own = scales and Scales(*(each[:, None, targets] for each in scales))
+            scales = all_scales and Scales._make(each[block] for each in all_scales)
+            own = scales and Scales._make(each[:, None, targets] for each in scales)
             centre, spread = own[:2] if own else (self.centre[targets], self.spread[targets])
             paths = self._paths(histories.take(block), rows, scales)
             self._write_means(paths, past - window.reach, window.reach)
