@@ -206,3 +206,10 @@ def test_printing_names_the_members_and_their_weights():
     assert "Seasons: 24 and 168 steps" in str(fit)
     for weight, label in zip(fit.weights, fit.members, strict=True):
         assert f"{weight:.2f}  {label}" in str(fit)
+
+
+def test_years_of_days_with_no_week_are_not_given_one():
+    days = pd.date_range("2020-01-01", periods=1100)
+    year = 5 * np.sin(2 * np.pi * np.arange(1100) / 365.25)
+    noises = np.random.default_rng(3).normal(size=(30, 1100))
+    assert [7 in tsplug.model("auto").fit(pd.Series(20 + year + each, days)).seasons for each in noises] == [False] * 30

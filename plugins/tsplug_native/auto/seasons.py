@@ -17,6 +17,7 @@ FEWEST_CYCLES, FEWEST_PAIRS = 1.5, 6
 FEWEST_RECENT_ROWS, RECENT_CYCLES = 2000, 12
 # The evidence, in standard errors, for a season that the times imply, for a year, and for a season found by search.
 EXPECTED, YEARLY, SEARCHED = 2.0, 2.5, 4.5
+MANY_CYCLES, AFTER_MANY_CYCLES = 50, 3.5  # by then a real season has had the time to show clearly
 SEARCHED_CYCLES = 8
 SMOOTH = 0.5  # the share of the variance that a mean over one cycle may keep
 FEWEST_TO_OVERRULE = 200  # rows, to search for a season where the times imply others
@@ -80,7 +81,8 @@ def _confirmed(y: Array, candidates: Sequence[float]) -> tuple[int, ...]:
         recent = y[-recent_rows(period) :]
         recent = without_outliers(recent, (*found, period)) if dense else recent
         evidence = _evidence(recent - mean_season(recent, max(found, default=1)), period, _range(recent))
-        if evidence > (EXPECTED if dense else SEARCHED):
+        expected = AFTER_MANY_CYCLES if len(recent) > MANY_CYCLES * period else EXPECTED
+        if evidence > (expected if dense else SEARCHED):
             found.append(period)
     return tuple(found)
 
