@@ -58,7 +58,5 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_manual_lists_every_model():
-    ours = (
-        tsplug.models().query("plugin in ['core', 'native', 'statsmodels', 'r', 'keras', 'sklearn', 'lightgbm']").index
-    )
+    ours = tsplug.models().query("plugin != 'local'").index
     assert [name for name in ours if f"`{name}`" not in text_of(ROOT / "docs" / "models.md")] == []
