@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from os import PathLike
 from typing import Any
 
@@ -118,6 +120,19 @@ def _refuse_outside(numbers: list[int], count: int) -> None:
         raise ValueError("its index names a series or a time that it lacks")
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A block is thousands of lists with no cycle, among which the search for garbage takes most of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collection()
 def _write_blocks(trainings: Trainings, members: dict[str, bytes]) -> list[int]:
     """Add each block to `members`, and return the first series of each, and the end of the last."""
     panel, blocks = trainings.panel, [0]
@@ -159,6 +174,7 @@ class _Blocks:
         if not self._unread:
             self._file.close()
 
+    @_without_collection()
     def _read(self, block: int) -> None:
         trainings, (first, stop) = self._trainings, self._firsts[block : block + 2].tolist()
         decoder = _BlockDecoder(self._file, trainings.model, self._file[f"blocks/{block}.bin"])
