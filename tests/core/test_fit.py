@@ -228,3 +228,12 @@ def test_a_transposed_answer_is_caught_although_it_has_the_right_size():
 
     with pytest.raises(PluginError, match=r"shape \(2, 3\), not \(3, 2\)"):
         Wide(np.zeros((2, 3))).fit(np.ones((4, 2))).forecast(3)
+
+
+def test_dates_and_decimal_years_name_the_same_months_in_apply():
+    decimal = tsplug.dataset("AirPassengers")
+    dated = decimal.set_axis(pd.date_range("1949", periods=144, freq="MS"))
+    for trained_on, later in ((decimal, dated), (dated, decimal)):
+        fit = tsplug.model("tslm").fit(trained_on.iloc[:100])
+        expected = fit.apply(trained_on.iloc[7:]).forecast(3).mean.to_numpy()
+        assert np.array_equal(fit.apply(later.iloc[7:]).forecast(3).mean, expected)

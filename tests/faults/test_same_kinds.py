@@ -194,3 +194,11 @@ def test_ids_as_databases_give_them_are_saved(ids, tmp_path):
     (fits := tsplug.fit_many("drift", table)).save(tmp_path / "fits")
     loaded = tsplug.load(tmp_path / "fits")
     assert loaded.forecast(2).forecasts.equals(fits.forecast(2).forecasts) and loaded[ids[1]].y.iloc[0] == 9
+
+
+def test_gaps_do_not_narrow_the_intervals_of_stlf():
+    random = np.random.default_rng(1)
+    y = 100 + 5 * np.resize([1, -1, 0, 0], 2000) + random.normal(size=2000)
+    y[20:][random.random(1980) < 0.4] = np.nan
+    forecast = tsplug.model("stlf", s_window=501).fit(y, frequency=4).forecast(1)
+    assert (forecast.upper[95] - forecast.mean).iloc[0] == pytest.approx(1.96, abs=0.12)

@@ -99,10 +99,11 @@ def checked_like(
     index, trained_from = columns.index, untimed_at - known.offset
     timeline = Timeline.of_rows(len(columns.values)) if index is None else Timeline.of(index, known_timeline)
     shift = _steps_between(known_timeline, timeline)
-    calendar, first_step = known.calendar, known.first_step + (trained_from if shift is None else shift)
+    comparable = shift is not None
     if shift is None:
-        shift = trained_from
-    elif calendar is not None and not (_is_zoned(calendar) and _is_zoned(timeline.grid)):
+        shift = _steps_by_years(known, timeline.grid, otherwise=trained_from)
+    calendar, first_step = known.calendar, known.first_step + shift
+    if comparable and calendar is not None and not (_is_zoned(calendar) and _is_zoned(timeline.grid)):
         # The new times may list other holidays, so the steps since training began are counted on their own grid.
         calendar, first_step = timeline.grid, 0
         since = -timeline.grid.locate(known_timeline.labels(trained_from, trained_from + 1))[0]
@@ -180,3 +181,11 @@ def _refuse_absent_zeros(values: Array, length: int) -> None:
             f"The values are counts with no zero, and {absent:,} of the {length:,} times are absent. Give those times "
             'a row: y.asfreq("D", fill_value=0) if nothing happened on those days, or y.asfreq("D") if it is unknown.'
         )
+
+
+def _steps_by_years(known: History, grid: Grid, otherwise: int) -> int:
+    """Months, quarters and years lie at the same place whether they are written as dates or as R's decimal years."""
+    in_years = all(1500 < start < 2500 for start in (known.start, grid.start))
+    if in_years and known.frequency == grid.frequency in (1, 4, 12):
+        return round((grid.start - known.start) * known.frequency)
+    return otherwise

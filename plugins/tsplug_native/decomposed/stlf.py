@@ -30,6 +30,11 @@ FORGOTTEN_SEASONS = Departure(
     "Unlike R, which keeps only the longest season under a Box-Cox power other than 0, the fit has them all.",
     Departure.FIGURES,
 )
+MOST_FILLED = 0.1  # the share of gaps up to which filling them narrows the intervals little
+MANY_GAPS = Departure(
+    "Unlike R, whose intervals are too narrow after it has filled so many gaps, ets was given them as gaps.",
+    Departure.FIGURES,
+)
 
 
 @dataclass
@@ -93,6 +98,8 @@ class Stlf(StlfSpec, BoxCoxOption):
         ]
         if self.box_cox not in (None, 0) and len(state.periods) + len(notes) > 1:
             notes.append(FORGOTTEN_SEASONS)
+        if self.method == "ets" and np.isnan(history.y).mean() > MOST_FILLED:
+            notes.append(MANY_GAPS)
         return (*notes, *state.model.notes)
 
     def describe(self, state: StlfState, history: History) -> Summary:
@@ -118,7 +125,7 @@ class Stlf(StlfSpec, BoxCoxOption):
             raise InputError("stlf needs a history with at least one value.")
         seasons = tsplug.diagnostics.mstl_seasons(y, periods, self.s_window, t_window=self.t_window, robust=self.robust)
         adjusted = y - seasons.sum(axis=0)
-        if self.method == "ets" and gaps.any():  # R's stlf fills them for ets alone
+        if self.method == "ets" and 0 < gaps.mean() <= MOST_FILLED:  # R's stlf fills them for ets alone
             adjusted = tsplug.diagnostics.interpolate(adjusted, _r_frequency(history, periods)).to_numpy()
         return seasons, adjusted
 
