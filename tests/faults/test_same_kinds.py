@@ -202,3 +202,9 @@ def test_gaps_do_not_narrow_the_intervals_of_stlf():
     y[20:][random.random(1980) < 0.4] = np.nan
     forecast = tsplug.model("stlf", s_window=501).fit(y, frequency=4).forecast(1)
     assert (forecast.upper[95] - forecast.mean).iloc[0] == pytest.approx(1.96, abs=0.12)
+
+
+@pytest.mark.live_r
+def test_a_constant_regressor_misleads_the_search_of_r():
+    check = tsplug.crosscheck("auto_arima", tsplug.dataset("lh"), h=3, xreg=np.ones(48), newxreg=np.ones(3))
+    assert check.verdict == "r-fails"

@@ -76,6 +76,17 @@ def _searched(
     ArimaSpec.refuse_absurd_orders(differencing._replace(P=largest.P, Q=largest.Q))
     constants = (("drift",) if differencing.lost else ("intercept",)) * largest.constant
     regressors, notes = fitting.usable_regressors(history, differencing, constants)
+    left_out = [
+        each
+        for place, each in enumerate(zip(history.xreg_names, history.xreg.T, strict=True))
+        if place not in regressors
+    ]
+    if not differencing.lost:
+        for place, (name, column) in enumerate(left_out):
+            if 0 != np.nanmin(column) == np.nanmax(column):
+                lost = "whose search loses every model with a mean"
+                note = f"Unlike R, {lost}, this fits without the regressor {name!r}: it is constant, so collinear."
+                notes[place] = Departure(note, Departure.FIGURES)
     candidates = Candidates(spec, history, differencing, regressors, approximate)
     if spec.stepwise:
         if not search.stepwise(candidates.improves, _start(spec, len(history), largest), largest, spec.nmodels):
