@@ -132,3 +132,9 @@ def test_bad_input_is_named(attempt, message):
 def test_the_bounds_of_croston_stop_at_zero():
     forecast = model("croston").fit(np.random.default_rng(0).poisson(0.3, 200)).forecast(3)
     assert (forecast.lower[95] == 0).all() and (forecast.upper[95] > 0.5).all()
+
+
+def test_a_note_of_one_series_is_not_given_to_the_others():
+    table = {"ends in a demand": [0, 1, 0, 2, 0, 3], "does not": [0, 1, 0, 2, 3, 0]}
+    notes = tsplug.forecast_many("croston", {name: pd.Series(y) for name, y in table.items()}, 2, level=None).notes
+    assert "does not" not in set(notes.iloc[:, 0])

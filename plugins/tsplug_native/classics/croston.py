@@ -47,6 +47,10 @@ class Croston(CrostonSpec):
         return OneStep(self._rate(*self._smoothed(history.y, 0 * stops, stops)))
 
     def notes(self, state: None, history: History) -> tuple[str, ...]:
+        """None in bulk, where the series of a batch share theirs. They say only how R would differ."""
+        return ()
+
+    def _departures(self, history: History) -> tuple[str, ...]:
         y = history.y
         if np.isnan(y).any():
             return (GAPS,)
@@ -55,7 +59,7 @@ class Croston(CrostonSpec):
     def describe(self, state: None, history: History) -> Summary:
         size, interval = self._at_end(history)
         details = {"demand": size, "interval": interval}
-        return Summary("Croston's method", {"alpha": self.alpha}, notes=self.notes(state, history), details=details)
+        return Summary("Croston's method", {"alpha": self.alpha}, notes=self._departures(history), details=details)
 
     def _rate(self, size: Statistic, interval: Statistic) -> Statistic:
         bias = 0 if self.type == "croston" else self.alpha / (2 if self.type == "sba" else 2 - self.alpha)
