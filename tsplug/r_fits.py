@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from tsplug.contract.r_objects import RFit, RObject
-from tsplug.data.r_parsing import as_data, parsed
 from tsplug.data.series import checked
 from tsplug.errors import InputError, PluginError, unknown_name
+from tsplug.files.r_parsing import as_data, parsed
 from tsplug.files.sources import DECOMPRESSORS
 from tsplug.files.table import MAX_FILE_BYTES, quoted
 from tsplug.fitting.fit import Fit

@@ -23,6 +23,10 @@ def decompose() -> None:
 
 
 def the_rest() -> None:
+    from tsplug_native.arima.recovery import series_behind
+
+    fit = tsplug.model("arima", order=(1, 1, 1)).fit(Y)
+    series_behind(fit.state, fit.residuals.to_numpy(), fit.forecast(2).mean.to_numpy())  # as for a fit that R saved
     for model, y in (
         (tsplug.model("croston"), Y),
         (tsplug.model("nnetar", repeats=1, conformal=False), Y),

@@ -39,7 +39,8 @@ def test_the_test_years_change_no_weight_scaler_or_trend(monkeypatch):
     def recording(self, history):
         state = learn(self, history)
         windowed = state.inner.state
-        learned.append([state.learned.ravel(), windowed.centre, windowed.spread, windowed.learners[0].weights.trained])
+        weights = windowed.learners[0].weights.trainable
+        learned.append([state.learned.ravel(), windowed.centre, windowed.spread, weights])
         return state
 
     monkeypatch.setattr(tsplug.Transformed, "learn", recording)

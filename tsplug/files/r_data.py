@@ -12,9 +12,9 @@ import pandas as pd
 import rdata
 
 from tsplug import checks
-from tsplug.data.r_parsing import NUMBERS_AN_OBJECT, floats, parsed
 from tsplug.data.series import ts
 from tsplug.errors import InputError, unknown_name
+from tsplug.files.r_parsing import NUMBERS_AN_OBJECT, floats, parsed
 from tsplug.files.table import Table
 
 Attributes = Mapping[str, Any]
