@@ -12,7 +12,8 @@ from tsplug.many.rows import Rows
 
 READINGS = ("zero", "missing")
 ASK = (
-    'Say what an absent row means: absent="zero" if nothing happened then, or absent="missing" if the value is unknown.'
+    'Say what an absent row means: absent="zero" if nothing happened then, or absent="missing" if the value is '
+    "unknown. On the command line, that is --absent."
 )
 ONES_TO_A_STRAY_ZERO = 20  # a sale and its return on one day leave a zero, even in an extract
 
