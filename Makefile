@@ -26,6 +26,7 @@ lint: .venv/dev
 	$(BIN)/mypy
 
 bench: .venv-bench/bench r
+	$(BIN)/tsplug r install hts
 	.venv-bench/bin/python benchmarks/run.py $(TOPICS)
 
 r: .venv/base
