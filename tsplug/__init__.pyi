@@ -30,6 +30,7 @@ from .contract.history import History as History
 from .contract.hooks import hookimpl as hookimpl
 from .contract.prediction import OneStep as OneStep
 from .contract.prediction import Prediction as Prediction
+from .contract.prediction import normal_quantiles as normal_quantiles
 from .contract.r_objects import RFit as RFit
 from .contract.r_objects import RObject as RObject
 from .contract.r_random import RRandom as RRandom

@@ -88,7 +88,7 @@ class OneStep(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def normal_quantiles(levels: tuple[float, ...], trailing_axes: int) -> Array:
+def normal_quantiles(levels: tuple[float, ...], trailing_axes: int = 0) -> Array:
     """The half-widths of a standard normal variable's intervals."""
     quantiles = np.array([NormalDist().inv_cdf(0.5 + level / 200) for level in levels])
     return quantiles.reshape(-1, *[1] * trailing_axes)

@@ -62,7 +62,7 @@ class Scale:
     def backward_prediction(self, prediction: Prediction, levels: tuple[float, ...]) -> Prediction:
         restored = prediction.transformed(self.backward)
         if self.adjusts_bias and prediction.lower is not None and prediction.upper is not None:
-            sd = (prediction.upper[-1] - prediction.lower[-1]) / (2 * normal_quantiles(levels, 0)[-1])
+            sd = (prediction.upper[-1] - prediction.lower[-1]) / (2 * normal_quantiles(levels)[-1])
             restored.mean = self.backward(prediction.mean, sd**2)
         return restored
 

@@ -34,15 +34,13 @@ def warm_what_is_needed() -> bool:
     return True
 
 
-def warm(names: Sequence[str], progress: bool | None = None) -> None:
+def warm(names: Sequence[str]) -> None:
     """Run the plugins' warm-ups of these names, in other processes."""
     import joblib
 
-    for name in names:
-        registry.current().find("warm_ups", name, "warm-up")
     workers = min(len(names), joblib.cpu_count())
     running = joblib.Parallel(workers, "loky", return_as="generator_unordered", batch_size=1, pre_dispatch="n_jobs")
-    with progress_bar("Compiling", len(names), progress) as advance:
+    with progress_bar("Compiling", len(names)) as advance:
         for _ in running(map(joblib.delayed(_warm_here), names)):
             advance(1)
 

@@ -77,10 +77,8 @@ class OnResiduals(Forecaster):
         return Stages(first, self.second.train(residuals), training, residuals)
 
     def predict(self, state: Stages, history: History, future: Future) -> Prediction:
-        seen, residuals = self._for_first(history), self._residuals(state.first, history)
-        base = state.first.predict(seen, Future(future.h, future.xreg[:, : len(seen.xreg_names)]))
-        correction = state.second.predict(residuals, self._for_second(future, seen))
-        return _corrected(state, base, correction)
+        base, residuals, ahead = self._first_stage(state, history, future)
+        return _corrected(state, base, state.second.predict(residuals, ahead))
 
     def predict_batch(self, state: Stages, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction | None:
         longest = histories[last := int(histories.lengths.argmax())]
@@ -98,9 +96,8 @@ class OnResiduals(Forecaster):
         return histories.by_series(h, from_origins)
 
     def simulate(self, state: Stages, history: History, future: Future, innovations: Array) -> Array | None:
-        seen, residuals = self._for_first(history), self._residuals(state.first, history)
-        base = state.first.predict(seen, Future(future.h, future.xreg[:, : len(seen.xreg_names)]))
-        errors = state.second.simulate_errors(residuals, self._for_second(future, seen), np.atleast_3d(innovations))
+        base, residuals, ahead = self._first_stage(state, history, future)
+        errors = state.second.simulate_errors(residuals, ahead, np.atleast_3d(innovations))
         return None if errors is None else _corrected(state, base, Prediction(errors)).mean
 
     def one_step(self, state: Stages, history: History) -> OneStep:
@@ -122,8 +119,12 @@ class OnResiduals(Forecaster):
     def _for_first(self, history: History) -> History:
         return history if self.first.can().regressors else history.without_regressors()
 
-    def _for_second(self, future: Future, seen_by_first: History) -> Future:
-        return Future(future.h, future.xreg[:, len(seen_by_first.xreg_names) :], self._asked(future.levels))
+    def _first_stage(self, state: Stages, history: History, future: Future) -> tuple[Prediction, History, Future]:
+        """The first model's forecast, and the history and future of the second."""
+        seen, residuals = self._for_first(history), self._residuals(state.first, history)
+        taken = len(seen.xreg_names)
+        base = state.first.predict(seen, Future(future.h, future.xreg[:, :taken]))
+        return base, residuals, Future(future.h, future.xreg[:, taken:], self._asked(future.levels))
 
     def _asked(self, levels: tuple[float, ...]) -> tuple[float, ...]:
         return levels if self.can().intervals else ()

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 from functools import partial
-from statistics import NormalDist
 
 import numpy as np
 
 import tsplug
-from tsplug import Abilities, Array, Forecaster, Future, History, OneStep, Prediction, Summary
+from tsplug import Abilities, Array, Forecaster, Future, History, OneStep, Prediction, Summary, normal_quantiles
 from tsplug_native.auto.demands import closed_steps, demand_at, intermittent_sizes, normal_scores
 from tsplug_native.auto.ensemble import Ensemble
 from tsplug_native.auto.members import for_intermittent_demand, for_long_series, for_short_series
@@ -75,7 +74,7 @@ class Auto(Forecaster):
 
     def predict(self, state: AutoState, history: History, future: Future) -> Prediction:
         mean, sd = state.moments(history, future)
-        scores = np.array([NormalDist().inv_cdf(0.5 + level / 200) for level in future.levels])[:, None]
+        scores = normal_quantiles(future.levels, 1)
         lower, upper = state.quantiles(np.array([-scores, scores]), mean, sd, history)
         centre, usual = state.ahead(mean, history), np.greater_equal(future.levels, USUAL_LEVEL)[:, None]
         # With rare demands even the 90% quantile is zero. The usual intervals still hold the forecast.

@@ -20,6 +20,7 @@ from tsplug import (
     Prediction,
     Summary,
     Trained,
+    normal_quantiles,
 )
 from tsplug.specs.decomposed import BaggedEtsSpec
 from tsplug_native.decomposed.bootstrap import bootstrapped
@@ -112,7 +113,7 @@ class BaggedEts(BaggedEtsSpec):
         if self.member_range:
             return Prediction(mean, None, *(np.array([end] * len(levels)) for end in (means.min(0), means.max(0))))
         # The law of total variance, on each side: the members' own spread, and the spread between them.
-        between = np.multiply.outer([NormalDist().inv_cdf(0.5 + level / 200) for level in levels], means - mean)
+        between = np.multiply.outer(normal_quantiles(levels), means - mean)
         below, above = (
             np.hypot.reduce(np.hypot(np.swapaxes(np.array(bounds), 0, 1) - means, between), axis=1)
             / np.sqrt(len(means))

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from statistics import NormalDist
 
 import numpy as np
 
-from tsplug import Array, Departure, Forecast, TsplugError
+from tsplug import Array, Departure, Forecast, TsplugError, normal_quantiles
 from tsplug.crosschecking import Answer, Comparison, compare, crosscheck_fit, judge
 from tsplug_r.porting.recipes import Fitting, Forecasting
 from tsplug_r.porting.records import Record
@@ -122,7 +121,7 @@ def _with_theirs(answer: Answer, record: Record, forecasting: Forecasting, level
 
     mean = by_step("mean")
     if "mean.se" in record:
-        width = NormalDist().inv_cdf(0.5 + level / 200) * by_step("mean.se")
+        width = normal_quantiles((level,))[0] * by_step("mean.se")
         return replace(answer, mean=mean, lower95=mean - width, upper95=mean + width)
     if not levels_of(record):
         return replace(answer, mean=mean)
