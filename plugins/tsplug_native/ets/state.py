@@ -107,13 +107,21 @@ class Smoother:
     def variances(self, history: History, fitted: Array, origins: np.ndarray) -> Array:
         """`sigma2` at each origin. As in R, other data from the same start give it anew, if they are long enough."""
         variances, y, trained = np.full(len(origins), self.sigma2), history.y, len(self.y)
-        same_start = y[:trained].tobytes() == self.y.tobytes()
+        same_start = self._begins(y)
         if history.offset == 0 and not (same_start and origins[0] == origins[-1] == trained):
             squares = np.append(np.nan, self._squares(y, fitted))
             freedom = np.cumsum(~np.isnan(squares))[origins] - len(self.coef) - 1
             anew = (freedom > 0) & ~(same_start & (origins == trained))
             variances[anew] = np.nancumsum(squares)[origins[anew]] / freedom[anew]
         return variances
+
+    def _begins(self, y: Array) -> bool:
+        """Whether `y` opens with the training data. Another processor may round their Box-Cox power otherwise."""
+        start = y[: len(self.y)]
+        if start.tobytes() == self.y.tobytes():
+            return True
+        rounding = 1e-12 * np.fmax.reduce(np.abs(self.y))
+        return len(start) == len(self.y) and np.allclose(start, self.y, 0, rounding, equal_nan=True)
 
     @property
     def _gains(self) -> Smoothing:
