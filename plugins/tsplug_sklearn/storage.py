@@ -82,6 +82,8 @@ def _untrusted(data: bytes) -> str:
 def _storable(estimator: Any) -> Any:
     stored = _replaced(estimator, _as_arguments)
     for part, _ in _parts(stored):
+        if isinstance(part, dict):  # a grid of parameters; deepcopy takes no replacement for a range
+            part.update({name: list(values) for name, values in part.items() if isinstance(values, range)})
         # Early stopping by a scorer leaves a method bound to its own estimator, a cycle that skops cannot write.
         if type(part).__name__ == "HistGradientBoostingRegressor":
             vars(part).pop("_raw_predict", None)
@@ -98,8 +100,6 @@ def _as_arguments(part: Any) -> Any:
     """Plain data for what searches and splines hold. Restoring a SciPy distribution's own state executes its text."""
     from scipy import interpolate, stats
 
-    if isinstance(part, range):
-        return list(part)
     if isinstance(part, interpolate.BSpline):
         return SCIPY, "BSpline", (part.t, part.c, part.k, part.extrapolate), {}
     family = getattr(part, "dist", None)

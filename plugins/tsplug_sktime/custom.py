@@ -149,9 +149,9 @@ def _index(history: History) -> pd.Index:
     import pandas as pd
 
     times, later = history.times, history.times_ahead(3)
-    if times is not None and later is not None and (step := pd.infer_freq(pd.DatetimeIndex(times.append(later)))):
+    if times is not None and later is not None and (step := pd.DatetimeIndex(times.append(later), freq="infer").freq):
         dates = pd.DatetimeIndex(times, freq=step)
-        return dates.to_period() if step.startswith(MONTHS_OR_LONGER) else dates
+        return dates.to_period() if step.freqstr.startswith(MONTHS_OR_LONGER) else dates
     return pd.RangeIndex(len(history))
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from tsplug.data.time.grids import DAY, MONTH
 from tsplug.errors import InputError, unknown_name
 
 Days = NDArray[np.datetime64]
@@ -23,7 +24,7 @@ class Spans(NamedTuple):
 
     @property
     def years(self) -> range:
-        return range(self.first[0].item().year, (self.stop[-1] - 1).item().year + 1)
+        return range(self.first[0].item().year, (self.stop[-1] - DAY).item().year + 1)
 
     def covered(self, days: Days) -> NDArray[np.intp]:
         """How many of the increasing `days` each row covers."""
@@ -35,7 +36,7 @@ def spans_of(times: pd.Index, sample: pd.Index) -> Spans:
     if isinstance(times, pd.PeriodIndex):
         steps = (sample[1] - sample[0]).n // sample[0].freq.n
         first, last = times.asfreq("D", "S"), pd.PeriodIndex(times + (steps - 1)).asfreq("D", "E")
-        spans = Spans(first.asi8.astype("M8[D]"), last.asi8.astype("M8[D]") + 1)
+        spans = Spans(first.asi8.astype("M8[D]"), last.asi8.astype("M8[D]") + DAY)
     elif isinstance(times, pd.DatetimeIndex):
         spans = _of_dates(_days(times), _days(sample))
     else:
@@ -90,7 +91,7 @@ def _days(times: Any) -> Days:
 def _of_dates(days: Days, sample: Days) -> Spans:
     step = int(np.diff(sample).min().astype(int))
     if step <= 1:
-        return Spans(days, days + 1)
+        return Spans(days, days + DAY)
     months = np.unique(np.diff(sample.astype("M8[M]")).astype(int))
     day_of_month = (sample - sample.astype("M8[M]")).astype(int) + 1
     if len(months) > 1 or not months[0] or np.ptp(day_of_month) > 6:
@@ -99,7 +100,7 @@ def _of_dates(days: Days, sample: Days) -> Spans:
             "Say which days a row covers with periods, as in y.to_period('W-SUN') for weeks that end on Sunday."
         )
     labels_end = day_of_month.min() >= NEAR_MONTH_END
-    return _of_months(days.astype("M8[M]") - labels_end * (months[0] - 1), months[0])
+    return _of_months(days.astype("M8[M]") - labels_end * (months[0] - 1) * MONTH, months[0])
 
 
 def _of_decimal_years(times: pd.Index, sample: pd.Index) -> Spans:
@@ -109,7 +110,7 @@ def _of_decimal_years(times: pd.Index, sample: pd.Index) -> Spans:
 
 
 def _of_months(first: Days, months: int) -> Spans:
-    return Spans(first.astype("M8[D]"), (first + months).astype("M8[D]"))
+    return Spans(first.astype("M8[D]"), (first + months * MONTH).astype("M8[D]"))
 
 
 def _no_dates() -> InputError:

@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tsplug.contract.history import Array
-from tsplug.data.time.grids import DAY, DateGrid, Steps, start_in_year
+from tsplug.data.time.grids import DAY, MONTH, DateGrid, Steps, start_in_year
 
 YEAR = 364  # days
 YEARS_COMPARED = 8  # past the next long year
@@ -47,13 +47,13 @@ class FiscalGrid(DateGrid):
     def days(self, steps: Steps) -> NDArray[np.datetime64]:
         years, periods = np.divmod(steps + self.early, len(self.weeks))
         into_year = 7 * np.cumsum([0, *self.weeks])
-        opening = self.first.astype("M8[D]") - into_year[self.early]
-        openings = opening + YEAR * years
+        opening = self.first.astype("M8[D]") - into_year[self.early] * DAY
+        openings = opening + YEAR * years * DAY
         if self.shift is not None:
-            month = (opening + self.lead - self.shift).astype("M8[M]")
-            earliest = (month + 12 * years).astype("M8[D]") + self.shift - self.lead
-            openings = earliest + (opening - earliest).astype(np.int64) % 7
-        return openings + into_year[periods]
+            lead = (self.lead - self.shift) * DAY
+            earliest = ((opening + lead).astype("M8[M]") + 12 * years * MONTH).astype("M8[D]") - lead
+            openings = earliest + (opening - earliest) % (7 * DAY)
+        return openings + into_year[periods] * DAY
 
     def locate(self, index: pd.Index) -> Array:
         days = self._wall(index).astype("M8[D]")
@@ -95,7 +95,7 @@ def _rules(pattern: tuple[int, ...], days: NDArray[np.datetime64], steps: Steps)
         into_year = 7 * np.cumsum([0, *weeks[:-1]])
         years, periods = np.divmod(steps + early, count)
         openings = days - into_year[periods]
-        late = np.diff((openings - YEAR * years).astype(np.int64))
+        late = np.diff((openings - YEAR * years * DAY).astype(np.int64))
         if (late < 0).any() or (late > 7 * np.diff(years)).any():
             continue
         if not late.any():
@@ -114,8 +114,8 @@ def _fixed_labels(openings: NDArray[np.datetime64], years: Steps, into_year: Ste
     """The labels of the year that keep to one week of the calendar, each with its shift, the likeliest first."""
 
     def days_after_a_first(lead: int, shift: int) -> Steps:
-        month = (openings[0] + lead - shift).astype("M8[M]")
-        return (openings + lead - (month + 12 * years).astype("M8[D]")).astype(np.int64) - shift
+        month = (openings[0] + (lead - shift) * DAY).astype("M8[M]")
+        return (openings - (month + 12 * years * MONTH).astype("M8[D]")).astype(np.int64) + lead - shift
 
     tried = [*product(into_year.tolist(), USUAL_SHIFTS), *product([0], range(-7, 24))]
     return [(lead, shift) for lead, shift in tried if not (days_after_a_first(lead, shift) // 7).any()]

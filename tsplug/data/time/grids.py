@@ -15,7 +15,7 @@ from tsplug import checks
 from tsplug.contract.history import Array
 
 Steps = NDArray[np.int64]
-DAY = np.timedelta64(1, "D")
+DAY, MONTH = np.timedelta64(1, "D"), np.timedelta64(1, "M")
 MINUTE = np.timedelta64(60, "s")
 MONTH = np.timedelta64(1, "M")
 A_MONDAY = np.datetime64("1970-01-05")
