@@ -1,15 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
+UV := .venv-uv/bin/uv
+INSTALL := $(UV) pip install --quiet --compile-bytecode --editable
 
 .PHONY: demo test lint bench r
 
 # On Linux, PyPI's PyTorch brings gigabytes of CUDA. So the chronos extra joins an environment only if that has PyTorch
-# already, or pip is set up with a source of the CPU build. Otherwise what needs it is skipped.
+# already. Otherwise what needs it is skipped.
 define add_chronos
-	@if $(BIN)/uv pip show --quiet --python $(1) torch \
-		|| $(BIN)/pip --python $(1) install --quiet 'torch==2.13.0+cpu' 2>/dev/null; \
-	then $(BIN)/uv pip install --quiet --python $(1) --editable '.[chronos]'; \
-	else echo 'No CPU build of PyTorch was found, so the chronos extra is left out. See docs/chronos.md.'; fi
+	@if $(UV) pip show --quiet --python $(1) torch; then $(INSTALL) '.[chronos]' --python $(1); \
+	else echo 'PyTorch is not in $(1), so the chronos extra is left out. See docs/chronos.md.'; fi
 endef
 
 demo: r
@@ -32,22 +32,25 @@ bench: .venv-bench/bench r
 r: .venv/base
 	$(BIN)/tsplug r install
 
-$(BIN)/uv:
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet uv
+$(UV):
+	$(PYTHON) -m venv .venv-uv
+	.venv-uv/bin/pip install --quiet uv
 
-.venv/base: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable .
+# uv finds or fetches the Python of .python-version, which is the latest that TensorFlow is built for.
+%/pyvenv.cfg: .python-version | $(UV)
+	$(UV) venv --quiet --clear $*
+
+.venv/base: pyproject.toml .venv/pyvenv.cfg
+	$(INSTALL) . --python .venv
 	touch $@
 
 .venv/dev: .venv/base
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable '.[dev]'
-	$(call add_chronos,$(BIN)/python)
+	$(INSTALL) '.[dev]' --python .venv
+	$(call add_chronos,.venv)
 	touch $@
 
 # The peers hold pandas back, so they get an environment of their own.
-.venv-bench/bench: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-bench
-	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-bench/bin/python --editable '.[bench]'
-	$(call add_chronos,.venv-bench/bin/python)
+.venv-bench/bench: pyproject.toml .venv-bench/pyvenv.cfg
+	$(INSTALL) '.[bench]' --python .venv-bench
+	$(call add_chronos,.venv-bench)
 	touch $@

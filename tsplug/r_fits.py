@@ -1,7 +1,5 @@
 """Opens the fits that R saved. The core reads the file, and the plugin that claims the object's class rebuilds it."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path

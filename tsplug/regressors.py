@@ -4,8 +4,6 @@ Each function returns a DataFrame on the times of `y`; with `h`, on the `h` step
 as well, on both, which serves `fit` and `forecast` alike, since they pick their rows by time.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import Any
 

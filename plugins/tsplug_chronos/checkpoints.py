@@ -25,7 +25,7 @@ class Checkpoint:
             raise ValueError(f"{self.revision!r} is no revision of a model.")
 
     @classmethod
-    def of(cls, name: str, revision: str | None) -> "Checkpoint":
+    def of(cls, name: str, revision: str | None) -> Checkpoint:
         folder = Path(name).expanduser()
         if not folder.is_dir():
             if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):

@@ -13,7 +13,7 @@ class Quantiles:
     values: Array  # (probabilities, ...), never decreasing along the first axis
 
     @classmethod
-    def uncrossed(cls, probabilities: Array, values: Array) -> "Quantiles":
+    def uncrossed(cls, probabilities: Array, values: Array) -> Quantiles:
         """Keeps the median, and moves outwards any quantile that a network put inside its inner neighbour."""
         middle = np.searchsorted(probabilities, 0.5)
         below, above = np.minimum.accumulate(values[middle::-1]), np.maximum.accumulate(values[middle:])

@@ -1,7 +1,5 @@
 """A user's own Keras model."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Networks that are trained through their own fed-back predictions, with the same layers at every step."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 from functools import reduce

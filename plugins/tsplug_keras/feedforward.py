@@ -1,7 +1,5 @@
 """Dense and convolutional networks."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 from typing import Any

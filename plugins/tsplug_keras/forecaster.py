@@ -1,7 +1,5 @@
 """What every Keras model shares: its training options, and how it is given its windows."""
 
-from __future__ import annotations
-
 import math
 from abc import abstractmethod
 from collections.abc import Hashable

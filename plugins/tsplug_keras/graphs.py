@@ -1,7 +1,5 @@
 """A Keras model as traced functions of its weights, shared by every fit of the same architecture."""
 
-from __future__ import annotations
-
 import math
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator

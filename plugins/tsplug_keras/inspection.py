@@ -1,7 +1,5 @@
 """What a Keras model is made of."""
 
-from __future__ import annotations
-
 import json
 import math
 import re

@@ -1,7 +1,5 @@
 """Checks of the parameters that describe layers, and the stacks of layers that several networks share."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

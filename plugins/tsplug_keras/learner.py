@@ -1,7 +1,5 @@
 """A trained network."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import dataclass
 from typing import Any
@@ -54,7 +52,9 @@ class TrainedNetwork(Learner):
                     (layer.name, type(layer).__name__, shape, f"{layer.count_params() if layer.built else 0:,}")
                 )
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return "\n".join("  ".join([*map(str.ljust, row[:-1], widths), row[-1].rjust(widths[-1])]) for row in rows)
+        return "\n".join(
+            "  ".join([*map(str.ljust, row[:-1], widths[:-1], strict=True), row[-1].rjust(widths[-1])]) for row in rows
+        )
 
     def copy_of_model(self) -> Any:
         with self.graph.model_with(self.weights) as model:

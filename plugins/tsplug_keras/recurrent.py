@@ -1,7 +1,5 @@
 """Recurrent networks."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar

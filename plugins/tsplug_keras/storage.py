@@ -1,7 +1,5 @@
 """Networks as the bytes of `.keras` files, which are loaded without running code from them."""
 
-from __future__ import annotations
-
 import inspect
 import io
 import json

@@ -1,7 +1,5 @@
 """Functions of tensors that are cheap to call."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

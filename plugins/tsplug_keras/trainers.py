@@ -1,7 +1,5 @@
 """Traced loops that take an optimiser through many batches in one call into TensorFlow."""
 
-from __future__ import annotations
-
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator

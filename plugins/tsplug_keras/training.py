@@ -1,7 +1,5 @@
 """The one training loop. TensorFlow runs many steps at a call; progress, stopping and Ctrl-C come between calls."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple

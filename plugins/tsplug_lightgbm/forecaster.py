@@ -1,7 +1,5 @@
 """Gradient-boosted trees (Ke et al. 2017) on lags, rolling means, the calendar and regressors."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any
 

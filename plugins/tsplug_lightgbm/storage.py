@@ -3,8 +3,6 @@
 LightGBM trusts it: a damaged tree can end the process or loop for ever. So it is given only what has been checked.
 """
 
-from __future__ import annotations
-
 import lightgbm
 import numpy as np
 

@@ -1,7 +1,5 @@
 """Hands LightGBM the windows a block at a time, so that only its bins, a byte a value, are ever held whole."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import lightgbm

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -22,8 +22,6 @@ from tsplug import (
     Trained,
     TsplugError,
 )
-
-Data = TypeVar("Data", History, Batch)
 
 
 @dataclass(frozen=True)
@@ -92,7 +90,7 @@ def listed(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else []
 
 
-def for_model(model: Forecaster, data: Data) -> Data:
+def for_model[Data: (History, Batch)](model: Forecaster, data: Data) -> Data:
     return data if model.can().regressors else data.without_regressors()
 
 

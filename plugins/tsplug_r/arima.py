@@ -1,7 +1,5 @@
 """R's `arima`, `Arima` and `auto.arima`."""
 
-from __future__ import annotations
-
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self

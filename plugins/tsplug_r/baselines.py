@@ -1,7 +1,5 @@
 """R's mean, naive, seasonal naive and drift forecasts."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any
 

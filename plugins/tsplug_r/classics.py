@@ -1,7 +1,5 @@
 """Classical methods, the autoregressive network, structural models and splines, in R."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

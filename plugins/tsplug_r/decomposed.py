@@ -1,7 +1,5 @@
 """Models of a seasonally adjusted series, and bagged ones, in R."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any
 

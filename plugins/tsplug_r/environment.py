@@ -1,7 +1,5 @@
 """Where R is: the reference R in the user's cache folder, or the user's own R and rpy2."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import sys

@@ -1,7 +1,5 @@
 """The base of every model that runs in R."""
 
-from __future__ import annotations
-
 import hashlib
 import sys
 from dataclasses import MISSING, dataclass, fields, replace
@@ -153,7 +151,7 @@ class RForecaster(Forecaster):
         try:
             periods = tuple(map(float, state.periods))
             return replace(state, kept=inert(state.kept, COMMON_WORDS + self.words), periods=periods)
-        except (KeyError, TypeError, ValueError, AttributeError):
+        except KeyError, TypeError, ValueError, AttributeError:
             raise InputError(f"The saved state of {self.name} is damaged. Fit and save the model again.") from None
 
     def _fit_again(self, state: RState, history: History) -> str:

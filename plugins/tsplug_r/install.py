@@ -1,7 +1,5 @@
 """Builds the reference R from conda-forge, without root or conda."""
 
-from __future__ import annotations
-
 import asyncio
 import re
 import shutil

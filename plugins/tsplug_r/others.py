@@ -1,7 +1,5 @@
 """The forecast package's models that tsplug has no engine of its own for."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from tsplug import Abilities, InputError, checks

@@ -1,7 +1,5 @@
 """Adds R packages from conda-forge to the reference R, and changes nothing that it already has."""
 
-from __future__ import annotations
-
 import asyncio
 import os
 import re

@@ -1,7 +1,5 @@
 """R's least-squares models: `tslm` and `ar.ols`."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The R worker as its parent sees it: started on first use, and ended on Ctrl-C, time-out or exit."""
 
-from __future__ import annotations
-
 import atexit
 import os
 import pickle

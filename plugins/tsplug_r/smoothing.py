@@ -1,7 +1,5 @@
 """R's `ets` and its presets."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, ClassVar
 

@@ -1,7 +1,5 @@
 """Writes R source: literals in which any text stays text, and calls."""
 
-from __future__ import annotations
-
 import math
 import textwrap
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Converts between Python data and R values as they cross the pipe: None, or (type, values, attributes)."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple

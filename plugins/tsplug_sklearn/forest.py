@@ -1,7 +1,5 @@
 """A trained forest as plain arrays, because a saved scikit-learn tree does not open in its later versions."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Least squares on lagged values."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 from tsplug import Array, InputError, LinearLearner, Samples, WindowedForecaster, checks, linalg

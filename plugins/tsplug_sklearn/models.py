@@ -1,7 +1,5 @@
 """Forecasters that train a scikit-learn regressor."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field

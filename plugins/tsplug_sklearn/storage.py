@@ -1,7 +1,5 @@
 """Regressors as skops bytes, which are loaded without running code from them."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Callable, Iterator
 from typing import Any

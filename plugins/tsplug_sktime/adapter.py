@@ -58,13 +58,13 @@ class TsplugForecaster(BaseForecaster):
             }
         )
 
-    def _fit(self, y: pd.Series, X: pd.DataFrame | None, fh: Any) -> "TsplugForecaster":
+    def _fit(self, y: pd.Series, X: pd.DataFrame | None, fh: Any) -> TsplugForecaster:
         self._series, self._regressors = y, X
         h = None if fh is None else max(self._steps(fh).max(), 1)
         self.fit_ = self._described().fit(*self._history(), self.sp, h)
         return self
 
-    def _update(self, y: pd.Series, X: pd.DataFrame | None = None, update_params: bool = True) -> "TsplugForecaster":
+    def _update(self, y: pd.Series, X: pd.DataFrame | None = None, update_params: bool = True) -> TsplugForecaster:
         self._series = update_data(self._series, y).loc[: y.index[-1]]
         if self._regressors is not None:
             self._regressors = update_data(self._regressors, X)

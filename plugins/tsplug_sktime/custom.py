@@ -1,7 +1,5 @@
 """Any forecaster of sktime as a tsplug model."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace

@@ -142,7 +142,7 @@ def test_a_subclassed_model_keeps_its_frozen_layer():
     network(np.zeros((1, 4, 1)))
     network.recurrent.trainable = False
     (trained,) = tsplug_keras.networks(assert_trains_as_fit_does(custom(network)))
-    assert all(map(np.array_equal, trained.recurrent.get_weights(), network.recurrent.get_weights()))
+    assert all(map(np.array_equal, trained.recurrent.get_weights(), network.recurrent.get_weights(), strict=True))
 
 
 @pytest.mark.parametrize(
@@ -215,7 +215,7 @@ def test_a_model_that_a_function_hands_over_is_left_as_it_was():
     with ThreadPoolExecutor(3) as pool:
         first, *others = pool.map(lambda _: model.fit(y).weights, range(3))
     assert all(np.array_equal(first[name], other[name]) for other in others for name in first)
-    assert all(map(np.array_equal, before, network.get_weights())) and not network.compiled
+    assert all(map(np.array_equal, before, network.get_weights(), strict=True)) and not network.compiled
 
 
 def stateful(*shapes):

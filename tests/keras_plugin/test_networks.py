@@ -69,7 +69,7 @@ def test_a_users_model_is_copied_and_keeps_its_frozen_layers():
     )
     before = network.get_weights()
     first, again = (custom(network).fit(air) for _ in range(2))
-    assert all(map(np.array_equal, before, network.get_weights()))
+    assert all(map(np.array_equal, before, network.get_weights(), strict=True))
     assert np.array_equal(first.weights["frozen/kernel"], before[0])
     assert first.forecast(3).mean.equals(again.forecast(3).mean)
 

@@ -21,7 +21,7 @@ def run_python(code, page, namespace):
         line = lines[statement.end_lineno - 1]
         try:
             promised = ast.literal_eval(line[statement.end_col_offset :].partition("#")[2].strip())
-        except (SyntaxError, ValueError):
+        except SyntaxError, ValueError:
             continue
         assert value == promised, f"{line} gave {value!r}"
 

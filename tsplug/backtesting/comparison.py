@@ -1,7 +1,5 @@
 """Tests whether two sets of forecasts are equally accurate."""
 
-from __future__ import annotations
-
 import warnings
 from typing import Any, NamedTuple
 

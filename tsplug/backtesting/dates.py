@@ -1,7 +1,5 @@
 """Turns the dates and durations that a backtest is given into rows of each series."""
 
-from __future__ import annotations
-
 from datetime import date, timedelta
 from typing import Any
 
@@ -37,7 +35,7 @@ def steps_in(spans: Spans, name: str, given: Any) -> Any:
     try:
         duration = pd.Timedelta(given)
         usable = end - duration < end
-    except (ValueError, TypeError, OverflowError):
+    except ValueError, TypeError, OverflowError:
         usable = False
     if not usable:
         raise InputError(f'{name} must be a whole number or, for dates, a duration such as "28 days", not {given!r}.')

@@ -1,7 +1,5 @@
 """Groups the notes of many trainings, so that one that holds for thousands takes one line."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """The arrays of a backtest: every model's forecasts beside the actual values, for one series or for many."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from functools import cached_property

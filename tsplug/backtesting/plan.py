@@ -1,7 +1,5 @@
 """Which rows each fold trains on, and where it forecasts from. An origin is the number of rows known at it."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
@@ -133,7 +131,8 @@ def _rows_at(cutoffs: Any, spans: Spans) -> Indices:
 
 def _pools(known: Indices, cutoff_of_fold: Indices, lengths: Indices, window: int | str, refit: int) -> list[Pool]:
     """A training at every `refit`-th cut-off, on each series that has rows by then, whether or not it has a fold."""
-    span = {"expanding": checks.MAX_ROWS, "sliding": known[:, :1].max(initial=1)}.get(window, window)  # type: ignore[arg-type]
+    named = {"expanding": checks.MAX_ROWS, "sliding": int(known[:, :1].max(initial=1))}
+    span = named[window] if isinstance(window, str) else window
     pools = []
     for cutoff in np.unique(pool_of_fold := cutoff_of_fold // refit * refit).tolist():
         firsts, origins = np.maximum(0, known[:, cutoff] - span), np.minimum(known[:, cutoff], lengths)

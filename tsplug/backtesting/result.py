@@ -1,7 +1,5 @@
 """What a backtest returns: its errors, forecasts, scores and failures as tables."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Hashable
 from functools import cached_property
@@ -239,7 +237,7 @@ class Backtest:
         return index.droplevel(implied)
 
 
-def _table(measures: dict[str, Array], index: pd.Index) -> pd.DataFrame:
+def _table(measures: dict[str, np.ndarray], index: pd.Index) -> pd.DataFrame:
     return pd.DataFrame({name: each.ravel() for name, each in measures.items()}, index)
 
 

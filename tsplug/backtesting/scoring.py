@@ -1,7 +1,5 @@
 """Groups a backtest's forecasts for scoring, and ranks the scores."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray

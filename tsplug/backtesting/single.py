@@ -1,7 +1,5 @@
 """The backtest of one series."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any

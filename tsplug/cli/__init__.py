@@ -1,7 +1,5 @@
 """The `tsplug` command. Its modules import pandas and the engines only inside a command, so that help is instant."""
 
-from __future__ import annotations
-
 import atexit
 import gc
 import sys

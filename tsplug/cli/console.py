@@ -1,7 +1,5 @@
 """Writes for a reader: results on standard output, and notes on standard error."""
 
-from __future__ import annotations
-
 import re
 import sys
 import warnings

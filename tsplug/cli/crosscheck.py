@@ -69,7 +69,7 @@ def crosscheck(
     raise typer.Exit(int(differs))
 
 
-def _show_one(check: "CrossCheck", outputs: "Outputs", with_code: bool) -> bool:
+def _show_one(check: CrossCheck, outputs: Outputs, with_code: bool) -> bool:
     evidence = {"verdict": check.verdict, "reason": check.reason, "notes": check.notes}
     evidence |= {"model": check.model.text, "reference": check.reference.text, "data_sha256": check.data_hash}
     verdict = f"Verdict: {check.verdict}. {check.reason}"
@@ -82,7 +82,7 @@ def _show_one(check: "CrossCheck", outputs: "Outputs", with_code: bool) -> bool:
     return check.verdict == "differ"
 
 
-def _show_many(checks: Any, outputs: "Outputs") -> bool:
+def _show_many(checks: Any, outputs: Outputs) -> bool:
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in checks.counts.items() if count)
     outputs.table(checks.verdicts, f"Verdicts: {counts}", readable=checks.__repr__)
     outputs.report(checks)

@@ -1,7 +1,5 @@
 """From a command's DATA and its options to one series or a table of many."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """What `tsplug diagnose` finds: each check with its figure, and what that means."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
 from functools import partial

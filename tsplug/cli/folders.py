@@ -1,7 +1,5 @@
 """`tsplug forecast` on a folder of Parquet files, which is forecast where it lies. Only the results are gathered."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import tsplug

@@ -1,7 +1,5 @@
 """The work of `tsplug forecast`."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from os.path import isdir
 from pathlib import Path

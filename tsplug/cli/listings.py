@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from annotationlib import type_repr
 from dataclasses import MISSING, Field, asdict, fields
 from pathlib import Path
 from typing import Annotated, Any
@@ -126,7 +127,7 @@ def _default(field: Field[Any]) -> str:
 
 
 def _type(field: Field[Any]) -> str:
-    spelt = field.type if isinstance(field.type, str) else inspect.formatannotation(field.type)
+    spelt = field.type if isinstance(field.type, str) else type_repr(field.type)
     return re.sub(r"\b(?:[a-z_]\w*\.)+(?=[A-Za-z])", "", spelt)
 
 

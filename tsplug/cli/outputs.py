@@ -1,7 +1,5 @@
 """Delivers a command's results: to standard output, and to files that are written together or not at all."""
 
-from __future__ import annotations
-
 import io
 import sys
 from collections.abc import Callable, Iterable

@@ -1,7 +1,5 @@
 """What a model declares about itself."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

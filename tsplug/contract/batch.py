@@ -1,7 +1,5 @@
 """Many histories in one set of arrays: many series, many origins of one series, or many simulated paths."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """What a user does with a model: names it, reads its parameters, and fits it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import MISSING, dataclass, fields
 from typing import TYPE_CHECKING, Any, ClassVar, cast

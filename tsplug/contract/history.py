@@ -1,7 +1,5 @@
 """What the core hands a plugin: the past, and what is asked of the future."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol

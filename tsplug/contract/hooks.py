@@ -1,7 +1,5 @@
 """The hooks that a plugin implements. They only register; a plugin's work is done by what they return."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 

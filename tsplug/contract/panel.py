@@ -1,7 +1,5 @@
 """Series laid end to end in plain arrays, so that work on many of them is vectorised and cheap to send."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """An object from one of R's files, and what a plugin makes of a fit that R saved."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple

@@ -1,14 +1,13 @@
 """Turns a plugin's state into plain data and back. The classes come from annotations, never from the data."""
 
-from __future__ import annotations
-
 import inspect
 import sys
+from annotationlib import Format, get_annotations
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from functools import lru_cache
 from types import SimpleNamespace, UnionType
-from typing import Any, Union, get_args, get_origin, get_type_hints
+from typing import Any, get_args, get_type_hints
 
 from tsplug.errors import PluginError
 
@@ -16,7 +15,7 @@ from tsplug.errors import PluginError
 @lru_cache(maxsize=256)
 def returned_by(function: Callable[..., Any]) -> Any:
     """The return annotation of `function`, or None where it has none that can be resolved."""
-    return _resolved(function.__annotations__.get("return"), inspect.unwrap(function).__globals__)
+    return _resolved(_annotations(function).get("return"), inspect.unwrap(function).__globals__)
 
 
 def as_plain(state: Any, annotation: Any) -> Any:
@@ -43,7 +42,7 @@ def from_plain(plain: Any, annotation: Any) -> Any:
 
 
 def _options(annotation: Any) -> tuple[Any, ...]:
-    return get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+    return get_args(annotation) if isinstance(annotation, UnionType) else (annotation,)
 
 
 @lru_cache(maxsize=256)
@@ -67,9 +66,14 @@ def _field_hints(record: Any) -> dict[str, Any]:
     hints = {
         name: _resolved(hint, vars(sys.modules[base.__module__]))
         for base in reversed(record.__mro__)
-        for name, hint in inspect.get_annotations(base).items()
+        for name, hint in _annotations(base).items()
     }
     return {name: hints.get(name) for name in names}
+
+
+def _annotations(owner: Any) -> dict[str, Any]:
+    """A name that is imported for type checkers only stays a reference."""
+    return get_annotations(owner, format=Format.FORWARDREF)
 
 
 def _resolved(annotation: Any, namespace: dict[str, Any]) -> Any:

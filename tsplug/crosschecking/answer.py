@@ -1,7 +1,5 @@
 """The numbers of one fit that a cross-check compares."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any

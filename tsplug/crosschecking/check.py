@@ -1,7 +1,5 @@
 """Fits a model and its reference to the same data, and gives the verdict."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from typing import Any
 

@@ -1,7 +1,5 @@
 """What "agrees" and "equivalent" mean, as arithmetic on two answers."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Which model a cross-check compares with, and whether that runs in R."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Protocol, runtime_checkable

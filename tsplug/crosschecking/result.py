@@ -1,7 +1,5 @@
 """The outcome of a cross-check, with what a sceptic needs to repeat it."""
 
-from __future__ import annotations
-
 import hashlib
 import platform
 import textwrap

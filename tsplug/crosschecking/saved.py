@@ -1,7 +1,5 @@
 """A fit that R saved, as the reference of a cross-check."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from os import PathLike
 from typing import Any

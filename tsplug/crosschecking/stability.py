@@ -1,7 +1,5 @@
 """Whether the reference repeats its own answer when the data change in their last digit."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """Turns a Series, DataFrame, dict, array or list into columns of floats that the user does not share."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, NamedTuple
 

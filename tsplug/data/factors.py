@@ -1,7 +1,5 @@
 """Regressors of categories or text, coded as R codes a factor: a column of 0 and 1 for each level but the first."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Self

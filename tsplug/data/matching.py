@@ -1,7 +1,5 @@
 """Finds the steps of a series that other rows belong to: regressors, actual values and new rows."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

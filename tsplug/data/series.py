@@ -1,7 +1,5 @@
 """From what the user passes to a checked history with its timeline."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Where each of many series lies in time, so that all can be cut at one time, whatever their starts and steps."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """A history with new rows appended to it, or put in place of its own."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Matches regressors to a series: columns by name, and rows by time where they have one."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

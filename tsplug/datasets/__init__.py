@@ -1,7 +1,5 @@
 """Example series by name: R's classics, and whatever plugins add."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any

@@ -1,7 +1,5 @@
 """The classic series of R and its packages, with their credits. r_reference/datasets.R exports the values."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable
 from functools import cache

@@ -1,7 +1,5 @@
 """Polynomials in the backshift operator B, where B y[t] = y[t - 1] (Box and Jenkins 1970)."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from numbers import Real
 from typing import Any

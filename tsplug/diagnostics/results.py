@@ -1,7 +1,5 @@
 """What the tests and the decompositions return."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING

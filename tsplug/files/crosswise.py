@@ -1,7 +1,5 @@
 """Tables whose times run across the page, turned so that each row has one time."""
 
-from __future__ import annotations
-
 import numpy as np
 import pyarrow as pa
 

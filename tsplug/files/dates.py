@@ -1,7 +1,5 @@
 """Every way to read a column of written times. Each distinct date and clock time is parsed once."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 from datetime import date, timedelta, timezone

@@ -1,7 +1,5 @@
 """Splits delimited text into cells."""
 
-from __future__ import annotations
-
 import csv
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """Finds the table among a file's rows: below titles and units, above notes, and without the empty rows."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import reduce
 from typing import Any

@@ -1,7 +1,5 @@
 """Numbers as people write them: decimal commas, grouped thousands, currency signs, and accountants' negatives."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 

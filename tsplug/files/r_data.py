@@ -1,7 +1,5 @@
 """R's .rds and .rda files. They are parsed as data; no R runs."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
@@ -30,7 +28,7 @@ def r_table(content: bytes, name: str | None) -> Table:
             tree = parsed(content, MOST_OBJECTS + len(content) // 4)
             _date_xts_indexes(tree.object)
             found = rdata.conversion.convert(tree, {**rdata.conversion.DEFAULT_CLASS_MAP, **classes})
-        except (AssertionError, NotImplementedError):
+        except AssertionError, NotImplementedError:
             raise InputError(
                 "The R file is damaged, or holds something other than data, such as a function or a fitted model. "
                 "Save the series alone with saveRDS()."

@@ -1,7 +1,5 @@
 """Parses R's serialisation with rdata, within limits. Nothing in it is evaluated."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterator
 from functools import partial

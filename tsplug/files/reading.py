@@ -1,7 +1,5 @@
 """`read`: gives each column of a table its role, and assembles the series."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Sequence

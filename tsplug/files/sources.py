@@ -1,7 +1,5 @@
 """From a path or an open file to a table, whatever the format. The content decides, as extensions often lie."""
 
-from __future__ import annotations
-
 import bz2
 import gzip
 import io
@@ -41,7 +39,7 @@ def open_table(source: Source, sheet: str | None, separator: str | None, encodin
     name = str(source if isinstance(source, str | PathLike) else getattr(source, "name", "the file"))
     try:
         table = _table_of(_content(source), sheet, separator, encoding)
-    except (TsplugError, ReadNote):
+    except TsplugError, ReadNote:
         raise
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror or error}. Check the path and the file.") from None
@@ -99,7 +97,7 @@ def _text(content: bytes, encoding: str | None) -> str:
     if encoding is not None:
         try:
             return content.decode(encoding)
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise InputError(f"The file cannot be read as text in {encoding!r}. {remedy}") from None
     decoded = UnicodeDammit(content, user_encodings=ENCODINGS)
     if decoded.contains_replacement_characters:

@@ -1,7 +1,5 @@
 """A file's table before its columns are understood: text as it was written, or values that the format types."""
 
-from __future__ import annotations
-
 import unicodedata
 import warnings
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Finds the columns that hold the time, by their content and their names."""
 
-from __future__ import annotations
-
 import re
 from itertools import chain, takewhile
 

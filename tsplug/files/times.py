@@ -1,7 +1,5 @@
 """Turns the time columns into one index. Where they have several readings, the one with a regular step is right."""
 
-from __future__ import annotations
-
 import re
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -81,7 +79,7 @@ def in_zone(times: pd.Index, timezone: str, series: NDArray[np.int64]) -> pd.Ind
     """Times in a zone. Of an hour that occurs twice in a series, the earlier is in summer time."""
     try:
         zone = ZoneInfo(timezone)
-    except (ZoneInfoNotFoundError, ValueError, OSError, TypeError):
+    except ZoneInfoNotFoundError, ValueError, OSError, TypeError:
         raise InputError(f"Unknown time zone {timezone!r}. Give a name such as 'Europe/Berlin'.") from None
     if not isinstance(times, pd.DatetimeIndex):
         raise InputError("The times are not dates, so they have no time zone. Leave out timezone= (--timezone).")

@@ -1,7 +1,5 @@
 """Excel and OpenDocument workbooks. Cells become text, so that they take the same path as a CSV file's."""
 
-from __future__ import annotations
-
 import io
 from datetime import timedelta
 from typing import Any

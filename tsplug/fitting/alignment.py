@@ -5,8 +5,6 @@ the hour that spring skips are gaps, and the hour that autumn repeats has its fi
 at the user's times. Nothing outside `Trained` counts in anything but the user's rows.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Intervals for a model that has none: split conformal prediction (Lei et al. 2018), for each step ahead."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field

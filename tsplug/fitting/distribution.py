@@ -1,7 +1,5 @@
 """The distribution of one forecast, on arrays: its intervals, quantiles, paths and total."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property

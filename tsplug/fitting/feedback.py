@@ -1,7 +1,5 @@
 """Sample paths of any model: each one-step forecast, plus an innovation, becomes the next row of the history."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """A fitted model, with the history that it forecasts from."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache

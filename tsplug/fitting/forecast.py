@@ -1,7 +1,5 @@
 """A forecast in the user's units and times."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache

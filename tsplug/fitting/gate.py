@@ -1,7 +1,5 @@
 """Checks what goes into a plugin, and the shape of what comes out."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -65,7 +63,7 @@ def shaped(model: Forecaster, values: Any, shape: tuple[int, ...]) -> Array:
     """`values` in `shape`, whose last axis is for the targets. Only axes of length one may be absent or extra."""
     try:
         array = np.asarray(values, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise PluginError(f"{model.name} returned a {type(values).__name__}, not numbers.") from None
     if array.shape == shape:
         return array

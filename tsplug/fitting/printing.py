@@ -1,7 +1,5 @@
 """Lays out a fit as R prints it."""
 
-from __future__ import annotations
-
 import math
 from html import escape
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """How paths are drawn, and what bounds them from below."""
 
-from __future__ import annotations
-
 import secrets
 from dataclasses import dataclass, field
 from typing import Any

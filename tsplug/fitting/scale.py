@@ -1,7 +1,5 @@
 """The scale that a model works on: the series' own, or a Box-Cox power of it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A model with its learned state, on arrays. Every call into a plugin goes through here."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -218,7 +216,7 @@ class Trained:
         for place, history in enumerate(seen):
             try:
                 one = self.model.predict(self.state, history, seen.future(place, h, levels))
-            except (InputError, IndexError):
+            except InputError, IndexError:
                 continue  # too little history at this origin
             except Exception:
                 if from_start and place < len(seen) - 1:

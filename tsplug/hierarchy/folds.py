@@ -1,7 +1,5 @@
 """Reconciles what a model made of its folds. Each origin has only the series and the errors that are known at it."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What the user asks for: a formula such as "state/region * product", and a method."""
 
-from __future__ import annotations
-
 import re
 from typing import Any, NamedTuple
 

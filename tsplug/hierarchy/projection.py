@@ -1,7 +1,5 @@
 """Minimum trace reconciliation (Wickramasuriya, Athanasopoulos and Hyndman 2019), without a matrix of all pairs."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

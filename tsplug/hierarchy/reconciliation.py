@@ -1,7 +1,5 @@
 """Makes the forecasts from one origin add up, with their intervals and paths (Panagiotelis et al. 2023)."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Which series add up to which. The bottom series come first, then the totals, and the grand total last."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """The values and regressors of totals, from those of their parts. Arrays are (series, time), and end together."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from tsplug.contract.history import Array

@@ -1,7 +1,5 @@
 """Times with no row. A sales extract leaves out its zeros, and a sensor's log its unknowns, so the user says which."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from tsplug.contract.history import Array

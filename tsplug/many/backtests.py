@@ -1,7 +1,5 @@
 """The backtest of each series of a table."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 

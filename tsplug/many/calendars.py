@@ -1,7 +1,5 @@
 """Puts many series on grids of time. A series takes the step of its table, unless it shows one of its own."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The cross-check of each series of a table, counted by verdict."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Hashable
 from functools import partial

@@ -1,7 +1,5 @@
 """Work on each series with its own training, which is kept or is made on the spot."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial

@@ -1,7 +1,5 @@
 """One model fitted to each series of a table, and kept: to forecast, to update with new rows, and to save."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property

@@ -1,7 +1,5 @@
 """One model fitted to each series of a table, with all the forecasts in one long table."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterable
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The regressors of the steps ahead of each series."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -1,7 +1,5 @@
 """Finds the ids, times, values and regressors of a long or wide table."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """A table with new rows appended to it, or put in place of its own, by the rules of `Fit.update`."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

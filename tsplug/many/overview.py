@@ -1,7 +1,5 @@
 """Sets the forecasts of many series beside their recent past. With several targets, it reads the first."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 
 import numpy as np

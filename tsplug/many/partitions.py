@@ -1,7 +1,5 @@
 """Forecasts a Dask DataFrame or a folder of Parquet files where it lies. Only its distinct times are gathered."""
 
-from __future__ import annotations
-
 import os
 import warnings
 from collections.abc import Callable

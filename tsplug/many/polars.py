@@ -1,16 +1,12 @@
 """A Polars table gives Polars results. The work is done in pandas, and narwhals converts at the edges."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import pandas as pd
 
 from tsplug.hierarchy.structure import ALL
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def is_polars(table: Any) -> bool:
@@ -23,7 +19,7 @@ def from_polars(table: Any) -> pd.DataFrame:
     return nw.from_native(table).lazy().collect().to_pandas()
 
 
-def answers_in_kind(function: Function) -> Function:
+def answers_in_kind[Function: Callable[..., Any]](function: Function) -> Function:
     """For a function of a model and a table."""
 
     @wraps(function)

@@ -1,7 +1,5 @@
 """What `forecast_many` returns for a hierarchy."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial

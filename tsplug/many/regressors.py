@@ -1,7 +1,5 @@
 """Looks up regressors by id and time, for the steps ahead and for absent rows."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What `forecast_many` returns."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace

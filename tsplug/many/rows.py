@@ -1,7 +1,5 @@
 """A long or wide table as arrays of rows, in order of series and then of time."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -153,7 +151,7 @@ def _changes(column: pd.Series) -> Mask:
     values = _plain(column)
     try:
         return np.asarray(values[1:] != values[:-1], bool)
-    except (TypeError, ValueError):  # pandas' NA is neither equal nor unequal
+    except TypeError, ValueError:  # pandas' NA is neither equal nor unequal
         return np.ones(len(column) - 1, bool)
 
 

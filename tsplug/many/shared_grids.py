@@ -1,7 +1,5 @@
 """The grids that a table's series share. Each is inferred once, and tried on all of them together."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any

@@ -1,7 +1,5 @@
 """From the user's table to a panel of checked series, with their ids and times."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property

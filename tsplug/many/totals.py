@@ -1,7 +1,5 @@
 """A table with the totals of a hierarchy after its own series."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any

@@ -1,7 +1,5 @@
 """What a model learned from a table: a training for each series, or one for all."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from operator import attrgetter
 

@@ -1,7 +1,5 @@
 """Plots that compare the models of a backtest. A model has the same colour in all of them."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from textwrap import fill
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """What every plot starts from: axes to draw on, and times that matplotlib can place."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any

@@ -1,7 +1,5 @@
 """Plots of the diagnostics. One panel takes and returns Axes; several panels make and return a Figure."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from statistics import NormalDist

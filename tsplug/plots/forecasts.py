@@ -1,7 +1,5 @@
 """Plots of one fit and its forecast."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
 

@@ -1,7 +1,5 @@
 """A series laid out by its seasons."""
 
-from __future__ import annotations
-
 import calendar
 from typing import TYPE_CHECKING, Any
 

@@ -1,7 +1,5 @@
 """Plots of windows, and of the training of networks."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, Any
 

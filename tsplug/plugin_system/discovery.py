@@ -1,7 +1,5 @@
 """Loads the plugins, each under its own guard, and collects what their hooks offer."""
 
-from __future__ import annotations
-
 import inspect
 import threading
 from collections.abc import Iterable

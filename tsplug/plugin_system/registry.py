@@ -1,14 +1,12 @@
 """Looks up and lists what the plugins register."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import MISSING, asdict, fields, replace
 from functools import cache
 from importlib import metadata
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from tsplug.contract.forecaster import Forecaster
 from tsplug.errors import InputError, PluginError, unknown_name
@@ -17,7 +15,6 @@ from tsplug.plugin_system.discovery import KINDS, LOCAL_PLUGIN, Plugin, Registry
 if TYPE_CHECKING:
     import pandas as pd
 
-ForecasterClass = TypeVar("ForecasterClass", bound="type[Forecaster]")
 
 # Arguments of `fit` and `forecast`, which are easily taken for a model's.
 MISPLACED = {
@@ -87,7 +84,7 @@ def plugin_version(forecaster: type[Forecaster]) -> dict[str, str]:
     return {each.distribution: each.version for name, each in current().plugins.items() if name in offers}
 
 
-def register(name: str, forecaster: ForecasterClass) -> ForecasterClass:
+def register[ForecasterClass: type[Forecaster]](name: str, forecaster: ForecasterClass) -> ForecasterClass:
     """Register a class in this process alone, as in a notebook. Registering the name again replaces the class."""
     require_offer("forecasters", name, forecaster)
     offers = current().claims("forecasters").setdefault(name, {})

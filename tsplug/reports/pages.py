@@ -1,7 +1,5 @@
 """What each kind of report holds."""
 
-from __future__ import annotations
-
 import re
 import warnings
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """The tables and pictures that the templates lay out."""
 
-from __future__ import annotations
-
 import base64
 import io
 import warnings

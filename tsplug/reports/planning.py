@@ -1,7 +1,5 @@
 """The report of many forecasts: the total and the largest series first, then those that need attention."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import TYPE_CHECKING, Any
 

@@ -1,7 +1,5 @@
 """Writes a table of results: rounded for a reader, or in full for another program."""
 
-from __future__ import annotations
-
 import io
 import json
 import math

@@ -1,7 +1,5 @@
 """Runs batches of work on a Dask cluster."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Runs a model over folds: the origins of a backtest, or the ends of many series. No training sees past its origin."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress

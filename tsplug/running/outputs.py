@@ -1,7 +1,5 @@
 """Folds, and the arrays of what a model made of them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Runs numbered items in batches: in this thread, on threads, on spawned processes or on a Dask cluster."""
 
-from __future__ import annotations
-
 import sys
 import threading
 import time
@@ -10,13 +8,12 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from pickle import PicklingError
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from tsplug import checks
 from tsplug.errors import FitError, InputError, PluginError, TsplugError
 from tsplug.progress import progress_bar
 
-Result = TypeVar("Result")
 Backend = Callable[[int, Iterator[Callable[[], Any]]], Iterator[Any]]  # runs works on that many workers, in any order
 
 BATCH_SECONDS = 0.1  # short enough for Ctrl-C and the progress bar
@@ -45,7 +42,7 @@ class Workers:
         if self.progress is not None:
             checks.flag("progress", self.progress)
 
-    def run(self, job: Job[Result], title: str) -> list[Result]:
+    def run[Result](self, job: Job[Result], title: str) -> list[Result]:
         """The result of each batch, in the order of the items."""
         with progress_bar(title, job.count, self.progress) as advance:
             run = _Run(job, advance)
@@ -89,7 +86,7 @@ class _Pace(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Job(Generic[Result]):
+class Job[Result]:
     count: int
     batch: Callable[[int, int], Callable[[], Result]]  # makes the picklable work for items `first` to `stop - 1`
     lost: Callable[[int, TsplugError], Result]  # the result of an item that kills every process that runs it
@@ -98,7 +95,7 @@ class Job(Generic[Result]):
 
 
 @dataclass
-class _Run(Generic[Result]):
+class _Run[Result]:
     job: Job[Result]
     advance: Callable[[int], None]
     results: dict[int, Result] = field(default_factory=dict)  # by the batch's first item
@@ -183,7 +180,7 @@ def _on_cores(backend: str, workers: int, works: Iterator[Callable[[], Any]]) ->
     return parallel(joblib.delayed(work)() for work in works)
 
 
-def _labelled(span: range, work: Callable[[], Result], thread_safe: bool) -> tuple[range, Result]:
+def _labelled[Result](span: range, work: Callable[[], Result], thread_safe: bool) -> tuple[range, Result]:
     with as_a_worker(thread_safe):
         return span, work()
 

@@ -1,7 +1,5 @@
 """Runs a pooled model, whose one training takes every series up to one time, so that none lends it the future."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial

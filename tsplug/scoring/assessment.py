@@ -1,7 +1,5 @@
 """R's `accuracy()` table for one fit or forecast."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from typing import Any
 

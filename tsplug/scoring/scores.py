@@ -1,7 +1,5 @@
 """Measures of accuracy: those of R's `accuracy()` (Hyndman and Koehler 2006), and a few more."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from itertools import pairwise
 from statistics import NormalDist

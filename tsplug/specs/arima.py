@@ -1,7 +1,5 @@
 """The parameters of R's `arima` and `Arima`, and R's names for what they describe."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterable, Mapping

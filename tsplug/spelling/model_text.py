@@ -1,7 +1,5 @@
 """Reads a model as the command line spells it, such as "arima(order=(0,1,1))". Nothing in the text is run."""
 
-from __future__ import annotations
-
 import ast
 import re
 import warnings
@@ -111,5 +109,5 @@ def _value(node: ast.expr) -> Any:
             raise InputError(f"Text needs quotes, as in '{word}', and a model needs brackets, as in {word}().")
     try:
         return ast.literal_eval(node)
-    except (ValueError, TypeError, OverflowError):
+    except ValueError, TypeError, OverflowError:
         raise InputError(f"{ast.unparse(node)!r:.100} is not a plain value. Write a number, text or list.") from None

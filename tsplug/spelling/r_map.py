@@ -1,7 +1,5 @@
 """The map between an R function and the model that reproduces it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields

@@ -1,7 +1,5 @@
 """Reads one R call. Literal arguments become Python values, and any other is kept as text; nothing is run."""
 
-from __future__ import annotations
-
 import math
 import re
 from dataclasses import dataclass
@@ -73,7 +71,7 @@ def read_call(text: str) -> Call:
     for name, parts in _split(nodes[1]):
         try:
             arguments.append(Argument(name, _literal(parts)))
-        except (_NotLiteral, ArithmeticError):
+        except _NotLiteral, ArithmeticError:
             source = text[parts[0].start : parts[-1].start + len(parts[-1].text)] if parts else ""
             arguments.append(Argument(name, Expression(source)))
     return Call(nodes[0].text.strip("`"), tuple(arguments))

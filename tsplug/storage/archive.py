@@ -1,7 +1,5 @@
 """The container of a saved fit: a zip file of one JSON document and the arrays and bytes that it refers to."""
 
-from __future__ import annotations
-
 import json
 import os
 import weakref

@@ -1,7 +1,5 @@
 """Checks of what a file holds."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from tsplug import checks

@@ -1,7 +1,5 @@
 """Rebuilds what the encoder wrote. Every class comes from the registry or from a fixed table, never from the file."""
 
-from __future__ import annotations
-
 import datetime
 import io
 from collections.abc import Callable, Iterable, Mapping

@@ -1,7 +1,5 @@
 """Turns objects into JSON and binary members. Whatever JSON lacks is an object with one key, which names its kind."""
 
-from __future__ import annotations
-
 import datetime
 import io
 import math

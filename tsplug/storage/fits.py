@@ -1,7 +1,5 @@
 """What a saved fit consists of."""
 
-from __future__ import annotations
-
 from contextlib import closing
 from os import PathLike
 from typing import Any

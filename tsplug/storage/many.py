@@ -1,7 +1,5 @@
 """The saved fits of many series: an index of them all, and blocks of series that are read only when they are used."""
 
-from __future__ import annotations
-
 import gc
 import json
 import math

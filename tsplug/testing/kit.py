@@ -1,7 +1,5 @@
 """Runs the rules, all at once or as separate test cases."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any

@@ -1,10 +1,8 @@
 """The rules of the conformance kit. Each raises `ConformanceError` with the fault and its remedy."""
 
-from __future__ import annotations
-
 import copy
-import inspect
 import tempfile
+from annotationlib import Format, get_annotations
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, fields
@@ -34,8 +32,8 @@ class ConformanceError(AssertionError):
 def description(subject: Subject) -> None:
     model = subject.model
     declared = {each.name for each in fields(model)}
-    for name, annotation in inspect.get_annotations(type(model)).items():
-        parameter = not any(marker in str(annotation) for marker in ("ClassVar", "KW_ONLY"))
+    for name, annotation in get_annotations(type(model), format=Format.STRING).items():
+        parameter = not any(marker in annotation for marker in ("ClassVar", "KW_ONLY"))
         _require(name in declared or not parameter, f"{name} is no parameter. Add @dataclass(frozen=True).")
     rebuilt = type(model)(**model.parameters)
     _require(rebuilt.text == model.text, f"Rebuilt from its own parameters, it becomes {rebuilt.text}.")
@@ -172,7 +170,10 @@ def threads(subject: Subject) -> None:
         expected = [subject.prediction, subject.jumped_prediction] * 4
         with ThreadPoolExecutor(8) as pool:
             found = pool.map(lambda y: subject.predict(subject.fitted_to(y)), [subject.y, subject.jumped] * 4)
-        _require(all(map(_same, expected, found)), "It declares thread_safe, but fits in threads affect each other.")
+        _require(
+            all(map(_same, expected, found, strict=True)),
+            "It declares thread_safe, but fits in threads affect each other.",
+        )
 
 
 def batches(subject: Subject) -> None:

@@ -1,7 +1,5 @@
 """The model under test, with its data and the fits that several rules share."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Regressors that the dates give."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 

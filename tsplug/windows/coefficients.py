@@ -1,7 +1,5 @@
 """A linear learner's weights in the user's units, under R's names."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

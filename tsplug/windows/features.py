@@ -1,7 +1,5 @@
 """The columns that a windowed model adds to the user's, and the scale of each series of a pooled one."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The one forecaster behind every model that learns from windows."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Callable, Hashable
 from dataclasses import astuple, dataclass, replace

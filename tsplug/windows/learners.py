@@ -1,7 +1,5 @@
 """What a windowed forecaster learns: a map from a window's inputs to its targets."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any

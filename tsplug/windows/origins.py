@@ -1,7 +1,5 @@
 """Which windows of a table are trained on, and which validate. None spans two series."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

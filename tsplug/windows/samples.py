@@ -1,7 +1,5 @@
 """Samples as positions in one table, so that no window is copied until a learner asks for it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """From learners that each predict a few rows to forecasts of any length (Ben Taieb et al. 2012)."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import NamedTuple
 

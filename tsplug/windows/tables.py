@@ -1,7 +1,5 @@
 """The one scaled table that all training windows are positions in, of one series or of many laid end to end."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

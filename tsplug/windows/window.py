@@ -1,7 +1,5 @@
 """The shape of one supervised sample, and the samples that it cuts from a series."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass

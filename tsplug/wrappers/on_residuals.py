@@ -1,7 +1,5 @@
 """A model of what another model leaves."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Any model, on a transformed series."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace

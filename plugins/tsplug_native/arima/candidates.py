@@ -1,7 +1,5 @@
 """Fits and judges the candidates of an automatic search."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field

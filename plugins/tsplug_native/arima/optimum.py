@@ -1,7 +1,5 @@
 """One run of the optimiser on a sample, and the standard errors where it stopped."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass

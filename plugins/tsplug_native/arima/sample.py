@@ -1,7 +1,5 @@
 """A series with its regression terms, ready for any ARMA orders."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

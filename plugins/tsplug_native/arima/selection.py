@@ -116,7 +116,7 @@ def _searched(
 
 def _start(spec: AutoArimaSpec, length: int, largest: Choice) -> Choice:
     caps = largest[:4] if length >= SHORTEST_FOR_FULL_START else (min(1, largest.p), min(1, largest.q), 0, 0)
-    p, q, P, Q = map(min, (spec.start_p, spec.start_q, spec.start_P, spec.start_Q), caps)
+    p, q, P, Q = map(min, (spec.start_p, spec.start_q, spec.start_P, spec.start_Q), caps, strict=True)
     return Choice(p, q, P, Q, largest.constant)
 
 

@@ -1,7 +1,5 @@
 """What is known of a series in advance: the effects of its regressors, of the time of year, and of fixed holidays."""
 
-from __future__ import annotations
-
 import math
 from typing import TYPE_CHECKING, NamedTuple
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 
@@ -24,9 +24,6 @@ BETWEEN = 2  # times the members' mean distance from their centre, as a standard
 MARGIN = 1.1  # the backtest's origins lie within the training data
 
 NAIVE = Naive()
-
-Result = TypeVar("Result")
-Member = TypeVar("Member")
 
 
 @dataclass
@@ -140,7 +137,7 @@ def _weighted_median(parts: Array, weights: Array) -> Array:
     return np.take_along_axis(ordered, np.argmax(totals >= totals[-1] / 2, axis=0)[None], 0)[0]
 
 
-def _of_those_that_can(job: Callable[[Member], Result], members: Sequence[Member]) -> dict[int, Result]:
+def _of_those_that_can[Member, Result](job: Callable[[Member], Result], members: Sequence[Member]) -> dict[int, Result]:
     """The results, by the members' places."""
     found = {}
     for place, member in enumerate(members):

@@ -24,7 +24,7 @@ class Preparation:
     holidays: Holidays
 
     @classmethod
-    def of(cls, history: History) -> "Preparation":
+    def of(cls, history: History) -> Preparation:
         y, xreg = history.y, history.xreg
         dated = history.given_periods is None and len(history.periods) > 1
         seasons = find_seasons(y, history.periods, dated)
@@ -45,7 +45,7 @@ class Preparation:
         holidays = fixed_holidays(history.with_values(y), seasons.longest)
         return cls(seasons, long, min(seasons.periods, default=untested), power, slopes, waves, holidays)
 
-    def for_demands(self) -> "Preparation":
+    def for_demands(self) -> Preparation:
         """Intermittent demand goes to its models as it is."""
         return replace(self, long=False, frequency=1, power=Power(), holidays=Holidays())
 

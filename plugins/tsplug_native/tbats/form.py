@@ -22,7 +22,7 @@ class Form(NamedTuple):
     p: int = 0
     q: int = 0
 
-    def with_harmonics(self, season: int, count: int) -> "Form":
+    def with_harmonics(self, season: int, count: int) -> Form:
         return self._replace(harmonics=(*self.harmonics[:season], count, *self.harmonics[season + 1 :]))
 
     @property

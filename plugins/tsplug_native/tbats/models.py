@@ -1,7 +1,5 @@
 """The `tbats` and `bats` forecasters."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any

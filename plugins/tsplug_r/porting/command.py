@@ -1,7 +1,5 @@
 """The work of `tsplug port`."""
 
-from __future__ import annotations
-
 from contextlib import ExitStack
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Gives the verdict on the answer that the script got from R."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """Finds a call in the text of the script. R knows only the statements that are running, and those span lines."""
 
-from __future__ import annotations
-
 import os
 import re
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """What tsplug does for one of R's calls, as data that can be both run and written as Python."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Runs a script in R, and reads the records of its calls while it runs."""
 
-from __future__ import annotations
-
 import subprocess
 import tempfile
 import time

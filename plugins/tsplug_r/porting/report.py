@@ -1,7 +1,5 @@
 """The evidence for a port, as one page."""
 
-from __future__ import annotations
-
 import hashlib
 from pathlib import Path
 from typing import Any
@@ -43,7 +41,7 @@ def _section(line: Line) -> dict[str, Any]:
     comparison, level = step.judgement.comparison, step.judgement.level
     assert comparison is not None
     rows = [
-        [name.replace("95[", f"{level:g}["), *map(_spelt, values, (10, 10, 2, 2)), within]
+        [name.replace("95[", f"{level:g}["), *map(_spelt, values, (10, 10, 2, 2), strict=True), within]
         for name, *values, within in comparison.rows(brief=("residuals", "mean", "lower95", "upper95"))
         if within is not None
     ]

@@ -1,7 +1,5 @@
 """The port of a script, with its calls grouped by line."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Follows a script call by call: translates each, runs it and judges it."""
 
-from __future__ import annotations
-
 import warnings
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """From the record of an R call to the fit and the forecast that reproduce it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any

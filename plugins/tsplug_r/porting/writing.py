@@ -1,7 +1,5 @@
 """Writes a port as a Python script and a file of data. The R script's text reaches it only as data or in comments."""
 
-from __future__ import annotations
-
 import builtins
 import json
 import keyword

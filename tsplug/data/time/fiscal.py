@@ -1,7 +1,5 @@
 """Fiscal calendars, whose periods are whole weeks and whose years have 52 weeks or 53."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product

@@ -1,7 +1,5 @@
 """Regular grids of times. Each counts steps from the first observation, in both directions between step and label."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
@@ -17,7 +15,6 @@ from tsplug.contract.history import Array
 Steps = NDArray[np.int64]
 DAY, MONTH = np.timedelta64(1, "D"), np.timedelta64(1, "M")
 MINUTE = np.timedelta64(60, "s")
-MONTH = np.timedelta64(1, "M")
 A_MONDAY = np.datetime64("1970-01-05")
 DAYS_IN_A_YEAR = 365.25
 BLOCK = 1024  # steps that are converted to the local clock together

@@ -1,7 +1,5 @@
 """Opening and trading hours: several rows a day, at the same times of the local clock every week."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any

@@ -1,7 +1,5 @@
 """Finds the grid that a rising index lies on."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from typing import Any
 

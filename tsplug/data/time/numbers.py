@@ -1,7 +1,5 @@
 """Refuses numbers in an index that only look like times: row labels left by a sort or a filter, and coded dates."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

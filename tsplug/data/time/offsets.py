@@ -1,7 +1,5 @@
 """The grid of an index whose `freq` follows a rule that only pandas knows, such as Easter or every third workday."""
 
-from __future__ import annotations
-
 import datetime
 from collections.abc import Callable
 from contextlib import suppress
@@ -40,7 +38,7 @@ class OffsetGrid(DateGrid):
         return cls(float(cycle), start, wall[0], sample.tz, type(offset).__name__, _arguments(offset))
 
     def labels(self, steps: Steps) -> pd.Index:
-        least, most = steps.min(initial=0), steps.max(initial=0)
+        least, most = int(steps.min(initial=0)), int(steps.max(initial=0))
         times, first = self._walked(lambda count, _: count > -least, lambda count, _: count > most)
         if first + least < 0 or first + most >= len(times):
             raise InputError(f"pandas cannot take the index's freq beyond {times[0]} and {times[-1]}. Ask for less.")

@@ -1,7 +1,5 @@
 """The times of one series: its grid, and where the user's rows lie on it."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -160,7 +158,7 @@ def as_times(index: pd.Index) -> pd.Index:
         return pd.Index(pd.to_numeric(index.to_numpy()), name=index.name)
     try:
         return pd.DatetimeIndex(pd.to_datetime(index, format="ISO8601"))
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise InputError(
             f"The index holds labels such as {index[0]!r}, which are not all times. "
             "Read the file with tsplug.read, convert them with pandas.to_datetime, or pass y.to_numpy()."
