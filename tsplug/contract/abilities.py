@@ -23,6 +23,8 @@ class Abilities:
     parametric: bool = False  # has no intervals, but so few parameters that its residuals are a fair guide to them
     non_negative: bool = False  # is for values that are never below zero, so its conformal bounds stop there
     slow: bool = False  # a forecast is so costly that paths follow its linear response, and are not fed back
+    residuals_unlike_r: bool = False  # has its own rule for the first rows, so a cross-check leaves out the residuals
+    agrees_within: float | None = None  # of a twin whose training magnifies rounding: the forecasts' relative tolerance
 
     @classmethod
     def together(cls, members: Sequence[Abilities]) -> Abilities:
