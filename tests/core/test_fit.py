@@ -237,3 +237,25 @@ def test_dates_and_decimal_years_name_the_same_months_in_apply():
         fit = tsplug.model("tslm").fit(trained_on.iloc[:100])
         expected = fit.apply(trained_on.iloc[7:]).forecast(3).mean.to_numpy()
         assert np.array_equal(fit.apply(later.iloc[7:]).forecast(3).mean, expected)
+
+
+@dataclass(frozen=True)
+class YearAgo(Forecaster):
+    """Reads twelve rows back without a check, and has a fault at one length of history."""
+
+    faulty_at: int = 0
+
+    def learn(self, history):
+        return None
+
+    def predict(self, state, history, future):
+        return np.full(future.h, history.y[len(history) if len(history) == self.faulty_at else -12])
+
+
+def test_only_the_shortest_histories_may_raise_an_index_error():
+    fit = YearAgo().fit(SALES)
+    assert (fit.fitted.isna().sum(), fit.fitted_ahead(3).isna().sum()) == (12, 14)
+    with pytest.raises(IndexError):
+        YearAgo(50).fit(SALES).one_step  # noqa: B018
+    with pytest.warns(UserWarning, match="1 of 20 folds failed.*IndexError"):
+        tsplug.backtest(YearAgo(50), SALES, initial=40, refit=False, level=None)

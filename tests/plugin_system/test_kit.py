@@ -142,6 +142,19 @@ class LearnsOtherwiseInBatches(LearnsManyUnasked):
     abilities = Abilities(vectorized=True)
 
 
+class NotesEachSeriesInBatches(Sound):
+    abilities = Abilities(vectorized=True)
+
+    def learn(self, history):
+        return 0.0
+
+    def learn_many(self, histories):
+        return 0.0
+
+    def notes(self, state, history):
+        return (f"It ends at {history.y[-1]}.",)
+
+
 class PoolsTheFuture(Sound):
     abilities = Abilities(pooled=True)
 
@@ -199,6 +212,7 @@ BROKEN = [
     (ForgetsItsSeries, "batches", "differ on history 3 of 3. It was last given a batch of 109 and 110 rows"),
     (LearnsManyUnasked, "many_series", "never called"),
     (LearnsOtherwiseInBatches, "many_series", "differ from learn and predict"),
+    (NotesEachSeriesInBatches, "many_series", "its notes differ"),
     (PoolsTheFuture, "many_series", "reads rows after"),
     (SimulatesFromElsewhere, "paths", "does not start at the forecast"),
     (IgnoresItsInnovations, "paths", "does not raise"),

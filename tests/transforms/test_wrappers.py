@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 import tsplug
 from toys import Ar1, registered
 from tsplug import InputError, OnResiduals, Transformed
+from tsplug.contract.panel import Panel
 from tsplug.transforms import BoxCox, Detrend, Difference, MinMax, Standardize
 
 AIR = tsplug.dataset("AirPassengers")
@@ -209,3 +210,12 @@ def test_a_negative_value_fails_only_the_folds_that_see_it():
 def test_bad_input(attempt, message):
     with pytest.raises(InputError, match=message):
         attempt()
+
+
+def test_residuals_in_hindsight_are_noticed_in_every_series_of_a_batch():
+    fit = OnResiduals(Centred(order=1), AR2).fit(AIR)
+    values = np.stack([np.full((144, 1), 300.0), fit.history.values])  # a constant hides the hindsight
+    panel = Panel.of_copies(fit.history, values, fit.history.xreg)
+    batch = tsplug.Batch(panel, np.array([0, 1, 1]), np.zeros(3, np.intp), np.array([144, 100, 130]))
+    alone = [fit.trained.predict(history, batch.future(0, 3)).mean for history in batch]
+    assert_allclose(fit.trained.predict_batch(batch, 3).mean, alone)

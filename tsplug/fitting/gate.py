@@ -1,4 +1,4 @@
-"""Checks what goes into a plugin, and the shape of what comes out."""
+"""Checks what goes into a plugin, and what comes out."""
 
 import math
 from collections.abc import Sequence
@@ -85,6 +85,29 @@ def shaped_prediction(
         return Prediction(mean, sd)
     by_level = (len(levels), *shape)
     return Prediction(mean, sd, shaped(model, raw.lower, by_level), shaped(model, raw.upper, by_level))
+
+
+def predict_each(
+    model: Forecaster, state: Any, histories: Batch, shape: tuple[int, int], levels: tuple[float, ...]
+) -> Prediction:
+    """`predict` after each history, each of that `shape`; NaN where the model refuses one.
+
+    Fitted values start from a single row, which is less than any training had. Until such a batch has its first
+    forecast, any error counts as a refusal, but for an error on its last history.
+    """
+    parts = [Prediction(np.full(shape, np.nan))] * len(histories)
+    too_short = bool(parts) and len(histories[0]) <= 1
+    for place, history in enumerate(histories):
+        try:
+            raw = model.predict(state, history, histories.future(place, shape[0], levels))
+        except InputError:
+            continue
+        except Exception:
+            if too_short and place < len(histories) - 1:
+                continue
+            raise
+        parts[place], too_short = shaped_prediction(model, raw, shape, levels), False
+    return Prediction.joined(parts, [(1, *shape)] * len(parts)) if parts else Prediction(np.empty((0, *shape)))
 
 
 def _suspects(model: Forecaster, histories: Batch) -> Sequence[int]:

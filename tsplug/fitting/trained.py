@@ -13,7 +13,6 @@ from tsplug.contract.history import Array, Future, History
 from tsplug.contract.prediction import OneStep, Prediction
 from tsplug.contract.summary import Summary
 from tsplug.data.factors import Design, learnable, recoded
-from tsplug.errors import InputError
 from tsplug.fitting import feedback, gate
 from tsplug.fitting.alignment import (
     Alignment,
@@ -207,23 +206,9 @@ class Trained:
             batch = replace(batch, panel=replace(batch.panel, rows=rows))
         return replace(batch, offset=batch.offset - self.origin) if self.origin else batch
 
-    def _predict_seen(self, seen: Batch, h: int, levels: tuple[float, ...], from_start: bool = False) -> Prediction:
-        """`from_start`: the first histories are shorter than any training was, so a model may fail in any way."""
-        if len(seen) and (raw := self.model.predict_batch(self.state, seen, h, levels)) is not None:
-            return raw
-        shape = (h, len(self.targets))
-        parts = [Prediction(np.full(shape, np.nan))] * len(seen)
-        for place, history in enumerate(seen):
-            try:
-                one = self.model.predict(self.state, history, seen.future(place, h, levels))
-            except InputError, IndexError:
-                continue  # too little history at this origin
-            except Exception:
-                if from_start and place < len(seen) - 1:
-                    continue
-                raise
-            parts[place], from_start = gate.shaped_prediction(self.model, one, shape, levels), False
-        return Prediction.joined(parts, [(1, *shape)] * len(parts)) if parts else Prediction(np.empty((0, *shape)))
+    def _predict_seen(self, seen: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
+        raw = self.model.predict_batch(self.state, seen, h, levels) if len(seen) else None
+        return raw or gate.predict_each(self.model, self.state, seen, (h, len(self.targets)), levels)
 
     def _one_step(self, history: History) -> tuple[Array, Array, Array | float | None]:
         if _is_uneven(history, self.model):
@@ -239,7 +224,7 @@ class Trained:
         return self.scale.backward(fitted, None if math.isnan(variance) else variance), residuals, step.sd
 
     def _one_step_by_forecasts(self, seen: History) -> OneStep:
-        ahead = self._predict_seen(Batch.of_origins(seen, range(1, len(seen))), 1, (), from_start=True).mean
+        ahead = self._predict_seen(Batch.of_origins(seen, range(1, len(seen))), 1, ()).mean
         fitted = np.full((len(seen), len(self.targets)), np.nan)
         fitted[1:] = gate.shaped(self.model, ahead, fitted[1:].shape)
         return OneStep(fitted)

@@ -149,13 +149,14 @@ class FoldRun:
             batch = everything.take(folds)
             try:
                 prediction = Trained.of_many(self.model, batch).predict_batch(batch, self.h, self.levels)
-            except InputError:
+            except InputError, FitError:
                 continue  # the loop finds which series are at fault
             sound = np.isfinite(prediction.mean if prediction.upper is None else prediction.upper[-1]).all(axis=(1, 2))
             if not sound.all():
                 folds, prediction = folds[sound], prediction.map(partial(np.compress, sound, axis=-3))
             made.keep(folds, prediction)
             left[folds] = False
+            # A vectorized model's notes depend on the frequency alone, which the conformance kit checks.
             if len(folds) and (notes := self.model.train(everything[folds.item(0)]).notes):
                 made.notes |= dict.fromkeys(folds.tolist(), notes)
         return np.flatnonzero(left)

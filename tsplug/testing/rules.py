@@ -205,6 +205,10 @@ def many_series(subject: Subject) -> None:
         other = "predict" if can.pooled else "learn and predict"
         fault = f"learn_many and predict_batch differ from {other} on history {place + 1} of {len(histories)}."
         _require(_same(alone, _one_of(together, place), BATCHED if can.pooled or can.slow else EXACT), fault)
+    if not can.pooled:
+        gappy = histories[0].with_values(np.vstack([histories[0].values[:-1], np.full(1, np.nan)]))
+        kinds = {model.train(each).notes for each in (*histories, *[gappy] * can.missing)}
+        _require(len(kinds) == 1, "Series of one frequency share their notes in a batch, but its notes differ.")
     hidden = subject.batch(later=3)
     again = Trained.of_many(model, hidden).predict_batch(hidden, HORIZON, LEVELS)
     _require(_same(together, again), "learn_many reads rows after the ends of its histories.")

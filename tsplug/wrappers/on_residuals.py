@@ -1,6 +1,7 @@
 """A model of what another model leaves."""
 
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,7 +13,7 @@ from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array, Future, History
 from tsplug.contract.prediction import OneStep, Prediction
 from tsplug.contract.summary import Summary
-from tsplug.errors import InputError, TsplugError
+from tsplug.errors import FitError, InputError
 from tsplug.fitting.feedback import convolved
 from tsplug.fitting.trained import Trained, root_mean_square
 from tsplug.plugin_system.registry import described
@@ -79,19 +80,24 @@ class OnResiduals(Forecaster):
         return _corrected(state, base, state.second.predict(residuals, ahead))
 
     def predict_batch(self, state: Stages, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction | None:
-        longest = histories[last := int(histories.lengths.argmax())]
-        if not self._known_at(int(histories.lengths[histories.series == histories.series[last]].min()), state, longest):
-            return None
+        """None if some residuals draw on later rows, as a smoother's do, so that each history gets its own."""
 
         def from_origins(history: History, origins: list[int]) -> Prediction:
             residuals = self._residuals(state.first, history)
+            if origins[0] < len(history):
+                early = self._residuals(state.first, history.rows(0, origins[0])).values
+                if not np.allclose(early, residuals.values[: len(early)], rtol=1e-9, atol=0, equal_nan=True):
+                    raise FitError("The residuals draw on later rows.")
             base = state.first.predict_origins(self._for_first(history), origins, h)
             lost = len(history) - len(residuals)
             return _corrected(
                 state, base, predict_after(state.second, residuals, lost, origins, h, self._asked(levels))
             )
 
-        return histories.by_series(h, from_origins)
+        if not self.first.can().fitted_in_hindsight:
+            with suppress(InputError, FitError):
+                return histories.by_series(h, from_origins)
+        return None
 
     def simulate(self, state: Stages, history: History, future: Future, innovations: Array) -> Array | None:
         base, residuals, ahead = self._first_stage(state, history, future)
@@ -127,17 +133,9 @@ class OnResiduals(Forecaster):
     def _asked(self, levels: tuple[float, ...]) -> tuple[float, ...]:
         return levels if self.can().intervals else ()
 
-    def _known_at(self, origin: int, state: Stages, history: History) -> bool:
-        """Whether the residuals before `origin` owe nothing to later rows. Those of a smoother such as STL do."""
-        try:
-            early, all_rows = (self._residuals(state.first, each).values for each in (history.rows(0, origin), history))
-        except TsplugError:
-            return False
-        return np.allclose(early, all_rows[: len(early)], rtol=1e-9, atol=0, equal_nan=True)
-
     def _residuals(self, first: Trained, history: History) -> History:
         """The first model's errors in the series' units, from the first row that it forecasts."""
-        errors = first.actual(history) - first.one_step(self._for_first(history))[0]
+        errors = first.one_step_errors(self._for_first(history))
         complete = ~np.isnan(errors).any(axis=1)
         if not complete.any():
             raise InputError(f"The series is too short for {self.first.text} to leave residuals. Give more data.")

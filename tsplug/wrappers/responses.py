@@ -41,7 +41,7 @@ def own_responses(trained: Trained, training: History, h: int) -> Array:
     actual = trained.actual(training)
     if actual.shape[1] == 1:
         return responses(trained, training, typical_size(actual)[None], h)
-    errors = actual - trained.one_step(training)[0]
+    errors = trained.one_step_errors(training)
     errors = errors[~np.isnan(errors).any(axis=1)]
     root = np.asarray(np.linalg.qr(errors, mode="r")).T / np.sqrt(len(errors))  # of their covariance
     return responses(trained, training, root, h)
