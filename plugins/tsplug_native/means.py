@@ -27,7 +27,6 @@ from tsplug_native.sampling import (
     of_each,
     spans,
     student_intervals,
-    whole_period,
     with_estimation_error,
 )
 
@@ -103,13 +102,13 @@ class WindowMean(BoxCoxOption, Forecaster):
         return replace(self.abilities, intervals=False) if self.width == 1 else self.abilities
 
     def learn(self, history: History) -> int:
-        return len(self._window(history, self._width(history.frequency)))
+        return len(self._window(history, self._width(history)))
 
     def predict(self, state: int, history: History, future: Future) -> Prediction:
         return self._forecast(Sample.of(self._window(history, state)), (future.h,), future.levels)
 
     def learn_many(self, histories: Batch) -> int:
-        return self._width(histories[0].frequency)
+        return self._width(histories[0])
 
     def predict_batch(self, state: int, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
         if len(histories) * state <= 2 * len(histories.panel.rows):  # the windows hardly overlap
@@ -133,9 +132,8 @@ class WindowMean(BoxCoxOption, Forecaster):
     def unpack(self, packed: Any) -> int:
         return checks.whole_number("width", packed, 1)
 
-    def _width(self, frequency: float) -> int:
-        period = whole_period(frequency)
-        return self.width or (period if period > 1 else NON_SEASONAL_WIDTH)
+    def _width(self, history: History) -> int:
+        return self.width or (history.period if history.period > 1 else NON_SEASONAL_WIDTH)
 
     def _window(self, history: History, width: int) -> Array:
         window = history.y[-width:]

@@ -101,8 +101,6 @@ def inputs(member: Trained, history: History, future: Future) -> tuple[History, 
 
 def trained_or_error(model: Forecaster, history: History) -> Trained | Exception:
     """A member that trains but cannot forecast has failed too. A missing engine is no fault of the series."""
-    if reason := model.unavailable():
-        raise PluginError(f"{model.name} cannot run. {reason}")
     seen = for_model(model, history)
     try:
         member = model.train(seen)

@@ -10,16 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from tsplug import Array, Batch, Departure, History, InputError, Prediction
+from tsplug import Array, Batch, Departure, InputError, Prediction
 
 TOO_SHORT_FOR_INTERVALS = "The series is too short to estimate a variance, so the intervals are NaN."
 
 Statistic = Any  # a float, or one for each sample of a stack
-
-
-def whole_period(frequency: float) -> int:
-    """`History.period`, for a stack, which comes with a frequency alone."""
-    return History(np.empty((0, 1)), np.empty((0, 0)), frequency).period
 
 
 def fraction_notes(frequency: float, period: int) -> tuple[str, ...]:

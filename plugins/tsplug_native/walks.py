@@ -11,6 +11,7 @@ from tsplug import (
     Array,
     Batch,
     BoxCoxOption,
+    Departure,
     Forecaster,
     Future,
     History,
@@ -28,9 +29,10 @@ from tsplug_native.sampling import (
     mean_square,
     of_each,
     spans,
-    whole_period,
     with_estimation_error,
 )
+
+ENDS_IN_A_GAP = "Unlike R, which takes the last known value for the latest, this counts the steps since that value."
 
 
 class Steps(NamedTuple):
@@ -43,13 +45,13 @@ class Steps(NamedTuple):
 
 @dataclass(frozen=True)
 class Walk(BoxCoxOption, Forecaster):
-    """Each value is the one a lag before it, plus a step. As in R, a gap repeats the last known value."""
+    """Each value is the one a lag before it, plus a step. A gap repeats the last known value, as in R."""
 
     abilities = Abilities(missing=True, intervals=True, thread_safe=True, vectorized=True, seasonal=False)
     label: ClassVar[str]
     steps_needed: ClassVar[int] = 0
 
-    def lag(self, frequency: float) -> int:
+    def lag(self, history: History) -> int:
         return 1
 
     def distribution(self, steps: Array) -> Steps:
@@ -60,7 +62,7 @@ class Walk(BoxCoxOption, Forecaster):
         return last, np.sqrt(state.sigma2 * cycles)
 
     def learn(self, history: History) -> Steps:
-        y, lag = history.y, self.lag(history.frequency)
+        y, lag = history.y, self.lag(history)
         if len(y) > lag + 1 and not math.isnan((state := self.distribution(y[lag:] - y[:-lag])).sigma2):
             return state
         self.require_rows(history, lag + self.steps_needed)
@@ -68,18 +70,23 @@ class Walk(BoxCoxOption, Forecaster):
         return self.distribution(steps[~np.isnan(steps)])
 
     def predict(self, state: Steps, history: History, future: Future) -> Prediction:
-        lag = self.lag(history.frequency)
-        last = history.y[-lag:]
-        if len(last) < lag or np.count_nonzero(np.isnan(last)):
-            self.require_rows(history, lag)
-            last = _carried_forward(history.y, lag)[-lag:]
-            if np.isnan(last).any():
-                raise InputError(f"{self.name} needs a value in every season. Fill the gaps, or use naive.")
-        cycles, seasons = _cycles_and_seasons(future.h, lag)
-        return Prediction(*self.ahead(state, last[seasons], cycles))
+        last, cycles = self._last_known(history, future.h)
+        return Prediction(*self.ahead(state, last, cycles))
+
+    def simulate(self, state: Steps, history: History, future: Future, innovations: Array) -> Array:
+        """A season's first innovation stands for all the steps since its last known value."""
+        lag, (last, cycles) = self.lag(history), self._last_known(history, future.h)
+        sizes = np.sqrt(np.where(np.arange(future.h) < lag, cycles, 1))
+        if state.sigma2 and state.drift_variance:
+            of_drift = sizes[:, None] * math.sqrt(state.drift_variance / state.sigma2)
+            innovations = with_estimation_error(innovations, of_drift)
+        moves = innovations * sizes
+        for season in range(min(lag, future.h - lag)):
+            moves[:, season::lag] = moves[:, season::lag].cumsum(axis=1)
+        return self.ahead(state, last, cycles)[0] + moves
 
     def learn_many(self, histories: Batch) -> Steps:
-        lag = self.lag(histories[0].frequency)
+        lag = self.lag(histories[0])
 
         def steps_of(stack: Array) -> Array:
             carried = _carried_forward(stack, lag)
@@ -91,27 +98,44 @@ class Walk(BoxCoxOption, Forecaster):
         return Steps(*of_each(histories, steps_of, self.distribution, len(Steps._fields)))
 
     def predict_batch(self, state: Steps, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
-        lag = self.lag(histories[0].frequency)
+        lag = self.lag(histories[0])
         cycles, seasons = _cycles_and_seasons(h, lag)
         last = histories.values_at(seasons - lag)[..., 0]
         if np.isnan(last).any():
             y, (starts, stops) = histories.panel.rows.y, spans(histories)
-            rows, (gaps, sources) = np.arange(len(y)), _gaps_and_sources(y, lag)
-            rows[gaps] = sources
             wanted = stops[:, None] + seasons - lag
-            rows = np.minimum(rows.take(wanted, mode="clip"), wanted)
+            rows = np.minimum(_known_rows(y, lag).take(wanted, mode="clip"), wanted)
             last = np.where(rows >= starts[:, None], y.take(rows, mode="clip"), np.nan)
+            cycles = cycles + (wanted - rows) // lag
         if np.ndim(state.sigma2):
             last[np.isnan(state.sigma2[:, 0])] = np.nan  # which leaves the series to `learn`
         mean, sd = self.ahead(state, last, cycles)
         return Prediction(mean, np.broadcast_to(sd, mean.shape))
 
     def one_step(self, state: Steps, history: History) -> OneStep:
-        return OneStep(_lagged(history.y, self.lag(history.frequency))[: len(history)] + state.drift)
+        return OneStep(_lagged(history.y, self.lag(history))[: len(history)] + state.drift)
+
+    def notes(self, state: Steps, history: History) -> tuple[str, ...]:
+        """Without the departure at a last gap, since the series of a batch share their notes."""
+        return (TOO_SHORT_FOR_INTERVALS,) if math.isnan(state.sigma2) else ()
 
     def describe(self, state: Steps, history: History) -> Summary:
-        notes = (TOO_SHORT_FOR_INTERVALS,) if math.isnan(state.sigma2) else ()
+        notes = self.notes(state, history)
+        if np.isnan(history.y[-self.lag(history) :]).any():
+            notes += (Departure(ENDS_IN_A_GAP, Departure.FORECASTS if state.drift or self.biasadj else "intervals"),)
         return Summary(self.label, sigma2=float(state.sigma2), notes=notes)
+
+    def _last_known(self, history: History, h: int) -> tuple[Array, np.ndarray]:
+        """For each step ahead: the last known value of its season, and how many lags before the step that lies."""
+        y, lag = history.y, self.lag(history)
+        cycles, seasons = _cycles_and_seasons(h, lag)
+        if len(y) >= lag and not np.count_nonzero(np.isnan(y[-lag:])):
+            return y[-lag:][seasons], cycles
+        self.require_rows(history, lag)
+        rows = _known_rows(y, lag)[-lag:]
+        if (rows < 0).any():
+            raise InputError(f"{self.name} needs a value in every season. Fill the gaps, or use naive.")
+        return y[rows][seasons], cycles + ((len(y) - 1 - rows) // lag)[seasons]
 
 
 @dataclass(frozen=True)
@@ -139,14 +163,11 @@ class SeasonalNaive(Walk):
     def can(self) -> Abilities:
         return replace(self.abilities, period=self.period) if self.period else self.abilities
 
-    def lag(self, frequency: float) -> int:
-        return self.period or whole_period(frequency)
+    def lag(self, history: History) -> int:
+        return self.period or history.period
 
-    def describe(self, state: Steps, history: History) -> Summary:
-        summary = super().describe(state, history)
-        return replace(
-            summary, notes=summary.notes + fraction_notes(self.period or history.frequency, self.lag(history.frequency))
-        )
+    def notes(self, state: Steps, history: History) -> tuple[str, ...]:
+        return super().notes(state, history) + fraction_notes(self.period or history.frequency, self.lag(history))
 
 
 @dataclass(frozen=True)
@@ -163,10 +184,6 @@ class Drift(Walk):
 
     def ahead(self, state: Steps, last: Array, cycles: Array) -> tuple[Array, Array]:
         return last + state.drift * cycles, np.sqrt((state.sigma2 + state.drift_variance * cycles) * cycles)
-
-    def simulate(self, state: Steps, history: History, future: Future, innovations: Array) -> Array:
-        of_drift = np.full((future.h, 1), math.sqrt(state.drift_variance / state.sigma2) if state.sigma2 else 0.0)
-        return self.predict(state, history, future).mean + with_estimation_error(innovations, of_drift).cumsum(axis=1)
 
     def describe(self, state: Steps, history: History) -> Summary:
         summary = super().describe(state, history)
@@ -190,6 +207,13 @@ def _carried_forward(y: Array, lag: int) -> Array:
     filled, length, (gaps, sources) = y.copy(), y.shape[-1], _gaps_and_sources(y, lag)
     filled.put(gaps, np.where(sources >= gaps - gaps % length, y.take(sources, mode="clip"), np.nan))
     return filled
+
+
+def _known_rows(y: Array, lag: int) -> np.ndarray:
+    """For each row, the last one of its season that is no gap; below zero where there is none."""
+    rows, (gaps, sources) = np.arange(len(y)), _gaps_and_sources(y, lag)
+    rows[gaps] = sources
+    return rows
 
 
 def _gaps_and_sources(y: Array, lag: int) -> tuple[np.ndarray, np.ndarray]:

@@ -61,6 +61,16 @@ def test_a_table_with_gaps_gives_what_each_series_does_alone(name, level):
             assert_allclose(together[k][alone.columns], alone, rtol=1e-12)
 
 
+@pytest.mark.parametrize("name", ["naive", "snaive", "drift"])
+def test_a_walk_that_ends_in_a_gap_forecasts_from_its_last_values(name):
+    model, y = tsplug.model(name), gappy_walk(0)
+    fit = model.fit(y.mask(np.arange(50) >= 44))
+    forecast = fit.forecast(6, paths=20_000)
+    assert_allclose(forecast.to_frame(), model.fit(y.iloc[:44]).forecast(12).to_frame().iloc[6:])
+    assert_allclose(forecast.paths().std(axis=1), forecast.se, rtol=0.02)
+    assert "intervals" in fit.notes[0].figures
+
+
 def test_a_fractional_season_repeats_at_its_whole_lag():
     fit = tsplug.model("snaive").fit(np.arange(1.0, 801), frequency=365.25)
     assert fit.forecast(2).mean.tolist() == [436, 437]

@@ -150,7 +150,7 @@ class WindowedForecaster(Forecaster):
             )
         forecast = state.forecasts(Batch.of_end(history, future), future.h)[0]
         if np.isnan(forecast).any():
-            _refuse_recent_gap(history.rows(max(0, len(history) - reach), len(history)), state.layout)
+            _refuse_recent_gap(history.rows(max(0, len(history) - reach), len(history)), state.layout, self._smaller)
         return forecast
 
     def predict_batch(self, state: WindowedState, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
@@ -270,7 +270,7 @@ class WindowedForecaster(Forecaster):
 
     @property
     def _smaller(self) -> str:
-        return "smaller lags" if isinstance(self.lags, tuple) else "a smaller width"
+        return "smaller lags" if self.lags and not self._has_own_rows else "a smaller width"
 
     def _taught(
         self, table: TrainingTable, origins: Origins, layout: Layout, features: Features, stages: list[Stage]
@@ -323,7 +323,7 @@ def _typical(histories: Batch) -> History:
     return histories[order.item(lengths[order].cumsum().searchsorted(lengths.sum() / 2))]
 
 
-def _refuse_recent_gap(recent: History, layout: Layout) -> None:
+def _refuse_recent_gap(recent: History, layout: Layout, smaller: str) -> None:
     names = (*recent.columns, *recent.xreg_names)
     read = [*layout.inputs, *range(len(recent.columns), len(names))]
     gaps = np.argwhere(np.isnan(np.hstack([recent.values, recent.xreg])[:, read]))
@@ -331,5 +331,5 @@ def _refuse_recent_gap(recent: History, layout: Layout) -> None:
         row, column = gaps[-1]
         raise InputError(
             f"The forecast reads the last {len(recent):,} rows, and {names[read[column]]!r} is missing in row "
-            f"{len(recent) - row:,} from the end. Fill the gap, as interpolate() does, or choose a smaller width."
+            f"{len(recent) - row:,} from the end. Fill the gap, as interpolate() does, or choose {smaller}."
         )
