@@ -96,7 +96,7 @@ def _in_order(xreg: Any, names: tuple[str, ...] | None) -> tuple[Columns, dict[s
         raise InputError(f"The model was fitted with the regressors {_listed(wanted)}. Pass their values as xreg.")
     xreg = as_rows(xreg, wanted or ())
     found: dict[str, factors.Levels | None] = {}
-    if isinstance(names, Design) or not holds_only_numbers(xreg):
+    if isinstance(names, Design) or not (wanted or holds_only_numbers(xreg)):
         frame = as_frame(xreg, "xreg", wanted)
         frame, found = factors.with_level_numbers(frame, names if wanted else None)
         columns = as_columns(frame, "xreg")
