@@ -137,6 +137,18 @@ def test_a_history_that_is_never_negative_has_no_negative_future(rows):
     assert AUTO.fit(y - 10).forecast(rows).mean.iloc[-1] < -10
 
 
+@pytest.mark.parametrize("shape", [4, 1e9], ids=["negative binomial", "Poisson"])
+def test_small_counts_on_a_steadier_scale_are_forecast_at_their_mean(shape):
+    rate, ratios = 4 * np.exp(WEEK[:428] / 12), []
+    for random in map(np.random.default_rng, range(8)):
+        fit = AUTO.fit(dated(random.poisson(rate * random.gamma(shape, 1 / shape, 428))[:400]))
+        if "Scale" in str(fit):
+            total = fit.forecast(28, level=80).total() / rate[400:].sum()
+            assert total["lower_80"] < total["mean"] < total["upper_80"] < 2
+            ratios.append([total["mean"], fit.fitted.mean() / fit.y.mean()])
+    assert len(ratios) >= 5 and np.mean(ratios, axis=0) == pytest.approx([1, 1], abs=0.04)
+
+
 def test_a_fit_on_logs_follows_later_values_below_zero():
     y = np.exp(DAYS / 400 + noise(1500, 0.1))
     fit = AUTO.fit(y)

@@ -66,7 +66,7 @@ def steadying_power(y: Array, unexplained: Array, period: int) -> Power:
     if not (small > 0 and high > low and large > small * (1 + CHANCE / math.sqrt(third))):
         return Power()
     growth = math.log(large / small) / math.log(high / low)
-    power = max(1 - round(2 * growth) / 2, 0.0)
+    power = max(1 - round(2 * growth) / 2, 0.0 if known.min() else 0.5)  # on logs, each zero would be a deep outlier
     return Power(power, float(max(known.min() / 2, SMALLEST_LEVEL * known.mean())), 2 * float(known.max()))
 
 

@@ -1,4 +1,4 @@
-"""Series with many zeros: times that are always closed, and intermittent demand, which follows no bell curve."""
+"""Counts and zeros: times that are always closed, and intermittent demand, which follows no bell curve."""
 
 import numpy as np
 
@@ -8,6 +8,13 @@ from tsplug_native.auto.cleaning import mostly_demands
 LONGEST_RUN = 8  # of demands, on average; longer ones belong to a series that started late, or stopped
 RECENT_SIZES = 200
 CLOSED_CYCLES, FEWEST_CLOSED_CYCLES = 20, 4
+SMALL_COUNT = 10
+
+
+def are_small_counts(y: Array) -> bool:
+    """Whether the values are whole numbers that come down to single figures."""
+    known = y[y == y]
+    return bool(known.min() < SMALL_COUNT and not (known % 1).any())
 
 
 def closed_steps(y: Array, periods: tuple[int, ...], h: int) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 
 import tsplug
 from tsplug import Abilities, Array, Forecaster, Future, History, OneStep, Prediction, Summary, normal_quantiles
-from tsplug_native.auto.demands import closed_steps, demand_at, intermittent_sizes, normal_scores
+from tsplug_native.auto.demands import are_small_counts, closed_steps, demand_at, intermittent_sizes, normal_scores
 from tsplug_native.auto.ensemble import Ensemble
 from tsplug_native.auto.members import for_intermittent_demand, for_long_series, for_short_series
 from tsplug_native.auto.preparation import Preparation
@@ -22,6 +22,7 @@ class AutoState:
     preparation: Preparation
     ensemble: Ensemble
     sizes: Array  # of the demands, where they are intermittent; else empty
+    lift: float = 1.0  # of the point forecast, from a median to a mean
 
     def moments(self, history: History, future: Future) -> tuple[Array, Array]:
         """The mean and standard deviation on the steady scale. Gaps at the end are steps to forecast first."""
@@ -70,13 +71,19 @@ class Auto(Forecaster):
         else:
             with tsplug.jit.side_by_side("arima", "ets", "ces", "decompositions", "dotm"):
                 ensemble = for_short_series(preparation.cleaned(recent), seasonal)
-        return AutoState(preparation, ensemble, sizes)
+        state = AutoState(preparation, ensemble, sizes)
+        if preparation.power.power != 1 and are_small_counts(recent.y):
+            # Counts get added up, and their median is well below their mean. The ratio estimator of Snowdon (1991).
+            medians = np.asarray(self.one_step(state, recent).fitted)
+            usual = ~np.isnan(medians + preparation.without_outliers(recent))
+            state.lift = max(1.0, float(recent.y[usual].sum() / (medians[usual].sum() or np.inf)))
+        return state
 
     def predict(self, state: AutoState, history: History, future: Future) -> Prediction:
         mean, sd = state.moments(history, future)
         scores = normal_quantiles(future.levels, 1)
         lower, upper = state.quantiles(np.array([-scores, scores]), mean, sd, history)
-        centre, usual = state.ahead(mean, history), np.greater_equal(future.levels, USUAL_LEVEL)[:, None]
+        centre, usual = state.lift * state.ahead(mean, history), np.greater_equal(future.levels, USUAL_LEVEL)[:, None]
         # With rare demands even the 90% quantile is zero. The usual intervals still hold the forecast.
         holding = np.minimum(lower, centre), np.maximum(upper, centre)
         return Prediction(centre, None, *np.where(usual, holding, [lower, upper]))
@@ -93,7 +100,7 @@ class Auto(Forecaster):
         preparation = state.preparation
         fitted = state.ensemble.fitted(preparation.cleaned(history))
         residuals = normal_scores(history.y) if len(state.sizes) else preparation.remainder(history) - fitted
-        fitted = state.restored(fitted + preparation.effects(history, 0, history.xreg), history)
+        fitted = state.lift * state.restored(fitted + preparation.effects(history, 0, history.xreg), history)
         return OneStep(fitted, residuals, state.residual_sd(history))
 
     def notes(self, state: AutoState, history: History) -> tuple[str, ...]:
