@@ -5,12 +5,13 @@ import os
 import pickle
 import queue
 import subprocess
+import sys
 import tempfile
 import threading
 import time
 import warnings
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import IO, Any, NamedTuple, NoReturn, TextIO, cast
@@ -21,6 +22,9 @@ from tsplug_r.values import decode, encode, members
 
 DEFAULT_TIMEOUT = 3600
 PROFILE = Path(__file__).with_name("profile.R")
+WATCHDOG = Path(__file__).with_name("watchdog.py")
+# R swallows Ctrl-C, so it gets its own session, or on Windows its own group, and the parent handles the signal.
+APART: dict[str, Any] = {"start_new_session": True, "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)}
 
 
 class RError(FitError):
@@ -42,15 +46,13 @@ class Worker:
     def __init__(self, launch: environment.Launch) -> None:
         self.log = tempfile.TemporaryFile()  # noqa: SIM115
         try:
-            # R swallows Ctrl-C, so the worker gets its own session and the parent handles the signal.
             self.process = subprocess.Popen(
                 [launch.python, "-P", Path(__file__).with_name("worker.py")],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self.log,
                 env=launch.variables,
-                start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same, on Windows
+                **APART,
             )
         except OSError as error:
             self.log.close()
@@ -184,11 +186,8 @@ def run_script(
     """Run a file with Rscript, in a process of its own. `output=subprocess.PIPE` captures all that it prints."""
     streams = {"stdout": output, "stderr": output and subprocess.STDOUT}
     path = script_path(script, cwd)
-    with start_script(path, arguments, environment_variables or {}, cwd=cwd, **streams) as process:
-        try:
-            printed, _ = process.communicate()
-        finally:
-            process.kill()
+    with running_script(path, arguments, environment_variables or {}, cwd=cwd, **streams) as process:
+        printed, _ = process.communicate()
     return subprocess.CompletedProcess(process.args, process.returncode, printed)
 
 
@@ -198,22 +197,29 @@ def script_path(script: str | os.PathLike[str], cwd: Path | None = None) -> Path
     return path
 
 
-def start_script(
-    path: Path, arguments: Sequence[str], variables: Mapping[str, str], **options: Any
-) -> subprocess.Popen[str]:
-    """Start Rscript with our profile in place of the user's. The `options` are those of `Popen`."""
+@contextmanager
+def running_script(
+    path: Path, arguments: Sequence[str], variables: Mapping[str, str], *scratch: str, **options: Any
+) -> Iterator[subprocess.Popen[str]]:
+    """Rscript, with our profile in place of the user's. The `options` are those of `Popen`.
+
+    If the block or this process ends first, the script is killed and its `scratch` folders are removed.
+    """
     launch = environment.launch()
     own = {"R_PROFILE_USER": str(PROFILE), "TSPLUG_R_REMEDY": environment.remedy_for("PACKAGE")}
-    try:
-        return subprocess.Popen(
-            [launch.rscript, path, *arguments],
-            env={**launch.variables, **own, **variables},
-            encoding="utf-8",
-            errors="replace",
-            **options,
-        )
-    except OSError as error:
-        raise _not_started(error) from None
+    options |= {"env": {**launch.variables, **own, **variables}, "encoding": "utf-8", "errors": "replace", **APART}
+    streams: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "bufsize": 0}
+    with subprocess.Popen([sys.executable, "-I", "-S", WATCHDOG, *scratch], **streams, **APART) as watchdog:
+        try:
+            process = subprocess.Popen([launch.rscript, path, *arguments], **options)
+        except OSError as error:
+            raise _not_started(error) from None
+        with process:
+            try:
+                cast(IO[bytes], watchdog.stdin).write(b"%d " % process.pid)
+                yield process
+            finally:
+                watchdog.communicate(b"" if process.poll() is None else b"ended")
 
 
 def _not_started(error: OSError) -> PluginError:

@@ -1,7 +1,10 @@
 """`tsplug port`, on live R. Each script is run once."""
 
 import ast
+import os
+import signal
 import subprocess
+import sys
 
 import pytest
 from bs4 import BeautifulSoup
@@ -186,3 +189,29 @@ def test_a_bad_output_is_refused_before_the_script_runs(tmp_path, capfd, monkeyp
     code, _, said = command(capfd, "s.R", *options)
     assert (code, [each.name for each in tmp_path.iterdir()]) == (2, ["s.R"])
     assert message in said
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@pytest.mark.parametrize("blow", ["SIGKILL", "SIGINT"])
+def test_a_port_that_is_killed_leaves_no_output_and_no_r(blow, tmp_path):
+    (tmp_path / "s.R").write_text(
+        "fit <- arima(lh, c(1, 0, 0))\n"
+        "busy <- function() repeat tryCatch(Sys.sleep(1), interrupt = identity)\n"
+        "child <- parallel::mcparallel(busy()); message('half-way ', Sys.getpid()); busy()\n"
+    )
+    (tmp_path / "s.py").write_text("earlier")
+    (scratch := tmp_path / "scratch").mkdir()
+    # A job in the background inherits SIG_IGN.
+    program = "import signal, tsplug.cli; signal.signal(signal.SIGINT, signal.default_int_handler); tsplug.cli.main()"
+    line = [sys.executable, "-c", program, "port", "s.R", "-o", "s.py", "--report", "s.html"]
+    with subprocess.Popen(line, cwd=tmp_path, env=os.environ | {"TMPDIR": str(scratch)}, stderr=subprocess.PIPE) as job:
+        r = int(next(each for each in job.stderr if each.startswith(b"half-way")).split()[1])
+        job.send_signal(signal.Signals[blow])
+        try:
+            said = job.communicate(timeout=30)[1]  # the pipe stays open while R or its child lives
+        except subprocess.TimeoutExpired:
+            os.killpg(r, signal.SIGKILL)
+            raise
+    assert job.returncode == {"SIGKILL": -9, "SIGINT": 130}[blow] and b"Traceback" not in said
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["s.R", "s.py", "scratch"]
+    assert (tmp_path / "s.py").read_text() == "earlier" and not list(scratch.glob("tsplug*"))

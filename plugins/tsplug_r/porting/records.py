@@ -46,12 +46,9 @@ class Recording:
         with tempfile.TemporaryDirectory(prefix="tsplug-port-", ignore_cleanup_errors=True) as name:
             self._prepare(folder := Path(name))
             variables = {"TSPLUG_PORT": name, "TSPLUG_PORT_STARTED": "", "R_PROFILE_USER": str(RECORDER / "profile.R")}
-            process = session.start_script(self.script, self.arguments, variables, stdout=self.output)
-            try:
+            with session.running_script(self.script, self.arguments, variables, name, stdout=self.output) as process:
                 yield from _followed(folder, process)
-            finally:
-                process.kill()
-                self.exit_code = process.wait()
+            self.exit_code = process.returncode
 
     def _prepare(self, folder: Path) -> None:
         mapped = [f"{each.package}::{name}" for name, each in spelling.r_functions().items()] + [*PREPARATIONS]
