@@ -58,13 +58,12 @@ class RHoltWintersDialects(HoltWintersDialectsSpec, RHoltWinters):
 class RNnetar(NnetarSpec, RForecaster):
     """R's nnetar: the average of small networks on lagged values."""
 
-    abilities = Abilities(regressors=True, missing=True)
+    abilities = Abilities(regressors=True, missing=True, agrees_within=0.02)  # its training magnifies rounding errors
     function = "nnetar"
     packages = ("forecast", "nnet")  # forecast loads nnet to fit, and not to predict
     r_defaults = True
     update = "forecast::nnetar(y, model = fit, xreg = xreg)"
     words = ("nnetar", "nnetarmodels", "nnet")
-    agrees_within = 0.02  # its training magnifies rounding errors
 
     def arguments(self, history: History) -> dict[str, Any]:
         return super().arguments(history) | {"seed": None}
@@ -115,9 +114,12 @@ class RStructTS(RForecaster, BoxCoxOption):
 class RDshw(BoxCoxInR):
     """R's dshw: Taylor's Holt-Winters method for two nested seasons, by default the first two of the series."""
 
-    abilities = Abilities()
+    abilities = Abilities(fitted_in_hindsight=True)  # its starting states come from the first two cycles
     function = "dshw"
     returns_forecast = True
+    update = "fit"  # `restore_code` runs any history
+    keep = 'fit[c("method", "period1", "period2", "model")]'
+    words = ("DSHW",)
     report = 'report_with(fit, coef = unlist(fit$model[c("alpha", "beta", "gamma", "omega", "phi")]))'
 
     period1: int | None = None
@@ -146,6 +148,12 @@ class RDshw(BoxCoxInR):
         if len(history.periods) < 2:
             raise InputError("r.dshw needs two seasons. Give period1 and period2, or frequency=(24, 168) to fit.")
         return super().arguments(history) | dict(zip(("period1", "period2"), history.periods, strict=False))
+
+    def restore_code(self, history: History) -> str:
+        return f"fit <- {r_call('dshw', Code('y'), h=Code('h'), model=Code('kept'), **self.arguments(history))}"
+
+    def forecast_code(self, history: History) -> str:
+        return "fc <- fit"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -39,8 +39,7 @@ class Custom(Forecaster):
 
     requires = ("sktime",)
     extra = "sktime"
-    abilities = Abilities(regressors=True, missing=True, intervals=True)
-    residuals_as_in_r = False  # each library has its own rule for the first rows
+    abilities = Abilities(regressors=True, missing=True, intervals=True, residuals_unlike_r=True)
 
     forecaster: Any = field(hash=False)
     seed: int = 1  # for each random_state that is None
@@ -65,6 +64,7 @@ class Custom(Forecaster):
             needs_horizon=tag("requires-fh-in-fit"),
             intervals=tag("capability:pred_int"),
             fitted_in_hindsight=True,
+            residuals_unlike_r=True,  # each library has its own rule for the first rows
             slow=True,
         )
 

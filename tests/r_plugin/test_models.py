@@ -58,6 +58,7 @@ CALLS = [
 ]
 # The same for a fit to `early`, which lacks the last eight rows, applied to `y`.
 KEPT = "forecast(ets(y, model = {}, use.initial.values = TRUE), h = 6)".format
+DSHW = "dshw(y, h = 6, model = dshw(early, 2, 4, lambda = 0.5))"
 TWINS_APPLIED = [
     (
         "arima",
@@ -76,6 +77,7 @@ TWINS_APPLIED = [
 APPLIED = [
     *((prefix + name, *rest) for name, *rest in TWINS_APPLIED for prefix in ("r.", "")),
     ("r.nnetar", {"repeats": 2}, "lynx", "{set.seed(1); forecast(nnetar(y, model = nnetar(early, repeats = 2)), 6)}"),
+    ("r.dshw", {"period1": 2, "period2": 4, "box_cox": 0.5}, "UKgas", DSHW),
     ("r.arfima", {}, "Nile", "forecast(arfima(y, model = arfima(early)), h = 6)"),
 ]
 SPLINE = "splinef(y, 6, method = 'mle')"
@@ -124,12 +126,9 @@ def test_a_model_gives_what_the_call_in_r_gives_also_through_apply(name, paramet
     y = tsplug.dataset(data)
     fit = tsplug.model(name, **parameters).fit(y)
     np.testing.assert_allclose(own_forecast(fit), plain_r[data, code], rtol=1e-9)
-    if name == "r.bagged_ets":  # its members keep their bootstrapped values only where the data are the same
-        return
-    # A change in the last digits sends these through the code that moves a fit to a new history.
+    # Another processor's rounding, which sends these through the code that moves a fit to a new history.
     moved = fit.apply(y * (1 + 1e-14))
-    kept = (0, 0) if "ets" in fit.model.words else ...  # R's ets takes its variance anew, which APPLIED tests
-    np.testing.assert_allclose(own_forecast(moved)[kept], own_forecast(fit)[kept], rtol=1e-6)
+    np.testing.assert_allclose(own_forecast(moved), own_forecast(fit), rtol=1e-6)
     np.testing.assert_allclose(moved.residuals, fit.residuals, atol=1e-6 * fit.residuals.std())
     if not fit.model.can().fitted_in_hindsight:
         np.testing.assert_allclose(own_forecast(fit.apply(y.iloc[3:]))[:, 0], own_forecast(fit)[:, 0], rtol=1e-3)

@@ -51,7 +51,7 @@ update_stlm <- function(fit, y, xreg, offset, ...) {
 update_bagged <- function(fit, y, offset) {
   rows <- offset + seq_along(y)
   rows[rows < 1] <- NA
-  same <- which(c(y) == c(fit$y)[rows])
+  same <- which(same_values(y, c(fit$y)[rows]))
   fit$models <- Map(function(member, series) {
     update_ets(member, replace(y, same, series[rows[same]]), offset)
   }, fit$models, fit$bootstrapped_series)

@@ -65,7 +65,7 @@ def judged(
     ours = Answer(summary.label, summary.coef, summary.se, summary.sigma2, summary.loglik, residuals=residuals)
     if forecasting:
         ours, theirs = _with_ours(ours, forecasting.forecast(), level), _with_theirs(theirs, record, forecasting, level)
-    if within := getattr(fit.model.twin(), "agrees_within", None) if forecasting else None:
+    if forecasting and (twin := fit.model.twin()) and (within := twin.can().agrees_within):
         theirs = replace(theirs, within=within)
     comparison = compare(ours, theirs)
     if "coef" in unseeded:
