@@ -42,7 +42,7 @@ def models(
 
 
 def datasets(writing: Writing) -> None:
-    """List the example series that DATA may name.
+    """List the example series that DATA may name, with their sources.
 
     \b
     Example:
@@ -51,7 +51,7 @@ def datasets(writing: Writing) -> None:
     from tsplug.cli.outputs import Outputs
 
     outputs = Outputs(writing)
-    outputs.table(tsplug.datasets.catalogue().reset_index(), layout=lambda table: console.prose(table.iloc[:, :-1]))
+    outputs.table(tsplug.datasets.catalogue().reset_index(), layout=console.prose)
     outputs.deliver()
 
 
@@ -85,7 +85,7 @@ def new(
       tsplug plugins new croston
     """
     package = tsplug.scaffold.new_plugin(name, folder)
-    console.show(f"Wrote {package}. Next:\n  pip install -e {package}\n  pytest {package}")
+    console.show(f"Wrote {package}. Next:\n  pip install -e {package} pytest\n  pytest {package}")
 
 
 def _model_list(table: Any) -> str:
