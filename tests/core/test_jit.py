@@ -18,6 +18,14 @@ from mine.constants import STEP
 def stepped(x):
     return x + STEP
 """
+WITH_RUNTIME = """
+import numpy as np
+from tsplug.jit import kernel
+
+@kernel
+def varied(text):
+    return np.dot(np.ones(3), np.ones(3)), hash(text) != hash(text + "c")
+"""
 READ_ONLY = """
 import os, sys
 
@@ -54,6 +62,13 @@ def test_a_cache_that_cannot_be_written_is_read_and_none_is_needed(tmp_path):
         return int(finished.stdout), "compiling" in finished.stderr
 
     assert [run(READ_ONLY), run(""), run(READ_ONLY)] == [(2, True), (2, True), (2, False)]
+
+
+def test_a_cached_kernel_runs_without_numbas_compiler(tmp_path):
+    (tmp_path / "mine.py").write_text(WITH_RUNTIME)
+    code = "import sys, mine; print(*mine.varied('ab'), 'numba.np.arraymath' in sys.modules)"
+    runs = [subprocess.check_output([sys.executable, "-B", "-c", code], cwd=tmp_path, text=True) for _ in range(2)]
+    assert [each.split() for each in runs] == [["3.0", "True", "True"], ["3.0", "True", "False"]]
 
 
 def test_the_warm_ups_reach_every_kernel():

@@ -10,11 +10,13 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from numba.core import caching, config
+from numba.core.runtime import rtsys
 
 from tsplug.jit import ahead
 
@@ -79,6 +81,12 @@ def _cache_in(locator: Any) -> Any:
 
     class Cache(caching.FunctionCache):
         _impl_class = Results
+
+        def load_overload(self, signature: Any, context: Any) -> Any:
+            # numba would first import its whole compiler, and SciPy. Compiled code needs only these symbols.
+            rtsys.initialize(context)
+            import_module("numba.cpython.hashing")
+            return cast(Any, self)._load_overload(signature, context)
 
     return Cache
 
