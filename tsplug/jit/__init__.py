@@ -7,25 +7,26 @@ import numba
 
 from tsplug.jit.ahead import side_by_side
 from tsplug.jit.cache import KernelCache
+from tsplug.jit.linking import KernelCompiler, SubroutineCompiler
 
 __all__ = ["borrowing", "inlined", "kernel", "side_by_side", "subroutine"]
 
 
 # No fast-math: gaps are NaN, and reordered sums would leave R's optimiser path.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
-_NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_FOR_SUBROUTINES: dict[str, Any] = {"no_cpython_wrapper": True, "pipeline_class": SubroutineCompiler}
 
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A function that Python calls. It is cached until its file changes, or one of its package that it imports."""
-    dispatcher = cast(Any, numba.njit(**_OPTIONS)(function))
+    dispatcher = cast(Any, numba.njit(**_OPTIONS, pipeline_class=KernelCompiler)(function))
     dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
 
 
 def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     """A function that only kernels call. It compiles faster, and is cached as part of them."""
-    return cast(Function, numba.njit(**_OPTIONS, **_NO_WRAPPERS)(function))
+    return cast(Function, numba.njit(**_OPTIONS, **_FOR_SUBROUTINES)(function))
 
 
 def inlined[Function: Callable[..., Any]](function: Function) -> Function:
