@@ -6,10 +6,11 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from tsplug.contract.history import Array, Future, History
-from tsplug.contract.panel import Indices, Panel
+from tsplug.contract.panel import Indices, Panel, groups_of
 from tsplug.contract.prediction import Prediction
 
 MOST_STACKED_VALUES = 2**20
@@ -36,6 +37,11 @@ class Batch(Sequence[History]):
         return cls(Panel.of(history), zeros, zeros, rows, history.offset)
 
     @classmethod
+    def of_series(cls, panel: Panel, series: Indices, lengths: Indices | None = None) -> Batch:
+        """These series from their first rows: whole, or with as many rows as `lengths` gives each of the panel's."""
+        return cls(panel, series, np.zeros_like(series), (panel.lengths if lengths is None else lengths)[series])
+
+    @classmethod
     def of_end(cls, history: History, future: Future) -> Batch:
         """`history` alone, followed by the regressors of `future`."""
         alone = cls.of_origins(history, [len(history)])
@@ -57,7 +63,7 @@ class Batch(Sequence[History]):
 
     @property
     def has_gaps(self) -> NDArray[np.bool_]:
-        gaps = np.flatnonzero(np.isnan(self.panel.rows.values).any(axis=1))
+        gaps = np.flatnonzero(np.isnan(self.panel.rows.values)) // len(self.panel.rows.columns)
         return np.searchsorted(gaps, self._ends) > np.searchsorted(gaps, self._ends - self.lengths)
 
     def take(self, which: slice | Indices) -> Batch:
@@ -92,13 +98,13 @@ class Batch(Sequence[History]):
     def stacks(self) -> Iterator[tuple[Indices, Array]]:
         """Groups of histories of one length: their places in the batch, and their `y` as (histories, time)."""
         lengths = self.lengths
-        order = np.argsort(lengths, kind="stable")
-        for group in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1):
+        longest = int(lengths.max(initial=0))
+        windows = sliding_window_view(np.append(self.panel.rows.y, np.zeros(longest)), longest)
+        for group in groups_of(lengths):
             length = lengths.item(group[0])
-            windows = np.lib.stride_tricks.sliding_window_view(self.panel.rows.y, length)
             for first in range(0, len(group), most := 1 + MOST_STACKED_VALUES // max(length, 1)):
                 places = group[first : first + most]
-                yield places, windows[self._ends[places] - length]
+                yield places, windows[self._ends[places] - length, :length]
 
     def without_regressors(self) -> Batch:
         return replace(self, panel=self.panel.without_regressors())

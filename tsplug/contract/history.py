@@ -13,6 +13,12 @@ if TYPE_CHECKING:
 Array = NDArray[np.float64]
 
 
+def read_only(values: Array) -> Array:
+    """`values` itself, locked. Plugins cannot change it then, and numba compiles one form of each kernel."""
+    values.flags.writeable = False
+    return values
+
+
 class Calendar(Protocol):
     """The times of a series, by their steps from some first one."""
 
@@ -104,10 +110,8 @@ class History:
 
     def with_values(self, values: Array) -> History:
         """The same rows holding other values, such as transformed ones."""
-        values = values.reshape(len(self), -1)
-        values.flags.writeable = False
         other = self.rows(0, len(self))
-        other.values = values
+        other.values = read_only(values.reshape(len(self), -1))
         return other
 
     def without_regressors(self) -> History:

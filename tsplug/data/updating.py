@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tsplug import checks
 from tsplug.contract.history import Array, History
 from tsplug.data import factors
 from tsplug.data.columns import Columns, as_columns, as_rows
@@ -18,7 +17,7 @@ from tsplug.data.matching import counts_from_zero, overlap, restates, starts_wit
 from tsplug.data.time.fiscal import FiscalGrid
 from tsplug.data.time.grids import Grid, Steps
 from tsplug.data.time.inference import infer_grid
-from tsplug.data.time.timeline import FILLED_ROWS_ALWAYS_ALLOWED, MAX_FILLED_ROWS_PER_ROW, Timeline, as_times, spell
+from tsplug.data.time.timeline import Timeline, as_times, most_steps, spell
 from tsplug.data.xreg import coded, regressors_at
 from tsplug.errors import InputError
 
@@ -121,7 +120,7 @@ def _refuse_too_far(steps: Steps, length: int, timeline: Timeline) -> None:
     if timeline.given is None and steps.min() < 0:
         raise InputError("A new row has a negative number, and so lies before the series. Number them from its end.")
     rows = timeline.length + len(steps)
-    if length > min(checks.MAX_ROWS, max(FILLED_ROWS_ALWAYS_ALLOWED, MAX_FILLED_ROWS_PER_ROW * rows)):
+    if length > most_steps(rows):
         raise InputError(
             f"Too many gaps to fill: with the new rows, {rows:,} rows span {length:,} steps. "
             f"Check their times: the series ends at {time_at(timeline, timeline.length - 1)}."

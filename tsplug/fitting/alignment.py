@@ -14,7 +14,7 @@ import numpy as np
 from tsplug.contract.abilities import Abilities
 from tsplug.contract.batch import Batch
 from tsplug.contract.history import Array, Future, History
-from tsplug.contract.panel import Indices, Panel, edges_of
+from tsplug.contract.panel import Indices, Panel, edges_of, groups_of
 from tsplug.contract.prediction import Prediction
 
 CYCLES_TO_FILL_FROM = 4
@@ -136,8 +136,7 @@ def _at_the_same_times(batch: Batch, ahead: int) -> Iterator[tuple[Indices, Hist
     own = (np.minimum(stops, panel.lengths), panel.first_steps, panel.starts, panel.frequencies)
     keys = zip(map(id, panel.calendars), *(each.tolist() for each in own), strict=True)
     groups = np.array([codes.setdefault(key, len(codes)) for key in keys])[batch.series]
-    order = np.argsort(groups, kind="stable")
-    for members in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
+    for members in groups_of(groups):
         numbers = np.unique(batch.series[members])
         history = panel.history(numbers[0], 0, stops[numbers[0]])
         rows = panel.edges[numbers, None] + np.arange(len(history))

@@ -8,7 +8,7 @@ import numpy as np
 
 from tsplug.contract.batch import Batch
 from tsplug.contract.history import Array
-from tsplug.contract.panel import Indices, Panel
+from tsplug.contract.panel import Indices, Panel, groups_of
 from tsplug.hierarchy.reconciliation import Reconciliation
 from tsplug.hierarchy.structure import Structure
 from tsplug.running.outputs import Forecasts
@@ -26,8 +26,7 @@ class Summed(NamedTuple):
     def reconciled(self, histories: Batch, own: Forecasts, levels: tuple[float, ...], floor: float | None) -> Forecasts:
         """The bounds are reconciled only if there are `levels`."""
         made, steps_left = blank_like(own), histories.panel.lengths[histories.series] - histories.origins
-        order = np.argsort(steps_left, kind="stable")
-        for folds in np.split(order, np.flatnonzero(np.diff(steps_left[order])) + 1):
+        for folds in groups_of(steps_left):
             known, errors = histories.take(folds), partial(kept_errors, own, folds)
             structure = self.structure.among(known.series)
             origin = Reconciliation(structure, self.method, floor, known, own.mean[folds, :, 0], errors)

@@ -11,7 +11,6 @@ from tsplug.backtesting.outcome import Outcome
 from tsplug.backtesting.plan import Plan, Schedule, named_models
 from tsplug.backtesting.result import Backtest, Subject
 from tsplug.contract.forecaster import Forecaster
-from tsplug.data.spans import Spans
 from tsplug.errors import InputError
 from tsplug.fitting.forecast import column_names
 from tsplug.hierarchy.folds import Summed
@@ -61,7 +60,7 @@ def backtest_many(
     if not lengths.any():
         raise InputError(f"No series can be used. The first: {table.refused[min(table.refused)]}")
     together = bool(totals) or any(each.can().pooled for each in models.values())
-    plan = Plan.of(schedule, Spans(*table.calendars[:3], lengths), together)
+    plan = Plan.of(schedule, table.calendars.spans(lengths), together)
     planned = plan.folds
     short = np.flatnonzero(np.bincount(planned.series, minlength=len(lengths)) == 0).tolist()
     refused = table.failures({series: plan.too_short.format(lengths.item(series)) for series in short})

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from tsplug.contract.history import History
-from tsplug.contract.panel import Indices, Panel, edges_of
+from tsplug.contract.panel import Indices, Panel, edges_of, groups_of
 from tsplug.data.series import Frequency, checked_seasons
+from tsplug.data.spans import Spans
 from tsplug.data.time.grids import Grid
 from tsplug.data.time.timeline import ROW_NUMBERS, Timeline
 from tsplug.errors import InputError
@@ -35,14 +36,16 @@ class Calendars(NamedTuple):
             own, starts = np.full(len(own), frequency), np.where(own == frequency, starts, 1.0)
         return Panel(rows, edges, own, starts, np.array(grids)[self.grid_of], self.first_steps)
 
+    def spans(self, lengths: Indices) -> Spans:
+        return Spans(self.grids, self.grid_of, self.first_steps, lengths)
+
     def labels(self, series: Indices, rows: Indices) -> pd.Index:
         """The times of the given rows of the given series. A row may lie past the end."""
         grids, steps = self.grid_of[series], self.first_steps[series] + rows
         if len(self.grids) == 1 and len(steps) and (count := np.ptp(steps) + 1) <= len(steps):
             return self.grids[0].labels(np.arange(count) + (first := steps.min())).take(steps - first)
-        order = np.argsort(grids, kind="stable")
         places, parts, offset = np.empty(len(steps), np.intp), [], 0
-        for group in np.split(order, np.flatnonzero(np.diff(grids[order])) + 1) if len(order) else ():
+        for group in groups_of(grids):
             codes, distinct = pd.factorize(steps[group], sort=True)
             parts.append(self.grids[grids[group[0]]].labels(distinct))
             places[group], offset = offset + codes, offset + len(distinct)
@@ -64,7 +67,7 @@ def placed(rows: Rows) -> tuple[Calendars, Indices, dict[int, str]]:
         if shared.is_own_step(series, timeline):
             own[series] = timeline
             shared.add(timeline.grid)
-    grid_of, steps = shared.choice.clip(0), np.nan_to_num(shared.steps(), copy=False).astype(np.intp)
+    grid_of, steps = shared.choice.clip(0), shared.steps()
     numbers = {grid: number for number, grid in enumerate(shared.grids)}
     for series, timeline in own.items():
         grid_of[series] = numbers.setdefault(timeline.grid, len(numbers))

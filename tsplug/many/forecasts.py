@@ -147,7 +147,7 @@ def forecast_table(
         panel = replace(panel, rows=replace(rows, xreg_names=known.names)).followed_by(ahead)
     lacking |= trainings.failures if trainings and bottom is table else {}
     series = np.setdiff1d(np.flatnonzero(table.panel.lengths), list(lacking), assume_unique=True)
-    histories = Batch(panel, series, np.zeros_like(series), table.panel.lengths[series])
+    histories = Batch.of_series(panel, series, table.panel.lengths)
     source = Source(model, histories, trainings, h, request.levels, request.sampling, request.workers)
     if not isinstance(table, SummedTable):
         return ManyForecasts(table, source, _forecasts(source, request.describes), lacking)

@@ -7,7 +7,6 @@ import pandas as pd
 
 from tsplug.contract.history import Array
 from tsplug.contract.panel import Indices
-from tsplug.data.spans import Spans
 from tsplug.many.table import SeriesTable
 
 LEAST_RECENT_STEPS = 12
@@ -69,5 +68,5 @@ def _sums(values: np.ndarray, firsts: Indices, stops: Indices) -> Array:
 
 
 def _reach_the_end(table: SeriesTable, series: Indices) -> np.ndarray:
-    spans = Spans(*table.calendars[:3], table.panel.lengths)
+    spans = table.calendars.spans(table.panel.lengths)
     return (spans.rows_through(spans.last_time) == spans.lengths)[series]

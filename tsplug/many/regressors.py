@@ -101,9 +101,9 @@ def _rows_of_future(future: pd.DataFrame, layout: Layout, rows: Rows) -> tuple[R
 
 def _fill(found: Array, rows: Rows, series: Indices, times: pd.Index) -> None:
     """Copy the regressors of the rows that have the given series and times. A time with several rows gives NaN."""
-    if not len(rows.series):
-        return
     when, width = _places(rows.times, times), len(rows.times) + 1
+    if not len(rows.series) or (when < 0).all():
+        return
     keys, wanted = rows.series * width + rows.when, series * width + when
     places = np.searchsorted(keys, wanted, side="right") - 1
     present = (when >= 0) & (series >= 0) & (keys[places] == wanted)

@@ -10,7 +10,7 @@ import pandas as pd
 from tsplug.contract.history import Array
 from tsplug.contract.panel import Indices, edges_of
 from tsplug.data.time.grids import Grid, MonthGrid
-from tsplug.data.time.timeline import FILLED_ROWS_ALWAYS_ALLOWED, MAX_FILLED_ROWS_PER_ROW, Timeline, exact_steps
+from tsplug.data.time.timeline import Timeline, exact_steps, most_steps
 from tsplug.errors import InputError
 from tsplug.many.rows import Mask, Rows
 
@@ -45,7 +45,7 @@ class SharedGrids:
             return
         steps = (steps_of_times := exact_steps(grid, rows.times))[rows.when]
         spans = steps.take(self._edges[1:] - 1, mode="clip") - steps.take(self._edges[:-1], mode="clip")
-        longest = max(FILLED_ROWS_ALWAYS_ALLOWED, MAX_FILLED_ROWS_PER_ROW * len(rows.times))
+        longest = most_steps(len(rows.times))
         spans[(self._counts == 0) | (rows.count(np.isnan(steps)) > 0) | (spans >= longest)] = np.nan
         self.grids.append(grid)
         self._steps_of_times = np.vstack([self._steps_of_times, steps_of_times])
@@ -53,13 +53,13 @@ class SharedGrids:
         self.choice = self._chosen()
         self._doubtful &= (self.choice < 0) | self._may_have_own_step()
 
-    def steps(self) -> Array:
-        """Each row's step on the grid of its series."""
+    def steps(self) -> Indices:
+        """Each row's step on the grid of its series; 0 off it."""
         if not self.grids:
-            return np.zeros(len(self._rows.when))
+            return np.zeros_like(self._rows.when)
         places = (self.choice.clip(0) * len(self._rows.times)).repeat(self._counts)
         places += self._rows.when  # in place: arrays of this length set the peak of memory
-        return self._steps_of_times.take(places)
+        return np.nan_to_num(self._steps_of_times).astype(np.intp).take(places)
 
     def doubtful_series(self) -> Iterator[int]:
         """Those that no grid suits so far, the longest first. A grid that is added meanwhile may settle others."""
@@ -103,7 +103,7 @@ class SharedGrids:
         counts, spans = self._counts, self._spans[self.choice, np.arange(len(self.choice))]
         if not (gappy := (spans >= counts) & (counts >= 3)).any():
             return gappy
-        strides = np.nan_to_num(self._strides(self.steps()), copy=False).astype(np.intp)
+        strides = self._strides(self.steps())
         least = self._by_series(np.minimum, np.where(strides > 0, strides, np.iinfo(np.int32).max))
         steady = self._rows.count((strides > 0) & (strides <= (1.35 * least).repeat(counts))) >= 0.6 * (counts - 1)
         spaced = steady & (least > 1) & ((counts >= ROWS_TO_SHOW_MONTHS) | (least >= 28))
@@ -122,7 +122,7 @@ class SharedGrids:
             share *= _bits_set(self._by_series(np.bitwise_or, bits[self._rows.when])) / _bits_set(of_grids)[self.choice]
         return (share < 1) & (self._counts >= np.maximum(ROWS_TO_SHOW_A_STEP, share * spans / 2))
 
-    def _strides(self, steps: Array) -> Array:
+    def _strides(self, steps: Any) -> Any:
         """The steps to each row from the one before; 0 for the first of a series."""
         strides = np.diff(steps, prepend=0)
         strides[self._edges[:-1][self._counts > 0]] = 0

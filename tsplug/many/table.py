@@ -14,7 +14,6 @@ from tsplug.contract.history import Array, History
 from tsplug.contract.panel import Indices, Panel, edges_of, positions_within
 from tsplug.contract.summary import Summary
 from tsplug.data.series import Frequency
-from tsplug.data.spans import Spans
 from tsplug.data.time.timeline import MAX_FILLED_ROWS_PER_ROW, Timeline, spell
 from tsplug.errors import InputError, unknown_name
 from tsplug.fitting.fit import Fit
@@ -69,7 +68,7 @@ class SeriesTable:
         if absent is None:
             refuse_counts_without_zeros(rows, lengths)
         if (zero or common_end) and len(steps):
-            spans = Spans(*calendars[:3], lengths)
+            spans = calendars.spans(lengths)
             lengths = spans.rows_through(spans.last_time if rows.end is None else max(rows.end, spans.last_time))
             if absent is None and (early := np.count_nonzero(lengths > spans.lengths)):
                 raise InputError(

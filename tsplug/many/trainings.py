@@ -8,7 +8,7 @@ import numpy as np
 from tsplug.contract.batch import Batch
 from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import History
-from tsplug.contract.panel import Indices, Panel
+from tsplug.contract.panel import Panel
 from tsplug.fitting.gate import refusals
 from tsplug.fitting.trained import Trained
 from tsplug.many.each import EachSeries, Learned, OneSeries, failures_among
@@ -16,15 +16,11 @@ from tsplug.running.parallel import Workers, as_failure
 from tsplug.running.pools import Calibrations, EarlyTraining, train_pooled
 
 
-def whole_series(panel: Panel, series: Indices) -> Batch:
-    return Batch(panel, series, np.zeros_like(series), panel.lengths[series])
-
-
 def train(model: Forecaster, panel: Panel, workers: Workers) -> Trainings:
     if not model.can().pooled:
         return Separate(model, panel, [None] * len(panel.lengths), {}).completed(workers)
     try:
-        trained = train_pooled(model, whole_series(panel, np.flatnonzero(panel.lengths)))
+        trained = train_pooled(model, Batch.of_series(panel, np.flatnonzero(panel.lengths)))
     except Exception as error:
         raise as_failure(error) from error
     return Pooled(model, panel, trained, None, {}).completed(workers)
@@ -40,7 +36,7 @@ class Separate:
     def completed(self, workers: Workers) -> Separate:
         """Train the series that have rows and no training."""
         wanted = np.flatnonzero((self.panel.lengths > 0) & np.array([each is None for each in self.each]))
-        results = EachSeries(self.model, whole_series(self.panel, wanted)).run(
+        results = EachSeries(self.model, Batch.of_series(self.panel, wanted)).run(
             attrgetter("learned"), workers, "Fitting"
         )
         self.failures = {wanted.item(place): str(error) for place, error in failures_among(results).items()}
@@ -64,7 +60,7 @@ class Separate:
         if self.model.can().intervals:
             return
         wanted = np.array([k for k, each in enumerate(self.each) if each and not each.calibration], np.intp)
-        run = EachSeries(self.model, whole_series(self.panel, wanted), self.learned)
+        run = EachSeries(self.model, Batch.of_series(self.panel, wanted), self.learned)
         results = run.run(OneSeries.calibration, workers, "Calibrating")
         if failures := failures_among(results):  # a model's own failures are part of its calibration
             raise next(iter(failures.values()))
@@ -93,7 +89,7 @@ class Pooled:
     def completed(self, workers: Workers) -> Pooled:
         """The one training serves any series that the model does not refuse."""
         series = np.flatnonzero(self.panel.lengths)
-        refused = refusals(self.model, whole_series(self.panel, series))
+        refused = refusals(self.model, Batch.of_series(self.panel, series))
         self.failures = {series.item(place): str(error) for place, error in refused.items()}
         return self
 
@@ -115,7 +111,7 @@ class Pooled:
     def calibrations(self) -> Calibrations:
         if self._calibrations is None:
             series = np.setdiff1d(np.flatnonzero(self.panel.lengths), list(self.failures))
-            histories = whole_series(self.panel, series)
+            histories = Batch.of_series(self.panel, series)
             self.early = self.early or EarlyTraining.of(self.model, histories)
             self._calibrations = Calibrations(self.early, histories)
         return self._calibrations

@@ -10,7 +10,7 @@ import numpy as np
 from tsplug.contract.batch import Batch
 from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array, History
-from tsplug.contract.panel import Indices, positions_within
+from tsplug.contract.panel import Indices, positions_within, weighted_median_place
 from tsplug.data.factors import Design, Numbered, recoded
 from tsplug.data.spans import Spans
 from tsplug.data.time.timeline import spell
@@ -111,9 +111,7 @@ class Calibrations:
 
 
 def _typical(counts: Indices) -> int:
-    """The median with each series weighted by its count, so that many short ones do not outvote the data."""
-    ordered = np.sort(counts.clip(0))
-    return ordered.item(ordered.cumsum().searchsorted(ordered.sum() / 2))
+    return max(0, counts.item(weighted_median_place(counts.clip(0))))
 
 
 def _size(history: History) -> float:

@@ -12,6 +12,7 @@ from tsplug.contract.abilities import Abilities
 from tsplug.contract.batch import Batch
 from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array, Future, History
+from tsplug.contract.panel import weighted_median_place
 from tsplug.contract.prediction import OneStep, Prediction
 from tsplug.contract.summary import Summary
 from tsplug.errors import InputError
@@ -125,7 +126,7 @@ class WindowedForecaster(Forecaster):
         frequencies, kinds = np.unique(histories.frequencies, return_inverse=True)
         usual = frequencies[np.bincount(kinds, histories.lengths).argmax()]
         histories = histories.take(np.flatnonzero(histories.frequencies == usual))
-        layout, features, stages = self._plan(_typical(histories))
+        layout, features, stages = self._plan(histories[weighted_median_place(histories.lengths)])
         table = pooled_table(histories, layout, features)
         return self._taught(table, self._origins(table.values, table.edges, layout, stages), layout, features, stages)
 
@@ -315,12 +316,6 @@ def _listed(name: str, given: Any, checked: Callable[[str, Any], tuple[Any, ...]
 def _cycles(name: str, given: Any) -> tuple[str, ...]:
     listed = given if isinstance(given, list | tuple) else [given]
     return tuple(dict.fromkeys(checks.choice(f"{name} (or 'auto')", each, list(CYCLES)) for each in listed))
-
-
-def _typical(histories: Batch) -> History:
-    """The history of median length, each weighted by its length, so that many short ones do not outvote the data."""
-    order = np.argsort(lengths := histories.lengths, kind="stable")
-    return histories[order.item(lengths[order].cumsum().searchsorted(lengths.sum() / 2))]
 
 
 def _refuse_recent_gap(recent: History, layout: Layout, smaller: str) -> None:

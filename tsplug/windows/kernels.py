@@ -40,15 +40,18 @@ def write_rolling_mean(
 ) -> None:
     """Write the mean of the last `width` rows' known values, in `rows` rows of each series after the `skipped`."""
     for series in range(len(edges) - 1):
-        first, total, count = edges[series] + skipped, 0.0, 0
-        start = max(edges[series], first - width + 1)
-        for row in range(start, min(first + rows, edges[series + 1])):
-            if row - width >= start and not np.isnan(table[row - width, source]):
-                total, count = total - table[row - width, source], count - 1
-            if not np.isnan(table[row, source]):
-                total, count = total + table[row, source], count + 1
-            if row >= first:
-                table[row, column] = total / count if count else np.nan
+        first = edges[series] + skipped
+        start, stop = max(edges[series], first - width + 1), min(first + rows, edges[series + 1])
+        values, means, total, count = table[start:stop, source], table[start:stop, column], 0.0, 0
+        for value in values[: first - start]:
+            if value == value:
+                total, count = total + value, count + 1
+        for row in range(first - start, len(values)):
+            if row >= width and not np.isnan(values[row - width]):
+                total, count = total - values[row - width], count - 1
+            if not np.isnan(values[row]):
+                total, count = total + values[row], count + 1
+            means[row] = total / count if count else np.nan
 
 
 @kernel

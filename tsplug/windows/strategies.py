@@ -99,8 +99,9 @@ class WindowedState:
         if layout.means:
             parts.append(np.broadcast_to(np.nan, (*values.shape[:2], len(layout.means))))
         paths = np.ascontiguousarray(np.concatenate(parts, axis=2)) if len(parts) > 1 else values
-        paths -= self.centre
-        paths /= self.spread
+        flat = paths.reshape(len(paths), -1)  # a view, along which numpy is far quicker than along a few columns
+        flat -= np.tile(self.centre, len(rows))
+        flat /= np.tile(self.spread, len(rows))
         if features.pooled_frequency:
             from tsplug.windows.kernels import fill_gaps
 

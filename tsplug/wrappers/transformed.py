@@ -13,7 +13,7 @@ from tsplug.contract.abilities import Abilities
 from tsplug.contract.batch import Batch
 from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array, Future, History
-from tsplug.contract.panel import Indices, Panel
+from tsplug.contract.panel import Panel
 from tsplug.contract.prediction import OneStep, Prediction
 from tsplug.contract.summary import Summary
 from tsplug.errors import InputError
@@ -85,7 +85,8 @@ class Transformed(Forecaster):
         parts = list(self._each_transformed(histories).values())
         learned, training = parts[0][1:] if parts else self._transformed(histories[0])[1:]
         panel = Panel.joined([seen for *_, seen in parts], training.horizon)
-        return TransformedState(learned, Trained.of_many(self._inner, _after(panel, panel.lengths)), training)
+        inner = Trained.of_many(self._inner, Batch.of_series(panel, np.arange(len(parts))))
+        return TransformedState(learned, inner, training)
 
     def predict(self, state: TransformedState, history: History, future: Future) -> Prediction:
         state, history, seen = self._applied(state, history)
@@ -151,7 +152,7 @@ class Transformed(Forecaster):
         lengths = panel.lengths
         if panel.rows.xreg_names:
             panel = panel.followed_by(histories.take(np.array(list(parts))).xreg_at(np.arange(h)))
-        inner = state.inner.predict_batch(_after(panel, lengths), h, levels)
+        inner = state.inner.predict_batch(Batch.of_series(panel, np.arange(len(parts)), lengths), h, levels)
         for row, (place, (history, learned, seen)) in enumerate(parts.items()):
             own, prediction = (
                 TransformedState(learned, state.inner, seen),
@@ -211,11 +212,6 @@ class Transformed(Forecaster):
         if len(state.inner.targets) == len(history.columns) == 1:
             return state.learned
         return state.learned[:, [history.columns.index(name) for name in state.inner.targets]]
-
-
-def _after(panel: Panel, lengths: Indices) -> Batch:
-    """The first rows of every series."""
-    return Batch(panel, np.arange(len(lengths)), np.zeros_like(lengths), lengths)
 
 
 def _checked_transform(given: Any) -> Transform:

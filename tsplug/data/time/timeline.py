@@ -177,6 +177,11 @@ def exact_steps(grid: Grid, times: pd.Index) -> Array:
     return exact
 
 
+def most_steps(rows: int) -> int:
+    """The longest series that so many rows may span, gaps included."""
+    return min(checks.MAX_ROWS, max(FILLED_ROWS_ALWAYS_ALLOWED, MAX_FILLED_ROWS_PER_ROW * rows))
+
+
 def spell(time: Any) -> str:
     """A time as a message shows it."""
     if isinstance(time, pd.Timestamp) and time == time.normalize():
@@ -226,7 +231,7 @@ def _whole_steps(located: Array, index: pd.Index, grid: Grid) -> Steps:
             "Correct that time, or resample the series to a regular step."
         )
     length = located.max() + 1
-    if length > min(checks.MAX_ROWS, max(FILLED_ROWS_ALWAYS_ALLOWED, MAX_FILLED_ROWS_PER_ROW * len(index))):
+    if length > most_steps(len(index)):
         ordered = index.sort_values()
         widest = int(np.diff(np.sort(located)).argmax())
         raise InputError(
