@@ -1,6 +1,7 @@
 import pickle
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -83,6 +84,16 @@ def test_awkward_series_add_up_above_the_floor(sales, method, floor):
     if floor is None and method in ("wls_var", "mint_shrink"):
         assert_allclose(result["N", "N1", "a"], 5, atol=1e-6)
         assert_allclose(result["S", ALL, ALL], 0, atol=1e-6)
+
+
+@pytest.mark.filterwarnings("ignore:2 series have no fold")
+def test_a_model_that_stays_above_zero_does_so_when_reconciled(sales):
+    table, options = awkward(sales), {"hierarchy": FORMULA, "reconcile": "ols", "level": 80}
+    for run in (FORECAST, partial(tsplug.backtest_many, folds=2)):
+        result = run("croston", table, 3, **options).forecasts
+        assert result["lower_80"].min() == 0
+        assert_frame_equal(result, run("croston", table, 3, floor=0, **options).forecasts)
+        assert run("croston", table, 3, floor=-100, **options).forecasts["lower_80"].min() < 0
 
 
 def test_a_table_of_zeros_is_forecast_as_zeros(sales):

@@ -115,3 +115,9 @@ def test_a_sparse_series_takes_the_step_of_its_table():
     table = pd.DataFrame({"id": ["fast"] * 60 + ["slow"] * 3, "date": [*DAYS[:60], *DAYS[[17, 31, 45]]], "y": 2})
     slow = tsplug.forecast_many("mean", table, h=2, absent="zero")["slow"]
     assert slow["mean"].to_dict() == dict.fromkeys(DAYS[60:62], pytest.approx(6 / 43))
+
+
+def test_a_grouped_note_says_whose_figures_it_has():
+    table = pd.DataFrame({"id": np.repeat(["a", "b"], 9), "time": np.tile(np.arange(9), 2), "y": 1.5})
+    (note,) = tsplug.forecast_many("naive", table.drop([3, 12, 14]), 1, absent="zero").grouped_notes
+    assert note.endswith("treated as zero: 1. (The figures are the first series'.)")

@@ -62,7 +62,7 @@ class Outcome:
             for model, own in zip(models.values(), panels, strict=True)
         ]
         self._own = [each.forecast(workers, f"Backtesting {name}") for name, each in self._named_runs()]
-        self._made = [self._finished(own, ()) for own in self._own]
+        self._made = [self._finished(run, own, ()) for run, own in zip(self._runs, self._own, strict=True)]
         observed = summed.observed if summed else panel
         self.actual = observed.steps_after(self.targets, folds.series, folds.origins, plan.h)  # (folds, h, targets)
         self.mean = np.stack([self._scored(made.mean, model) for model, made in enumerate(self._made)])
@@ -112,14 +112,15 @@ class Outcome:
     @cached_property
     def _calibrated(self) -> list[Forecasts]:
         return [
-            self._finished(run.with_intervals(own, self._workers, f"Calibrating {name}"), self.levels)
+            self._finished(run, run.with_intervals(own, self._workers, f"Calibrating {name}"), self.levels)
             for (name, run), own in zip(self._named_runs(), self._own, strict=True)
         ]
 
-    def _finished(self, own: Forecasts, levels: tuple[float, ...]) -> Forecasts:
+    def _finished(self, run: FoldRun, own: Forecasts, levels: tuple[float, ...]) -> Forecasts:
         """Reconciled, and above the floor."""
         if self._summed:
-            return self._summed.reconciled(Batch(self.panel, *self.folds[:3]), own, levels, self._sampling.floor)
+            histories = Batch(self.panel, *self.folds[:3])
+            return self._summed.reconciled(run.model, histories, own, levels, self._sampling.floor)
         return replace(own, mean=self._sampling.floored(own.mean), bounds=self._sampling.floored(own.bounds))
 
     def _named_runs(self) -> list[tuple[Hashable, FoldRun]]:

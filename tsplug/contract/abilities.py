@@ -21,7 +21,7 @@ class Abilities:
     needs_recent_values: bool = False  # takes no gap in the last rows, so the core fills holidays for it
     fitted_in_hindsight: bool = False  # its fitted values draw on later rows, as a smoother's do
     parametric: bool = False  # has no intervals, but so few parameters that its residuals are a fair guide to them
-    non_negative: bool = False  # is for values that are never below zero, so its conformal bounds stop there
+    non_negative: bool = False  # stays at or above zero if its history does, as the core's bounds and totals then do
     slow: bool = False  # a forecast is so costly that paths follow its linear response, and are not fed back
     residuals_unlike_r: bool = False  # has its own rule for the first rows, so a cross-check leaves out the residuals
     agrees_within: float | None = None  # of a twin whose training magnifies rounding: the forecasts' relative tolerance

@@ -63,8 +63,12 @@ class Batch(Sequence[History]):
 
     @property
     def has_gaps(self) -> NDArray[np.bool_]:
-        gaps = np.flatnonzero(np.isnan(self.panel.rows.values)) // len(self.panel.rows.columns)
-        return np.searchsorted(gaps, self._ends) > np.searchsorted(gaps, self._ends - self.lengths)
+        return self.holding(np.isnan(self.panel.rows.values))
+
+    def holding(self, marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Whether each history has a value that is `marked` among the panel's, as (rows, columns)."""
+        rows = np.flatnonzero(marked) // marked.shape[1]
+        return np.searchsorted(rows, self._ends) > np.searchsorted(rows, self._ends - self.lengths)
 
     def take(self, which: slice | Indices) -> Batch:
         return Batch(self.panel, self.series[which], self.firsts[which], self.origins[which], self.offset)

@@ -14,5 +14,5 @@ def missing_modules(modules: tuple[str, ...], extra: str | None) -> str | None:
     if not absent:
         _found_modules.update(modules)  # absent ones are looked for again, as a notebook may install them
         return None
-    remedy = f'pip install ".[{extra}]" in the tsplug folder' if extra else f"pip install {absent}"
+    remedy = f'pip install "tsplug[{extra}]"' if extra else f"pip install {absent}"
     return f"Not installed: {absent}. Run: {remedy}."

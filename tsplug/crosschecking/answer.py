@@ -55,12 +55,9 @@ class Answer:
         mean, lower, upper = prediction.mean, prediction.lower, prediction.upper
         bounds: tuple[Any, Any] = (None, None) if lower is None or upper is None else (lower[0], upper[0])
         can = trained.model.can()
-        unlike = can.residuals_unlike_r or not getattr(trained.model, "residuals_as_in_r", True)
-        residuals = None if unlike else trained.one_step(history)[1]
+        residuals = None if can.residuals_unlike_r else trained.one_step(history)[1]
         estimates = summary.label, summary.coef, summary.se, summary.sigma2, summary.loglik
-        return cls(
-            *estimates, mean, *bounds, residuals, can.agrees_within or getattr(trained.model, "agrees_within", None)
-        )
+        return cls(*estimates, mean, *bounds, residuals, can.agrees_within)
 
 
 def future_of(fit: Fit, h: int | None, newxreg: Any) -> Future:

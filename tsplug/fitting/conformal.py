@@ -71,7 +71,9 @@ class Calibration:
         widths = np.expand_dims(widths, tuple(range(1, mean.ndim - 1)))
         centre = scale.forward_where_defined(mean)
         lower, upper = scale.backward(centre - widths), scale.backward(centre + widths)
-        return Intervals(np.maximum(lower, 0) if self.early.model.can().non_negative else lower, upper, shortfalls)
+        if self.early.model.can().non_negative and not (self.early.actual(self.history) < 0).any():
+            lower = np.maximum(lower, 0)
+        return Intervals(lower, upper, shortfalls)
 
     def paths(self, mean: Array, simulate: Callable[[Array], Array | None], sampling: Sampling) -> Array:
         """Paths around `mean`, (h, targets): the model's own, from innovations like its held-out one-step errors.

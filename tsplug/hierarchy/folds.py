@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tsplug.contract.batch import Batch
+from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array
 from tsplug.contract.panel import Indices, Panel, groups_of
-from tsplug.hierarchy.reconciliation import Reconciliation
+from tsplug.hierarchy.reconciliation import Reconciliation, floor_for
 from tsplug.hierarchy.structure import Structure
 from tsplug.running.outputs import Forecasts
 
@@ -23,13 +24,15 @@ class Summed(NamedTuple):
     method: str
     observed: Panel  # to score against: a total that lacks a part is missing
 
-    def reconciled(self, histories: Batch, own: Forecasts, levels: tuple[float, ...], floor: float | None) -> Forecasts:
+    def reconciled(
+        self, model: Forecaster, histories: Batch, own: Forecasts, levels: tuple[float, ...], floor: float | None
+    ) -> Forecasts:
         """The bounds are reconciled only if there are `levels`."""
         made, steps_left = blank_like(own), histories.panel.lengths[histories.series] - histories.origins
         for folds in groups_of(steps_left):
             known, errors = histories.take(folds), partial(kept_errors, own, folds)
-            structure = self.structure.among(known.series)
-            origin = Reconciliation(structure, self.method, floor, known, own.mean[folds, :, 0], errors)
+            structure, least = self.structure.among(known.series), floor_for(model, known, floor)
+            origin = Reconciliation(structure, self.method, least, known, own.mean[folds, :, 0], errors)
             keep_reconciled(made, origin, own, folds, levels)
         return made
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tsplug.contract.batch import Batch
+from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array
 from tsplug.contract.prediction import normal_quantiles
 from tsplug.fitting.sampling import Sampling
@@ -20,6 +21,13 @@ MOST_JOINT_ROWS = 256  # the last errors, which say how the series move together
 
 def needs_errors(method: str, levels: tuple[float, ...]) -> bool:
     return bool(levels) or method in ("wls_var", "mint_shrink")
+
+
+def floor_for(model: Forecaster, histories: Batch, given: float | None) -> float | None:
+    """A model that stays at or above zero alone does so in a hierarchy too."""
+    if given is None and model.can().non_negative and not histories.holding(histories.panel.rows.values < 0).any():
+        return 0
+    return given
 
 
 @dataclass(eq=False)

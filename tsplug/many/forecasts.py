@@ -24,7 +24,7 @@ from tsplug.fitting.forecast import column_names
 from tsplug.fitting.gate import refuse_misuse
 from tsplug.fitting.sampling import Sampling
 from tsplug.hierarchy.formula import Hierarchy
-from tsplug.hierarchy.reconciliation import needs_errors
+from tsplug.hierarchy.reconciliation import floor_for, needs_errors
 from tsplug.hierarchy.sums import typical_regressors
 from tsplug.many.each import OneSeries, failures_among
 from tsplug.many.futures import regressors_ahead, steps_covered
@@ -153,7 +153,7 @@ def forecast_table(
         return ManyForecasts(table, source, _forecasts(source, request.describes), lacking)
     source = source._replace(sampling=replace(request.sampling, floor=None))
     own = _forecasts(source, request.describes, needs_errors(table.hierarchy.method, request.levels))
-    return ReconciledForecasts(table, source, own, request.sampling.floor)
+    return ReconciledForecasts(table, source, own, floor_for(model, histories, request.sampling.floor))
 
 
 def _usual_horizon(panel: Panel) -> int:

@@ -25,6 +25,7 @@ from tsplug.many.regressors import Regressors
 from tsplug.many.rows import Rows
 
 STATISTICS = ("sigma2", "loglik", "aic", "aicc", "bic")
+FIGURES_DIFFER = " (The figures are the first series'.)"
 ZERO_NEEDS_REGRESSORS = (
     "That row is absent, and its zero needs the regressors too. Add it to the table or to future=, or leave out xreg."
 )
@@ -134,7 +135,12 @@ class SeriesTable:
 
     def grouped(self, notes: list[tuple[int, str]]) -> list[str]:
         """A line for each kind of note in `noted`."""
-        return [f"{self.counted(series)}: {note}" for note, series in by_kind(self._with_absent(notes))]
+        notes = self._with_absent(notes)
+        own = set(notes)
+        return [
+            f"{self.counted(series)}: {note}" + FIGURES_DIFFER * any((each, note) not in own for each in series)
+            for note, series in by_kind(notes)
+        ]
 
     def described(self, series: Indices, summaries: list[Summary]) -> pd.DataFrame:
         """Each series' label, statistics and coefficients."""
