@@ -1,7 +1,7 @@
 """Checks of single parameters, for the core and for plugins, and the limits that they enforce."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -50,19 +50,35 @@ def choice(name: str, value: Any, choices: Sequence[str]) -> str:
     return value
 
 
+def position(name: str, value: Hashable, known: Sequence[Hashable]) -> int:
+    """Where `value` stands among the `known`."""
+    if value not in known:
+        raise unknown_name(name, value, known)
+    return known.index(value)
+
+
+def listed(value: Any) -> list[Any]:
+    """A parameter that takes one value or several, as a list. Text is one value."""
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def seed(value: Any) -> int:
+    """A seed that R's `set.seed` takes too."""
+    return whole_number("seed", value, 0, 2**31 - 1)
+
+
 def horizon(h: Any) -> int:
     """The number of steps to forecast."""
     return whole_number("The horizon h", h, 1, MAX_HORIZON)
 
 
 def levels(level: Any) -> tuple[float, ...]:
-    """Interval levels as rising percentages. As in R, levels that are all below 1 are fractions."""
+    """Interval levels as increasing percentages. As in R, levels that are all below 1 are fractions."""
     if level is None:
         return ()
     if type(level) is tuple and level == (80, 95):
         return (80, 95)
-    listed = level if isinstance(level, Iterable) and not isinstance(level, str) else [level]
-    given = [number("level", each) for each in listed]
+    given = [number("level", each) for each in listed(level)]
     if all(0 < each < 1 for each in given):
         given = [round(100 * each, 10) for each in given]
     if not all(1 <= each < 100 for each in given):
@@ -72,8 +88,7 @@ def levels(level: Any) -> tuple[float, ...]:
 
 def probabilities(given: Any) -> tuple[float, ...]:
     """One probability or several, each above 0 and below 1, in the order given."""
-    listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    checked = tuple(number("Each probability", each) for each in listed)
+    checked = tuple(number("Each probability", each) for each in listed(given))
     if not checked or not all(0 < each < 1 for each in checked):
         raise InputError(f"Give probabilities above 0 and below 1, such as [0.5, 0.95], not {given!r}.")
     return checked

@@ -1,5 +1,7 @@
 """The errors that tsplug raises on purpose. Each message names the cause and the remedy."""
 
+import os
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -18,6 +20,11 @@ class FitError(TsplugError, RuntimeError):
 
 class PluginError(TsplugError, RuntimeError):
     """A plugin is missing, broken, or lacks its engine."""
+
+
+def warn(note: str, category: type[Warning] = UserWarning) -> None:
+    """Warn at the user's own line, however deep in tsplug the cause is."""
+    warnings.warn(note, category, skip_file_prefixes=(os.path.dirname(__file__) + os.sep,))
 
 
 def unknown_name(kind: str, name: object, known: Iterable[object]) -> InputError:

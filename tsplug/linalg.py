@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+from tsplug.contract.history import Array
 
 ALIASED = 1e-7
 WELL_CONDITIONED = 1e5  # the variance inflation up to which the normal equations keep ten digits

@@ -4,7 +4,7 @@ Each function returns a DataFrame on the times of `y`; with `h`, on the `h` step
 as well, on both, which serves `fit` and `forecast` alike, since they pick their rows by time.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ import pandas as pd
 from tsplug import checks
 from tsplug.contract.history import Array
 from tsplug.data.series import checked
-from tsplug.data.time.days import Spans, public_holidays, spans_of
+from tsplug.data.time.days import DayRanges, day_ranges, public_holidays
 from tsplug.data.time.timeline import Timeline
 from tsplug.errors import InputError
 
@@ -42,8 +42,10 @@ def fourier(
     history, timeline = checked(y)
     if period is None and history.frequency < 2:
         raise InputError(f"Fourier terms need a season, but y has frequency {history.frequency:g}. Pass period=.")
-    periods = [checks.number("period", each, 2) for each in _listed(history.frequency if period is None else period)]
-    if len(orders := _listed(K)) != len(periods):
+    periods = [
+        checks.number("period", each, 2) for each in checks.listed(history.frequency if period is None else period)
+    ]
+    if len(orders := checks.listed(K)) != len(periods):
         raise InputError(f"K has {len(orders)} values and period has {len(periods)}. Give one K for each period.")
     orders = [
         checks.whole_number(f"K for period {each:g}", order, 0, int(each / 2))
@@ -74,7 +76,7 @@ def calendar(
     timeline = checked(y)[1]
     if not isinstance(timeline.given, pd.DatetimeIndex | pd.PeriodIndex) and timeline.labels(0, 1).dtype.kind != "M":
         raise InputError("Calendar regressors need dates, but y has none. Give it a date index, or use fourier.")
-    chosen = _fields_for(timeline) if fields is None else _listed(fields)
+    chosen = _fields_for(timeline) if fields is None else checks.listed(fields)
     known = {name: CALENDAR_FIELDS[checks.choice("calendar field", name, list(CALENDAR_FIELDS))] for name in chosen}
     _, index = _rows(timeline, h, past, sum(2 if cyclic else count for _, _, count in known.values()))
     columns: dict[str, Array] = {}
@@ -156,10 +158,10 @@ def _rows(timeline: Timeline, h: int | None, past: bool, columns: int) -> tuple[
     return np.arange(first, stop), ahead if first else timeline.index.append(ahead)
 
 
-def _spans(y: Any, h: int | None, past: bool) -> tuple[Spans, pd.Index]:
+def _spans(y: Any, h: int | None, past: bool) -> tuple[DayRanges, pd.Index]:
     timeline = checked(y)[1]
     steps, index = _rows(timeline, h, past, 1)
-    return spans_of(timeline.labels(steps[0], steps[-1] + 1), timeline.labels(0, 14)), index
+    return day_ranges(timeline.labels(steps[0], steps[-1] + 1), timeline.labels(0, 14)), index
 
 
 def _fields_for(timeline: Timeline) -> list[str]:
@@ -169,7 +171,3 @@ def _fields_for(timeline: Timeline) -> list[str]:
     if days > 100:
         raise InputError("y has at most a few values a year, so it has no calendar pattern. Leave out the regressors.")
     return ["hour", "weekday"] if days < 0.9 else ["weekday"] if days < 6 else ["month"] if days < 80 else ["quarter"]
-
-
-def _listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]

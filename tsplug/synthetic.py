@@ -99,7 +99,7 @@ def _times(n: int) -> np.ndarray:
 
 
 def _numbers(name: str, values: Iterable[float]) -> Array:
-    return np.array([checks.number(name, each) for each in (values if isinstance(values, Iterable) else [values])])
+    return np.array([checks.number(name, each) for each in checks.listed(values)])
 
 
 def _series(values: Array) -> pd.Series:

@@ -9,8 +9,8 @@ from recordings import ROOT
 
 CORE = ROOT / "tsplug"
 LAYERS = """
-errors checks progress linalg contract boxcox specs plugin_system jit data regressors synthetic datasets scaffold
-files fitting r_fits scoring running hierarchy transforms diagnostics windows wrappers builtin spelling crosschecking
+errors checks progress contract linalg boxcox specs plugin_system jit data regressors synthetic datasets scaffold
+files fitting scoring running hierarchy transforms diagnostics windows wrappers builtin spelling crosschecking
 backtesting many storage testing plots reports cli toolkit __main__
 """.split()  # noqa: SIM905
 # The methods that call upward, for the user's convenience.

@@ -1,13 +1,12 @@
 """Tests whether two sets of forecasts are equally accurate."""
 
-import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tsplug import checks
 from tsplug.data.columns import as_columns
-from tsplug.errors import InputError
+from tsplug.errors import InputError, warn
 
 
 class DieboldMariano(NamedTuple):
@@ -47,7 +46,7 @@ def diebold_mariano(
     weights = 1 - bartlett * np.arange(1, h) / h
     long_run = variance + 2 * sum(weight * (centred[lag:] @ centred[:-lag]) for lag, weight in enumerate(weights, 1))
     if long_run <= 0:
-        warnings.warn('The variance is negative, so h=1 is used, as in R. Try varestimator="bartlett".', stacklevel=2)
+        warn('The variance is negative, so h=1 is used, as in R. Try varestimator="bartlett".')
         long_run, h = variance, 1
     statistic = float(excess.mean() * np.sqrt((n - h) * (n - h + 1) / long_run))
     tails = {"less": stdtr(n - 1, statistic), "greater": stdtr(n - 1, -statistic)}

@@ -1,9 +1,7 @@
 """What a backtest returns: its errors, forecasts, scores and failures as tables."""
 
-import warnings
 from collections.abc import Callable, Hashable
 from functools import cached_property
-from html import escape
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -17,8 +15,9 @@ from tsplug.backtesting.outcome import Outcome
 from tsplug.contract.history import Array
 from tsplug.contract.panel import Indices
 from tsplug.data.series import labelled
-from tsplug.errors import InputError, unknown_name
+from tsplug.errors import InputError, warn
 from tsplug.fitting.forecast import forecast_columns
+from tsplug.fitting.printing import paragraphs
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,7 +29,7 @@ class FailureWarning(UserWarning):
     """Some folds or series failed. The result's `failures` lists them."""
 
 
-class Subject(NamedTuple):
+class SeriesLabels(NamedTuple):
     """The labels of the series that were tested."""
 
     times: Callable[[Indices, Indices], pd.Index]  # of the given rows of the given series
@@ -42,26 +41,26 @@ class Subject(NamedTuple):
 class Backtest:
     """The result of `backtest` or `backtest_many`. Models are scored on the forecasts that all of them made."""
 
-    def __init__(self, outcome: Outcome, subject: Subject, compared: bool) -> None:
+    def __init__(self, outcome: Outcome, labelled: SeriesLabels, compared: bool) -> None:
         self.models, self.targets = outcome.models, outcome.targets
         self.h, self.levels = outcome.plan.h, outcome.levels
-        self._outcome, self._folds, self._subject = outcome, outcome.folds, subject
+        self._outcome, self._folds, self._labelled = outcome, outcome.folds, labelled
         # Tables leave out the levels that could have only one value.
         self._implied = ["model"] * (not compared) + ["target"] * (len(self.targets) == 1)
         if outcome.failures and np.isnan(outcome.mean).all():
             error = outcome.failures[-1].error
             raise type(error)(f"Every fold failed. {error}")
         for note in self.failure_notes:
-            warnings.warn(note, FailureWarning, stacklevel=3)
+            warn(note, FailureWarning)
 
     @property
     def y(self) -> Any:
         """The series, or None for many."""
-        if self._subject.ids is not None:
+        if self._labelled.ids is not None:
             return None
         values = self._outcome.panel.rows.select(self.targets)
         steps = np.arange(len(values))
-        return labelled(values, self._subject.times(np.zeros_like(steps), steps), self.targets)
+        return labelled(values, self._labelled.times(np.zeros_like(steps), steps), self.targets)
 
     @cached_property
     def errors(self) -> pd.DataFrame:
@@ -79,7 +78,7 @@ class Backtest:
         left = (outcome.panel.lengths[series] - origins)[:, None, None]
         inside = np.broadcast_to(np.arange(self.h)[:, None] < left, outcome.actual.shape)
         fold, step, target = np.nonzero(inside)
-        times = self._subject.times(series[fold], origins[fold] + step)
+        times = self._labelled.times(series[fold], origins[fold] + step)
         shared = {**self._fold_keys(fold), "horizon": step + 1, "time": times}
         if len(self.targets) > 1:
             shared["target"] = _labels(self.targets).take(target)
@@ -99,7 +98,7 @@ class Backtest:
         model, fold = (np.array([each[part] for each in failures], np.intp) for part in (0, 1))
         reasons = pd.Index([str(each.error) for each in failures], dtype=str)
         table = pd.DataFrame({"model": _labels(self.models).take(model), **self._fold_keys(fold), "reason": reasons})
-        refused = self._subject.refused
+        refused = self._labelled.refused
         return table if refused is None or refused.empty else pd.concat([table, refused], ignore_index=True)
 
     @cached_property
@@ -117,10 +116,10 @@ class Backtest:
     @cached_property
     def scores_by_series(self) -> pd.DataFrame:
         """For `backtest_many`: the scores that `scores` is the mean of."""
-        if self._subject.ids is None:
+        if self._labelled.ids is None:
             raise InputError("This backtest has one series. Read .scores, or use backtest_many.")
         keys = self._index([], series=np.unique(self._folds.series)).to_frame(index=False)
-        ids = self._subject.ids.take(keys.pop("series").to_numpy()).reset_index(drop=True)
+        ids = self._labelled.ids.take(keys.pop("series").to_numpy()).reset_index(drop=True)
         keys = pd.concat([keys.drop(columns=self._implied), ids], axis=1)
         return _table(self._measures, keys.set_index(list(keys)).index)
 
@@ -139,7 +138,7 @@ class Backtest:
             for note in by_level.values()
         ]
         unaided = [f"{name} takes no regressors, and ran without them." for name in self._outcome.without_regressors]
-        given = [*self._subject.notes, *self._outcome.plan.notes, *unaided]
+        given = [*self._labelled.notes, *self._outcome.plan.notes, *unaided]
         return [*given, *self.failure_notes, *self._model_notes, *shortfalls, *self._count_notes]
 
     def leaderboard(self, by: str = "RMSE") -> pd.DataFrame:
@@ -150,14 +149,16 @@ class Backtest:
         self, first: Hashable, second: Hashable, horizon: int = 1, target: Hashable = None, **options: Any
     ) -> DieboldMariano:
         """Whether two models are equally accurate at one horizon. `options` are those of `tsplug.diebold_mariano`."""
-        if self._subject.ids is not None:
+        if self._labelled.ids is not None:
             raise InputError("The Diebold-Mariano test compares errors on one series. Run backtest on that series.")
         horizon, origins = checks.whole_number("horizon", horizon, 1, self.h), self._folds.origins
-        column = 0 if target is None and len(self.targets) == 1 else _place("target", target, list(self.targets))
+        column = (
+            0 if target is None and len(self.targets) == 1 else checks.position("target", target, list(self.targets))
+        )
         errors = (self._outcome.actual - self._outcome.mean)[:, :, horizon - 1, column]
         # Errors overlap only while their origins are less than the horizon apart.
         overlap = -(-horizon // int(np.diff(origins).min())) if len(origins) > 1 else 1
-        pair = (errors[_place("model", name, self.models)] for name in (first, second))
+        pair = (errors[checks.position("model", name, self.models)] for name in (first, second))
         return diebold_mariano(next(pair), next(pair), overlap, **options)
 
     def plot(self, kind: str = "horizon", ax: Axes | None = None, **options: Any) -> Axes:
@@ -170,12 +171,11 @@ class Backtest:
         return "\n".join([self.title, self._brief.to_string(line_width=120), *self.notes])
 
     def _repr_html_(self) -> str:
-        notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
-        return f"<p><strong>{self.title}</strong></p>{self._brief.to_html()}{notes}"
+        return paragraphs([self.title], heading=True) + self._brief.to_html() + paragraphs(self.notes)
 
     @property
     def title(self) -> str:
-        series = "" if self._subject.ids is None else f" in {len(np.unique(self._folds.series)):,} series"
+        series = "" if self._labelled.ids is None else f" in {len(np.unique(self._folds.series)):,} series"
         return f"Backtest with h = {self.h:,} from {len(self._folds.origins):,} origins{series}"
 
     @property
@@ -185,7 +185,7 @@ class Backtest:
     @property
     def failure_notes(self) -> list[str]:
         """Those of `notes` that point to `failures`."""
-        failures, refused, notes = self._outcome.failures, self._subject.refused, []
+        failures, refused, notes = self._outcome.failures, self._labelled.refused, []
         if failures:
             notes.append(
                 f"{len(failures):,} of {len(self.models) * len(self._folds.origins):,} folds failed and are left out "
@@ -197,7 +197,7 @@ class Backtest:
 
     @property
     def _model_notes(self) -> list[str]:
-        many, series = self._subject.ids is not None, self._folds.series
+        many, series = self._labelled.ids is not None, self._folds.series
         total = f"{len(np.unique(series)):,} series" if many else f"{np.count_nonzero(self._folds.trains):,} trainings"
         return [
             f"{name}, in {len(owners):,} of {total}: {note}"
@@ -227,9 +227,9 @@ class Backtest:
         return self._index([level for level in self._implied if level == "target"])
 
     def _fold_keys(self, folds: Indices) -> dict[Any, Any]:
-        series, ids = self._folds.series[folds], self._subject.ids
+        series, ids = self._folds.series[folds], self._labelled.ids
         keys = {} if ids is None else {name: ids[name].array.take(series) for name in ids}
-        return keys | {"origin": self._subject.times(series, self._folds.origins[folds] - 1).rename("origin")}
+        return keys | {"origin": self._labelled.times(series, self._folds.origins[folds] - 1).rename("origin")}
 
     def _index(self, implied: list[str], **inner: Any) -> pd.Index:
         levels = {"model": _labels(self.models), "target": _labels(self.targets), **inner}
@@ -243,9 +243,3 @@ def _table(measures: dict[str, np.ndarray], index: pd.Index) -> pd.DataFrame:
 
 def _labels(names: Any) -> pd.Index:
     return pd.Index(list(names), tupleize_cols=False)
-
-
-def _place(kind: str, name: Hashable, known: list[Hashable]) -> int:
-    if name not in known:
-        raise unknown_name(kind, name, known)
-    return known.index(name)

@@ -11,7 +11,7 @@ from tsplug import checks
 from tsplug.backtesting.dates import Date, Duration
 from tsplug.backtesting.outcome import Outcome
 from tsplug.backtesting.plan import Plan, Schedule, named_models
-from tsplug.backtesting.result import Backtest, Subject
+from tsplug.backtesting.result import Backtest, SeriesLabels
 from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.panel import Indices, Panel
 from tsplug.data.series import checked
@@ -53,9 +53,9 @@ def backtest(
     plan = Plan.of(schedule, Spans([timeline.grid], *np.array([[0], [0], [len(history)]])))
     if not len(plan.folds.origins):
         raise InputError(plan.too_short.format(len(history)))
-    subject = Subject(partial(_times, timeline), notes=timeline.notes)
+    labelled = SeriesLabels(partial(_times, timeline), notes=timeline.notes)
     return Backtest(
-        Outcome(models, panel, plan, levels, workers, floor), subject, compared=not isinstance(model, Forecaster | str)
+        Outcome(models, panel, plan, levels, workers, floor), labelled, compared=not isinstance(model, Forecaster | str)
     )
 
 

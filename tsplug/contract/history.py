@@ -145,4 +145,4 @@ class Future(NamedTuple):
 
     h: int
     xreg: Array  # (h, regressors), in the order of `History.xreg_names`
-    levels: tuple[float, ...] = ()  # percentages, rising
+    levels: tuple[float, ...] = ()  # percentages, increasing

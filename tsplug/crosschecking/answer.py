@@ -2,17 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from tsplug import checks
 from tsplug.contract.history import Array, Future, History
 from tsplug.data.xreg import horizon_of, regressors_ahead
-
-if TYPE_CHECKING:
-    from tsplug.fitting.fit import Fit
-    from tsplug.fitting.trained import Trained
+from tsplug.fitting.fit import Fit
+from tsplug.fitting.trained import Trained
 
 DEFAULT_HORIZON = 12
 LEVELS = (95,)

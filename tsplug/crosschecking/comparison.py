@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from tsplug.contract.history import Array
 from tsplug.contract.summary import Departure
 from tsplug.crosschecking.answer import Answer
+from tsplug.fitting.sampling import root_mean_square
 
 COEFFICIENT = 1e-4
 STANDARD_ERROR = 0.01
@@ -223,5 +224,4 @@ def _half_width(reference: Answer) -> Array:
 
 
 def _root_mean_square(residuals: Array) -> Array:
-    known = np.isfinite(residuals)
-    return np.sqrt((np.where(known, residuals, 0) ** 2).sum(axis=0) / known.sum(axis=0))
+    return root_mean_square(np.where(np.isfinite(residuals), residuals, np.nan))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, Protocol, runtime_checkable
 
 from tsplug.contract.forecaster import Forecaster
+from tsplug.contract.history import Future, History
 from tsplug.errors import InputError
 from tsplug.plugin_system import registry
 
@@ -14,6 +15,8 @@ class RunsInR(Protocol):
     """How the core knows a model of the R plugin, which it may not import."""
 
     def r_versions(self) -> dict[str, str]: ...
+
+    def r_code(self, history: History, future: Future) -> str | None: ...
 
 
 @runtime_checkable

@@ -5,7 +5,6 @@ import platform
 import textwrap
 from dataclasses import dataclass
 from functools import cached_property
-from html import escape
 from importlib import metadata
 
 import numpy as np
@@ -20,6 +19,7 @@ from tsplug.crosschecking.references import RunsInR, models_within
 from tsplug.crosschecking.stability import Repeats
 from tsplug.fitting.alignment import aligned_future, needs_alignment
 from tsplug.fitting.fit import Fit
+from tsplug.fitting.printing import paragraphs
 from tsplug.plugin_system import registry
 
 VERDICTS = {
@@ -85,7 +85,7 @@ class CrossCheck:
         history, future, can = self.fit.history, self.future, self.model.can()
         if needs_alignment(history, can):
             history, future, _ = aligned_future(history, future, can, self.fit.trained.origin)
-        in_r = (each for each in (self.reference, self.model) if hasattr(each, "r_code"))
+        in_r = (each for each in (self.reference, self.model) if isinstance(each, RunsInR))
         return next(filter(None, (each.r_code(history, future) for each in in_r)), None)
 
     @cached_property
@@ -109,11 +109,7 @@ class CrossCheck:
         return "\n".join([*self._heading_lines(), "", self._spelt().to_string(), "", *closing])
 
     def _repr_html_(self) -> str:
-        heading, closing = (
-            "".join(f"<p>{escape(line)}</p>" for line in lines)
-            for lines in (self._heading_lines(), self._closing_lines())
-        )
-        return heading + self._spelt().to_html(border=0) + closing
+        return paragraphs(self._heading_lines()) + self._spelt().to_html(border=0) + paragraphs(self._closing_lines())
 
     def _heading_lines(self) -> list[str]:
         return [

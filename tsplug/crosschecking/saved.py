@@ -25,7 +25,7 @@ def names_r_file(against: Any) -> bool:
 def opened(against: Any) -> Any:
     """`against`, with the fit in place of the name of one of R's files."""
     if names_r_file(against):
-        from tsplug.r_fits import load_r_fit
+        from tsplug.fitting.r_fits import load_r_fit
 
         return load_r_fit(against)
     if isinstance(against, Fit) and not hasattr(against, "r_version"):

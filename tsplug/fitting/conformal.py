@@ -13,8 +13,8 @@ from tsplug.contract.history import Array, History
 from tsplug.contract.panel import Panel
 from tsplug.contract.prediction import order_statistics
 from tsplug.errors import InputError, PluginError
-from tsplug.fitting.sampling import Sampling, correlated_like
-from tsplug.fitting.trained import Trained, root_mean_square
+from tsplug.fitting.sampling import Sampling, correlated_like, root_mean_square
+from tsplug.fitting.trained import Trained
 
 MOST_ORIGINS = 1_000  # which pin a 95% interval's coverage to 0.7 points
 MOST_ERRORS = 2_000_000  # over all steps, which bounds the memory of a very long horizon

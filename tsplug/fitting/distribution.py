@@ -53,7 +53,7 @@ class Distribution:
 
     def quantiles(self, probabilities: tuple[float, ...]) -> tuple[Array, dict[float, str]]:
         """The bounds of the matching intervals, as (probabilities, h, targets), and why any are missing."""
-        wanted = [round(abs(200 * each - 100), 10) for each in probabilities]
+        wanted = [level_bounded_at(each) for each in probabilities]
         # A bias adjustment reads the widest level, and R takes levels that are all below 1 for fractions.
         levels = tuple(sorted({*wanted, 50}))
         lower, upper, shortfalls = self._bounds(self._predict(levels), levels)
@@ -100,6 +100,11 @@ class Distribution:
         if np.count_nonzero(upper == np.inf):
             shortfalls = unbounded(levels, upper) | shortfalls
         return Intervals(self.sampling.floored(lower), self.sampling.floored(upper), shortfalls)
+
+
+def level_bounded_at(probability: float) -> float:
+    """The level of the interval that has this quantile as a bound."""
+    return round(abs(200 * probability - 100), 10)
 
 
 def unbounded(levels: tuple[float, ...], upper: Array) -> dict[float, str]:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from tsplug import checks
+from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array, Future, History
 from tsplug.data.series import Frequency, checked, checked_like, labelled
 from tsplug.data.time.timeline import Timeline
@@ -25,8 +25,6 @@ from tsplug.fitting.trained import Trained
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from tsplug.contract.forecaster import Forecaster
 
 
 class Fit:
@@ -250,10 +248,4 @@ def default_horizon(history: History) -> int:
 
 
 def _named(values: Mapping[str, float]) -> pd.Series:
-    return pd.Series(np.array(list(values.values()), float), _index_of(tuple(values)).copy(), copy=False)
-
-
-@lru_cache(maxsize=64)
-def _index_of(names: tuple[str, ...]) -> pd.Index:
-    """Building an index of text takes as long as a small fit."""
-    return pd.Index(list(names))
+    return pd.Series(list(values.values()), list(values), float)

@@ -1,9 +1,7 @@
 """A forecast in the user's units and times."""
 
-import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
-from html import escape
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,9 +10,10 @@ import pandas as pd
 from tsplug import checks
 from tsplug.contract.history import Array
 from tsplug.data.series import labelled
-from tsplug.errors import InputError
+from tsplug.errors import InputError, warn
 from tsplug.fitting.conformal import Intervals
 from tsplug.fitting.distribution import Distribution, unbounded
+from tsplug.fitting.printing import paragraphs
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -71,7 +70,7 @@ class Forecast:
     def to_frame(self) -> pd.DataFrame:
         """The columns mean, lower_80, upper_80 and so on, by time. Several targets add a `target` index level."""
         for note in self.intervals.shortfalls.values():
-            warnings.warn(note, stacklevel=2)
+            warn(note)
         return self._frame()
 
     def quantiles(self, probabilities: float | Iterable[float]) -> pd.DataFrame:
@@ -79,7 +78,7 @@ class Forecast:
         wanted = checks.probabilities(probabilities)
         values, shortfalls = self.distribution.quantiles(wanted)
         for note in shortfalls.values():
-            warnings.warn(note, stacklevel=2)
+            warn(note)
         return pd.DataFrame(values.reshape(len(wanted), -1).T, self._rows(), pd.Index(wanted, name="probability"))
 
     def paths(self) -> pd.DataFrame:
@@ -95,7 +94,7 @@ class Forecast:
         """
         total, targets = self.distribution.total(), self.fit.trained.targets
         for note in unbounded(self.levels, np.asarray(total.upper)).values():
-            warnings.warn(note, stacklevel=2)
+            warn(note)
         columns = forecast_columns(total.mean, np.asarray(total.lower), np.asarray(total.upper), self.levels)
         return labelled(np.array(list(columns.values())), pd.Index(list(columns)), targets)
 
@@ -115,7 +114,7 @@ class Forecast:
         return "\n".join([f"Forecasts from {self.fit.label}", str(self._frame()), *self.notes])
 
     def _repr_html_(self) -> str:
-        return self._frame().to_html(max_rows=60) + "".join(f"<p>{escape(note)}</p>" for note in self.notes)
+        return self._frame().to_html(max_rows=60) + paragraphs(self.notes)
 
     def _rows(self) -> pd.Index:
         index, targets = self.index.rename("time"), self.fit.trained.targets
@@ -139,7 +138,6 @@ def forecast_columns(mean: Array, lower: Array, upper: Array, levels: tuple[floa
     return dict(zip(column_names(levels), [mean.ravel(), *bounds], strict=True))
 
 
-@lru_cache(maxsize=16)
 def column_names(levels: tuple[float, ...]) -> tuple[str, ...]:
     return ("mean", *(f"{side}_{level:g}" for level in levels for side in ("lower", "upper")))
 
@@ -165,7 +163,7 @@ class Bounds(Mapping[float, Any]):
             unasked = f"There is no {level}% interval. Ask for it, as in forecast(h, level={level})."
             raise MissingLevel(self._shortfalls.get(level, unasked))
         if level in self._shortfalls:
-            warnings.warn(self._shortfalls[level], stacklevel=2)
+            warn(self._shortfalls[level])
         return self._forecast._labelled(self._by_level[level])
 
     def __iter__(self) -> Iterator[float]:

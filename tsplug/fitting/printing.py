@@ -1,6 +1,7 @@
 """Lays out a fit as R prints it."""
 
 import math
+from collections.abc import Iterable
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -30,13 +31,18 @@ def estimates(fit: Fit) -> str:
 
 def as_html(fit: Fit) -> str:
     summary = fit.trained.summary
-    parts = [f"<p><strong>{escape(line)}</strong></p>" for line in _heading(summary)]
+    parts = [paragraphs(_heading(summary), heading=True)]
     if summary.text is not None:
         parts.append(f"<pre>{escape(summary.text)}</pre>")
     elif summary.coef:
         parts.append(_coefficients(summary).to_html(border=0))
     lines = _statistics(summary) + [f"Note: {note}" for note in fit.notes]
-    return "\n".join(parts + [f"<p>{escape(line)}</p>" for line in lines])
+    return "\n".join(parts) + paragraphs(lines)
+
+
+def paragraphs(lines: Iterable[str], heading: bool = False) -> str:
+    """Text as HTML, for a notebook."""
+    return "".join(f"<p><strong>{escape(line)}</strong></p>" if heading else f"<p>{escape(line)}</p>" for line in lines)
 
 
 def _heading(summary: Summary) -> list[str]:

@@ -30,7 +30,7 @@ class Sampling:
             checks.flag("bootstrap", bootstrap),
             None if floor is None else checks.number("floor", floor),
             None if paths is None else checks.whole_number("paths", paths, 1, checks.MAX_SIMULATED),
-            secrets.randbits(31) if seed is None else checks.whole_number("seed", seed, 0, 2**31 - 1),
+            secrets.randbits(31) if seed is None else checks.seed(seed),
         )
 
     def count(self, values_each: int) -> int:
@@ -57,7 +57,7 @@ class Sampling:
             return centred[RRandom(self.seed).sample(len(centred), paths * h)].reshape(paths, h, targets)
         normal = self.normal(paths * h * targets).reshape(paths, h, targets)
         if targets > 1:
-            size = np.sqrt((residuals**2).mean(axis=0))
+            size = root_mean_square(residuals)
             normal = correlated_like(residuals / np.where(size > 0, size, 1), normal)
         return normal * sd
 
@@ -69,3 +69,9 @@ def correlated_like(sample: Array, standard: Array) -> Array:
     """Vectors of independent values of variance one, given the second moments of the rows of `sample`."""
     _, sizes, directions = np.linalg.svd(sample, full_matrices=False)
     return standard @ directions.T * (sizes / np.sqrt(len(sample))) @ directions
+
+
+def root_mean_square(values: Array) -> Array:
+    """Of each column's known values; NaN if it has none."""
+    with np.errstate(invalid="ignore"):
+        return np.hypot.reduce(np.nan_to_num(values), initial=0) / np.sqrt(np.count_nonzero(values == values, axis=0))

@@ -20,14 +20,14 @@ class Scale:
     @classmethod
     def of(cls, model: Forecaster, history: History) -> Scale:
         """What the model's `BoxCoxOption` asks for."""
-        if getattr(model, "box_cox", None) is None or not isinstance(model, boxcox.BoxCoxOption):
+        if not isinstance(model, boxcox.BoxCoxOption) or model.box_cox is None:
             return OWN_SCALE
         power = boxcox.checked_power(model.box_cox)
         return cls.with_power(model, model.choose_power(history) if isinstance(power, str) else power)
 
     @classmethod
     def of_many(cls, model: Forecaster, history: History) -> Scale:
-        if isinstance(model, boxcox.BoxCoxOption) and isinstance(model.box_cox, str):
+        if isinstance(asked_power(model), str):
             raise InputError(f"{model.text} learns from all the series at once. Give box_cox as one number for all.")
         return cls.of(model, history)
 
@@ -40,7 +40,7 @@ class Scale:
         """`summary`, with the power and what departs from R in the choice of it."""
         if self.power is None:
             return summary
-        notes = (*summary.notes, *boxcox.departures(getattr(model, "box_cox", None), self.power))
+        notes = (*summary.notes, *boxcox.departures(asked_power(model), self.power))
         return replace(summary, notes=notes, details={**summary.details, "box_cox": self.power})
 
     def forward(self, values: Array) -> Array:
@@ -63,6 +63,11 @@ class Scale:
             sd = (prediction.upper[-1] - prediction.lower[-1]) / (2 * normal_quantiles(levels)[-1])
             restored.mean = self.backward(prediction.mean, sd**2)
         return restored
+
+
+def asked_power(model: Forecaster) -> float | str | None:
+    """The `box_cox` that the core is to apply. A model without `BoxCoxOption` may have one that it applies itself."""
+    return model.box_cox if isinstance(model, boxcox.BoxCoxOption) else None
 
 
 OWN_SCALE = Scale()

@@ -23,8 +23,8 @@ from tsplug.fitting.alignment import (
     needs_alignment,
     spread_over,
 )
-from tsplug.fitting.gate import refuse_misuse
-from tsplug.fitting.scale import Scale
+from tsplug.fitting.sampling import root_mean_square
+from tsplug.fitting.scale import Scale, asked_power
 from tsplug.plugin_system import registry
 
 ONE_SD = 68.26894921370859  # the level of a normal interval that is one standard deviation wide on each side
@@ -51,7 +51,7 @@ class Trained:
     @classmethod
     def of(cls, model: Forecaster, history: History) -> Trained:
         registry.require_engine(model)
-        refuse_misuse(model, history)
+        gate.refuse_misuse(model, history)
         gate.refuse_unobserved(history)
         alignment = aligned_training(history, model.can()) if _is_uneven(history, model) else None
         history = history if alignment is None else alignment.history
@@ -81,7 +81,7 @@ class Trained:
     def in_batches(model: Forecaster, history: History) -> bool:
         """Whether series like this one may be learned together, with the result that each would have alone."""
         has_factors = isinstance(history.xreg_names, Design)  # whose levels each training learns for itself
-        plain = len(history.columns) == 1 and not has_factors and getattr(model, "box_cox", None) is None
+        plain = len(history.columns) == 1 and not has_factors and asked_power(model) is None
         return plain and model.can().vectorized
 
     @property
@@ -102,7 +102,7 @@ class Trained:
 
     def check(self, history: History) -> None:
         """Refuse a new history that the model cannot take."""
-        refuse_misuse(self.model, history)
+        gate.refuse_misuse(self.model, history)
         self._as_seen(history)
 
     def predict(self, history: History, future: Future) -> Prediction:
@@ -252,9 +252,3 @@ class Trained:
 def _is_uneven(history: History, model: Forecaster) -> bool:
     # The calendar is asked first, since it nearly always settles the matter and `can` may take microseconds.
     return bool(history.calendar and history.calendar.regular) and needs_alignment(history, model.can())
-
-
-def root_mean_square(values: Array) -> Array:
-    """Of each column's known values; NaN if it has none."""
-    with np.errstate(invalid="ignore"):
-        return np.hypot.reduce(np.nan_to_num(values), initial=0) / np.sqrt(np.count_nonzero(values == values, axis=0))

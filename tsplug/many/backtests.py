@@ -9,7 +9,7 @@ from tsplug import checks
 from tsplug.backtesting.dates import Date, Duration
 from tsplug.backtesting.outcome import Outcome
 from tsplug.backtesting.plan import Plan, Schedule, named_models
-from tsplug.backtesting.result import Backtest, Subject
+from tsplug.backtesting.result import Backtest, SeriesLabels
 from tsplug.contract.forecaster import Forecaster
 from tsplug.errors import InputError
 from tsplug.fitting.forecast import column_names
@@ -68,7 +68,7 @@ def backtest_many(
         raise InputError(f"No series has a fold. The first: {refused['reason'].iloc[0]}")
     gappy = np.count_nonzero(table.absent)
     notes = (f"{gappy:,} series have times with no row, which are treated as {absent or 'missing'}.",) * bool(gappy)
-    subject = Subject(table.calendars.labels, table.ids, refused, notes)
+    labelled = SeriesLabels(table.calendars.labels, table.ids, refused, notes)
     summed = Summed(table.structure, table.hierarchy.method, table.observed) if isinstance(table, SummedTable) else None
     outcome = Outcome(models, table.panel, plan, levels, workers, floor, summed)
-    return Backtest(outcome, subject, compared=not isinstance(model, Forecaster | str))
+    return Backtest(outcome, labelled, compared=not isinstance(model, Forecaster | str))

@@ -1,9 +1,7 @@
 """The cross-check of each series of a table, counted by verdict."""
 
-import warnings
 from collections.abc import Hashable
 from functools import partial
-from html import escape
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -17,10 +15,12 @@ from tsplug.contract.history import History
 from tsplug.contract.panel import Panel
 from tsplug.crosschecking import VERDICTS, CrossCheck, crosscheck_fit
 from tsplug.crosschecking.answer import DEFAULT_HORIZON
-from tsplug.crosschecking.check import reference_for
+from tsplug.crosschecking.references import reference_for
 from tsplug.data.time.timeline import Timeline
+from tsplug.errors import warn
 from tsplug.fitting.fit import Fit
 from tsplug.fitting.gate import refuse_misuse
+from tsplug.fitting.printing import paragraphs
 from tsplug.many.polars import answers_in_kind
 from tsplug.many.table import SeriesTable
 from tsplug.many.totals import read_table
@@ -74,7 +74,7 @@ def crosscheck_many(
     )
     result = ManyCrossChecks(model, against, table, list(chain.from_iterable(workers.run(job, "Cross-checking"))))
     if len(result.failures):
-        warnings.warn(table.failure_note(result.failures), FailureWarning, stacklevel=3)
+        warn(table.failure_note(result.failures), FailureWarning)
     return result
 
 
@@ -106,8 +106,7 @@ class ManyCrossChecks:
         return "\n".join([self.title, self.counts.to_string(header=False), *self._remarks])
 
     def _repr_html_(self) -> str:
-        remarks = "".join(f"<p>{escape(remark)}</p>" for remark in self._remarks)
-        return f"<p><strong>{escape(self.title)}</strong></p>{self.counts.to_frame().to_html()}{remarks}"
+        return paragraphs([self.title], heading=True) + self.counts.to_frame().to_html() + paragraphs(self._remarks)
 
     @property
     def _remarks(self) -> list[str]:

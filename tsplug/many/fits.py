@@ -1,6 +1,5 @@
 """One model fitted to each series of a table, and kept: to forecast, to update with new rows, and to save."""
 
-import warnings
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property
 from os import PathLike
@@ -14,7 +13,7 @@ from tsplug.backtesting.plan import usable_model
 from tsplug.backtesting.result import FailureWarning
 from tsplug.contract.forecaster import Forecaster
 from tsplug.data.series import Frequency
-from tsplug.errors import InputError
+from tsplug.errors import InputError, warn
 from tsplug.fitting.fit import Fit
 from tsplug.fitting.gate import refuse_misuse
 from tsplug.fitting.sampling import Sampling
@@ -61,7 +60,7 @@ def fit_many(
     table, known = read_table(frame, (id, time, value, xreg), frequency, h, absent, future, totals)
     table.reserve("reason", "note")
     refuse_misuse(model, table.panel.rows.rows(0, 0))
-    return ManyFits(table, known.rows_with_no_value(), train(model, table.panel, workers))._warned(4)
+    return ManyFits(table, known.rows_with_no_value(), train(model, table.panel, workers))._warned()
 
 
 class ManyFits:
@@ -96,7 +95,7 @@ class ManyFits:
             raise InputError("The fits have no regressors. Leave out future, or name its columns in fit_many's xreg.")
         table, ahead, trainings = self.contents(workers if request.levels else None)
         known = Regressors(ahead, self.layout, None if future is None else as_frame(future, "future"))
-        return warned(forecast_table(self.model, table, known, request, trainings), 3)
+        return warned(forecast_table(self.model, table, known, request, trainings))
 
     def update(
         self,
@@ -130,7 +129,7 @@ class ManyFits:
             trainings = train(self.model, table.panel, workers)
         else:
             trainings = trainings.moved_to(table.panel, shifts).completed(workers)
-        return ManyFits(table, known.rows_with_no_value(), trainings)._warned(3)
+        return ManyFits(table, known.rows_with_no_value(), trainings)._warned()
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write all the fits to one file, from which `tsplug.load` reads each only when it is used."""
@@ -204,7 +203,7 @@ class ManyFits:
         trainings = self.contents(None)[2]
         return [(series, note) for series in self._fitted.tolist() for note in trainings.trained_of(series).notes]
 
-    def _warned(self, stacklevel: int) -> ManyFits:
+    def _warned(self) -> ManyFits:
         if len(self.failures):
-            warnings.warn(self._table.failure_note(self.failures), FailureWarning, stacklevel=stacklevel)
+            warn(self._table.failure_note(self.failures), FailureWarning)
         return self

@@ -1,6 +1,5 @@
 """One model fitted to each series of a table, with all the forecasts in one long table."""
 
-import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
@@ -18,7 +17,7 @@ from tsplug.contract.panel import Panel
 from tsplug.contract.prediction import Prediction
 from tsplug.data.factors import recoded
 from tsplug.data.series import Frequency
-from tsplug.errors import InputError
+from tsplug.errors import InputError, warn
 from tsplug.fitting.fit import default_horizon
 from tsplug.fitting.forecast import column_names
 from tsplug.fitting.gate import refuse_misuse
@@ -103,12 +102,12 @@ def forecast_many(
         return forecast_partitions(work, frame, future, roles, cluster, thread_safe)  # type: ignore[return-value]
     frame, future = as_frame(frame, "The table"), None if future is None else as_frame(future, "future")
     layout = layout_of(frame, request.hierarchy, id, time, value, xreg, future)
-    return warned(_forecast_rows(model, frequency, absent, request, Rows.of(frame, layout), layout, future), 4)
+    return warned(_forecast_rows(model, frequency, absent, request, Rows.of(frame, layout), layout, future))
 
 
-def warned(result: ManyForecasts, stacklevel: int) -> ManyForecasts:
+def warned(result: ManyForecasts) -> ManyForecasts:
     if note := result.failure_note:
-        warnings.warn(note, FailureWarning, stacklevel=stacklevel)
+        warn(note, FailureWarning)
     return result
 
 

@@ -1,7 +1,6 @@
 """Forecasts a Dask DataFrame or a folder of Parquet files where it lies. Only its distinct times are gathered."""
 
 import os
-import warnings
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from tsplug.backtesting.result import FailureWarning
-from tsplug.errors import InputError
+from tsplug.errors import InputError, warn
 from tsplug.many.layout import Layout, as_frame, is_dask
 from tsplug.many.results import ManyForecasts
 from tsplug.many.rows import Rows, coded_times
@@ -77,7 +76,7 @@ def forecast_partitions(
     if failed:
         *key, reason = next(each for each in failures if each)
         counted = f"{failed:,} of {forecast_count + failed:,} series failed"
-        warnings.warn(f"{counted}; see .failures. One, {', '.join(map(str, key))}: {reason}", FailureWarning, 4)
+        warn(f"{counted}; see .failures. One, {', '.join(map(str, key))}: {reason}", FailureWarning)
     return PartitionedForecasts(f"Forecasts of {forecast_count:,} series from {titles[0]}", *tables)
 
 

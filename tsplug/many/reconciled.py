@@ -10,6 +10,7 @@ import pandas as pd
 from tsplug.contract.history import Array
 from tsplug.contract.summary import Summary
 from tsplug.errors import FitError
+from tsplug.fitting.distribution import level_bounded_at
 from tsplug.fitting.sampling import Sampling
 from tsplug.hierarchy.folds import blank_like, keep_reconciled, kept_errors
 from tsplug.hierarchy.reconciliation import Reconciliation
@@ -56,7 +57,7 @@ class ReconciledForecasts(ManyForecasts):
         return *overview.summed(table, series[-1:], target, mean[-1:], history)[:2], self._origin.structure.bottom
 
     def _quantiles(self, probabilities: tuple[float, ...]) -> Array:
-        wanted = [max(NARROWEST_LEVEL, round(abs(200 * each - 100), 10)) for each in probabilities]
+        wanted = [max(NARROWEST_LEVEL, level_bounded_at(each)) for each in probabilities]
         levels = tuple(sorted(set(wanted)))
         sides = tuple(0.5 + sign * level / 200 for sign in (-1, 1) for level in levels)
         own = self._own(self._source, partial(quantiles_of, self.h, self._source.sampling, sides), (len(sides), self.h))

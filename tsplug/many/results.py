@@ -1,10 +1,8 @@
 """What `forecast_many` returns."""
 
-import warnings
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
-from html import escape
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,9 +14,10 @@ from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array
 from tsplug.contract.panel import Indices
 from tsplug.data.series import labelled
-from tsplug.errors import InputError
+from tsplug.errors import InputError, warn
 from tsplug.fitting.fit import Fit
 from tsplug.fitting.forecast import column_names, forecast_columns
+from tsplug.fitting.printing import paragraphs
 from tsplug.fitting.sampling import Sampling
 from tsplug.many import overview
 from tsplug.many.each import EachSeries, Learned, OneSeries, failures_among
@@ -163,8 +162,7 @@ class ManyForecasts:
         return "\n".join([self.title, str(self.forecasts), *self._remarks])
 
     def _repr_html_(self) -> str:
-        remarks = "".join(f"<p>{escape(remark)}</p>" for remark in self._remarks)
-        return f"<p><strong>{escape(self.title)}</strong></p>{self.forecasts.to_html(max_rows=20)}{remarks}"
+        return paragraphs([self.title], heading=True) + self.forecasts.to_html(max_rows=20) + paragraphs(self._remarks)
 
     @property
     def title(self) -> str:
@@ -216,7 +214,7 @@ class ManyForecasts:
         if len(lacking := np.flatnonzero(np.isnan(values).any(axis=tuple(range(1, values.ndim))))):
             reason = failures.get(lacking.item(0), "There is too little data to calibrate them all.")
             who = self._table.counted(self._series[lacking].tolist())
-            warnings.warn(f"Missing {name} for {who}. {reason}", stacklevel=4)
+            warn(f"Missing {name} for {who}. {reason}")
         return values
 
     def _long_table(self, columns: dict[Any, Array]) -> pd.DataFrame:

@@ -25,7 +25,7 @@ class Rows:
     """Nothing here depends on the order of the table's rows."""
 
     ids: pd.DataFrame  # a row for each series
-    times: pd.Index  # every distinct time, rising
+    times: pd.Index  # every distinct time, increasing
     series: Indices
     when: Indices  # into `times`; -1 where a row has none
     values: Array
@@ -82,19 +82,19 @@ class Rows:
         """
         rows, known = replace(self, faults={}), np.logical_or.reduce(~np.isnan(self.values), axis=1)
         nameless = np.logical_or.reduce([pd.isna(self.ids[name].array) for name in self.ids])
-        rows._blame(nameless[self.series], lambda _: "Some rows have no id. Give them one.")
-        rows._blame(
+        rows._refuse(nameless[self.series], lambda _: "Some rows have no id. Give them one.")
+        rows._refuse(
             (self.when < 0) & known,
             lambda _: "Some rows have no time, or one that is not ISO 8601. Correct or drop them.",
         )
-        rows._blame(
+        rows._refuse(
             self.repeats() & (self.when >= 0),
             lambda time: f"The time {time} is a duplicate. Keep one row for each time.",
         )
         names = [f"The value of {name!r}" if layout.ids else "The value" for name in layout.values]
         names = names[: self.values.shape[1]] + [f"The regressor {name!r}" for name in layout.regressors]
         for name, column in zip(names, [*self.values.T, *self.xreg.T], strict=True):
-            rows._blame(np.isinf(column), f"{_escaped(name)} at {{}} is text or infinite. Correct it.".format)
+            rows._refuse(np.isinf(column), f"{_escaped(name)} at {{}} is text or infinite. Correct it.".format)
             for series in np.flatnonzero(rows.count(np.isnan(column)) == rows.lengths).tolist():
                 rows.faults.setdefault(series, f"{name} is missing in every row. Check how the series was read.")
         if known.all() and not rows.faults:
@@ -111,7 +111,7 @@ class Rows:
             before_end = seen - known < ends[self.series]
         return rows.take(np.flatnonzero((seen > (ends - counts)[self.series]) & before_end & sound))
 
-    def _blame(self, marked: Mask, reason: Callable[[str], str]) -> None:
+    def _refuse(self, marked: Mask, reason: Callable[[str], str]) -> None:
         """Refuse each series that has a marked row, for a reason that is given the time of the first."""
         if not len(rows := np.flatnonzero(marked)):
             return
@@ -166,8 +166,8 @@ def coded_times(given: pd.Index) -> tuple[Indices, pd.Index]:
         times = as_times(distinct)
     except InputError:
         times = _mostly_dates(distinct)
-    ranks, rising = times.factorize(sort=True)
-    return np.append(ranks, -1).take(codes), pd.Index(rising).rename(None)
+    ranks, increasing = times.factorize(sort=True)
+    return np.append(ranks, -1).take(codes), pd.Index(increasing).rename(None)
 
 
 def _mostly_dates(labels: pd.Index) -> pd.Index:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from tsplug import checks
+from tsplug.backtesting import Backtest
 from tsplug.errors import InputError
 from tsplug.many.polars import in_pandas
 from tsplug.plots.canvas import ACTUAL, axes, finish, line, literal, position
@@ -14,7 +15,6 @@ from tsplug.plots.canvas import ACTUAL, axes, finish, line, literal, position
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from tsplug.backtesting import Backtest
 
 LEGIBLE_STEPS = 600
 

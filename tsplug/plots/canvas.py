@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from tsplug import checks
 from tsplug.contract.history import Array
 from tsplug.data.time.grids import wall_clock
-from tsplug.errors import unknown_name
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -51,9 +51,7 @@ def literal(text: object) -> str:
 
 def position(kind: str, name: Hashable, known: Sequence[Hashable]) -> int:
     """Where `name` stands among the targets or models; the first if it is None."""
-    if name is not None and name not in known:
-        raise unknown_name(kind, name, known)
-    return 0 if name is None else known.index(name)
+    return 0 if name is None else checks.position(kind, name, known)
 
 
 def line(ax: Axes, index: pd.Index, values: Array, **style: Any) -> None:

@@ -13,13 +13,13 @@ from tsplug.contract.history import Array
 from tsplug.diagnostics.correlations import chosen_lags, default_reach, overlap
 from tsplug.diagnostics.inputs import one_series
 from tsplug.errors import InputError
+from tsplug.fitting.fit import Fit
 from tsplug.plots.canvas import SIZE, axes, finish, line, literal, position
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from tsplug.fitting.fit import Fit
 
 __all__ = ["acf_plot", "ccf_plot", "correlogram", "decomposition_plot", "lag_plot", "pacf_plot", "residual_panel"]
 

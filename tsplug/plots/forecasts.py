@@ -8,7 +8,9 @@ import pandas as pd
 
 from tsplug import checks
 from tsplug.contract.history import Array
+from tsplug.fitting.fit import Fit
 from tsplug.fitting.forecast import Forecast, forecast_columns
+from tsplug.many import ManyForecasts
 from tsplug.many.polars import in_pandas
 from tsplug.plots.backtests import LEGIBLE_STEPS
 from tsplug.plots.canvas import ACTUAL, axes, finish, line, position, times
@@ -17,8 +19,6 @@ from tsplug.scoring.assessment import beside
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from tsplug.fitting.fit import Fit
-    from tsplug.many import ManyForecasts
 
 LEAST_HISTORY, HORIZONS_OF_HISTORY = 200, 6
 

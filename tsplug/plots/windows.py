@@ -8,14 +8,13 @@ import pandas as pd
 
 from tsplug import checks
 from tsplug.errors import InputError
+from tsplug.fitting.fit import Fit
 from tsplug.fitting.forecast import Forecast
 from tsplug.plots.canvas import ACTUAL, axes, finish, line, literal, position
+from tsplug.windows import Window
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from tsplug.fitting.fit import Fit
-    from tsplug.windows import Window
 
 
 def window_sample(

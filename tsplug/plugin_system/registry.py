@@ -53,7 +53,9 @@ def name_of(forecaster: type[Forecaster]) -> str | None:
 def model(name: str, /, **parameters: Any) -> Forecaster:
     """The description of a registered model, such as `model("arima", order=(3, 0, 0))`."""
     forecaster = forecaster_class(name)
-    known, required = _parameter_names(forecaster)
+    settable = [each for each in fields(forecaster) if each.init]
+    known = [each.name for each in settable]
+    required = [each.name for each in settable if each.default is MISSING and each.default_factory is MISSING]
     for given in parameters:
         if given not in known:
             if hint := MISPLACED.get(given) or _renamed_from_r(name, given.rstrip("_"), known):
@@ -148,10 +150,3 @@ def _renamed_from_r(name: str, argument: str, known: list[str]) -> str | None:
         if name.endswith(function.model) and (parameter := function.parameter(argument)) in known:
             return f"R's {argument} is {parameter}." if parameter != argument else None
     return None
-
-
-@cache
-def _parameter_names(forecaster: type[Forecaster]) -> tuple[list[str], list[str]]:
-    settable = [each for each in fields(forecaster) if each.init]
-    required = [each.name for each in settable if each.default is MISSING and each.default_factory is MISSING]
-    return [each.name for each in settable], required

@@ -94,7 +94,7 @@ class NnetarSpec(Forecaster):
             maxit=checks.whole_number("maxit", self.maxit, 1, 10**6),
             scale_inputs=checks.flag("scale_inputs", self.scale_inputs),
             box_cox=boxcox.checked_power(self.box_cox),
-            seed=checks.whole_number("seed", self.seed, 0, 2**31 - 1),
+            seed=checks.seed(self.seed),
         )
 
 

@@ -1,7 +1,6 @@
 """The parameters of R's `ets`, and of its presets `ses`, `holt` and `hw`."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,7 +31,7 @@ class SmoothingSpec(MaybeSeasonal):
             box_cox=boxcox.checked_power(self.box_cox),
             biasadj=checks.flag("biasadj", self.biasadj),
             npaths=checks.whole_number("npaths", self.npaths, 2, MAX_PATHS),
-            seed=checks.whole_number("seed", self.seed, 0, 2**31 - 1),
+            seed=checks.seed(self.seed),
         )
 
     @property
@@ -171,7 +170,7 @@ def _form_and_parameters(summary: Summary, box_cox: float | str | None) -> dict[
 
 
 def _four_limits(name: str, limits: Any) -> tuple[float, ...]:
-    listed = list(limits) if isinstance(limits, Iterable) and not isinstance(limits, str) else []
+    listed = checks.listed(limits)
     if len(listed) != len(SMOOTHING):
         raise InputError(f"{name} must hold four numbers, for alpha, beta, gamma and phi, not {limits!r}.")
     return tuple(checks.number(name, limit) for limit in listed)

@@ -1,6 +1,5 @@
 """The parameters of R's `tbats` and `bats`."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -76,7 +75,7 @@ class BatsSpec(TbatsSpec):
 def _checked_periods(given: Any) -> tuple[float, ...] | None:
     if given is None:
         return None
-    listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    listed = checks.listed(given)
     periods = tuple(checks.number("Each seasonal period", each, 1, checks.MAX_FREQUENCY) for each in listed)
     if short := [period for period in periods if 1 < period < 2]:
         raise InputError(f"A seasonal period must be at least 2, or 1 for no season, not {short[0]:g}.")

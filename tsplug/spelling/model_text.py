@@ -6,16 +6,14 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import tsplug
-from tsplug.errors import InputError, TsplugError
+from tsplug import transforms
+from tsplug.contract.forecaster import Forecaster
+from tsplug.errors import InputError, TsplugError, warn
 from tsplug.plugin_system import registry
 from tsplug.spelling.r_map import OF_DATA_OR_FORECAST, from_r, r_function
 from tsplug.spelling.r_syntax import MAX_CHARACTERS, read_call
-
-if TYPE_CHECKING:
-    from tsplug.contract.forecaster import Forecaster
 
 CONSTANTS = {"TRUE": "True", "FALSE": "False", "NONE": "None", "NULL": "None"}
 EXAMPLE = "such as \"arima(order=(0,1,1), method='CSS')\""
@@ -56,7 +54,7 @@ def _in_r_spelling(text: str) -> Forecaster:
         if name in function.series and not re.fullmatch(r"[\w.$]+", value.text):
             raise InputError(f"The command cannot compute {value.text:.60}. Put that in the data, and write y here.")
         if name in OF_DATA_OR_FORECAST and name not in model.parameters:
-            warnings.warn(f"{name} in the R call is no part of the model. The command's options set it.", stacklevel=3)
+            warn(f"{name} in the R call is no part of the model. The command's options set it.")
     return model
 
 
@@ -96,7 +94,7 @@ def _value(node: ast.expr) -> Any:
             raise InputError(f"Write c(...) as a tuple here: ({', '.join(map(ast.unparse, parts)):.100}).")
         case ast.Call(func=ast.Name() | ast.Attribute()):
             name = ast.unparse(node.func)
-            return _built(name, node, tsplug.transforms.BY_NAME.get(name) or partial(registry.model, name))
+            return _built(name, node, transforms.BY_NAME.get(name) or partial(registry.model, name))
         case ast.Tuple(elts=parts):
             return tuple(map(_value, parts))
         case ast.List(elts=parts):

@@ -19,7 +19,7 @@ from tsplug.errors import InputError, PluginError
 from tsplug.fitting.scale import Scale
 from tsplug.fitting.trained import Trained
 from tsplug.plugin_system import registry
-from tsplug.storage.records import WRITTEN, record_classes
+from tsplug.storage.records import RECORDS, WRITTEN
 
 
 class Decoder:
@@ -104,9 +104,7 @@ class Decoder:
         )
 
     def _record(self, content: dict[str, Any]) -> Any:
-        return record_classes()[content["class"]](
-            **{name: self.decode(each) for name, each in content["fields"].items()}
-        )
+        return RECORDS[content["class"]](**{name: self.decode(each) for name, each in content["fields"].items()})
 
 
 def expect(value: Any, kind: Any) -> Any:

@@ -19,7 +19,7 @@ from tsplug.data.time.grids import instants
 from tsplug.errors import PluginError
 from tsplug.fitting.trained import Trained
 from tsplug.plugin_system import registry
-from tsplug.storage.records import WRITTEN, record_classes
+from tsplug.storage.records import RECORDS, WRITTEN
 
 AS_THEY_ARE = frozenset([str, int, bool, type(None)])
 
@@ -69,7 +69,7 @@ class Encoder:
                 return {"forecaster": self._forecaster(value)}
             case Trained():
                 return {"trained": self._trained(value)}
-        if record_classes().get(kind.__name__) is not kind:
+        if RECORDS.get(kind.__name__) is not kind:
             raise PluginError(
                 f"An object of class {kind.__name__} cannot be saved, because loading it would run code. A state must "
                 "be plain data, or a dataclass that the return annotation of `learn` names; else write `pack` and "

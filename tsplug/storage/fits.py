@@ -27,7 +27,7 @@ def load(path: str | PathLike[str], name: str | None = None) -> Any:
     `name` chooses among several fits in one of R's files.
     """
     if name is not None or not archive.is_archive(path):
-        from tsplug.r_fits import load_r_fit
+        from tsplug.fitting.r_fits import load_r_fit
 
         return load_r_fit(path, name)
     file = archive.Archive(path)

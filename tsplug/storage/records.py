@@ -2,7 +2,6 @@
 
 import datetime
 from decimal import Decimal
-from functools import cache
 from uuid import UUID
 
 from tsplug import transforms
@@ -14,9 +13,6 @@ from tsplug.fitting.conformal import Calibration
 
 # Ids and names as databases give them, each of which its text restores.
 WRITTEN: dict[str, type] = {"date": datetime.date, "time": datetime.time, "uuid": UUID, "decimal": Decimal}
-
-
-@cache
-def record_classes() -> dict[str, type]:
-    classes = (History, Summary, Timeline, Calibration, *GRIDS, *transforms.BY_NAME.values())
-    return {each.__name__: each for each in classes}
+RECORDS: dict[str, type] = {
+    each.__name__: each for each in (History, Summary, Timeline, Calibration, *GRIDS, *transforms.BY_NAME.values())
+}

@@ -30,7 +30,7 @@ class Transform(ABC):
 
     @abstractmethod
     def backward(self, learned: Array, values: Array, steps: np.ndarray) -> Array:
-        """The originals of `values`, (..., columns), that lie `steps` after the first training row. It must rise."""
+        """The originals of `values`, (..., columns), at `steps` after the first training row. Must be increasing."""
 
     def slope(self, learned: Array) -> Array | float | None:
         """What `backward` multiplies an error by, or None if that depends on the value."""

@@ -1,7 +1,7 @@
 """The one forecaster behind every model that learns from windows."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import astuple, dataclass, replace
 from typing import Any, ClassVar, get_type_hints
 
@@ -12,62 +12,31 @@ from tsplug.contract.abilities import Abilities
 from tsplug.contract.batch import Batch
 from tsplug.contract.forecaster import Forecaster
 from tsplug.contract.history import Array, Future, History
-from tsplug.contract.panel import weighted_median_place
+from tsplug.contract.panel import Indices, weighted_median_place
 from tsplug.contract.prediction import OneStep, Prediction
 from tsplug.contract.summary import Summary
 from tsplug.errors import InputError
 from tsplug.plugin_system import registry
-from tsplug.windows.calendar import CYCLES, usual_cycles
+from tsplug.windows.calendar import usual_cycles
 from tsplug.windows.coefficients import linear_summary
 from tsplug.windows.features import Features, usual_lags, usual_means, usual_width
 from tsplug.windows.learners import Learner
 from tsplug.windows.origins import Origins, training_origins
+from tsplug.windows.parameters import WindowedSpec
 from tsplug.windows.samples import Layout, Samples
-from tsplug.windows.strategies import MAX_DIRECT_MODELS, STRATEGIES, Stage, WindowedState
+from tsplug.windows.strategies import MAX_DIRECT_MODELS, Stage, WindowedState
 from tsplug.windows.tables import TrainingTable, pooled_table, scaled_alone, unscaled_table
-from tsplug.windows.window import Indices, Names, Window, positions, row_counts
+from tsplug.windows.window import positions
 
 
 @dataclass(frozen=True, kw_only=True)
-class WindowedForecaster(Forecaster):
+class WindowedForecaster(WindowedSpec):
     """Cuts a series into windows, scales them, and turns what is learned from them into forecasts.
 
     A plugin writes `teach`. The columns of y that are not `targets` are known only in the past; xreg is known ahead.
     """
 
     abilities: ClassVar[Abilities] = Abilities(multivariate=True, regressors=True, missing=True)
-
-    width: int | None = None  # rows of history; one season by default, and 0 for the regressors alone
-    strategy: str = "recursive"
-    targets: Names | None = None
-    inputs: Names | None = None
-    gap: int = 0
-    step: int = 1
-    stride: int = 1
-    scale: bool = True
-    seed: int | None = 0
-    lags: Any = None  # the rows of history to take, in place of a width; or "auto"
-    rolling_means: Any = None  # the numbers of last rows to average; or "auto"
-    calendar: Any = None  # what to read from the dates, such as "weekday"; or "auto"
-    pooled: bool = False  # one training on all the series of a table
-
-    def __post_init__(self) -> None:
-        window = self._window(0 if self.width is None else self.width, 1)
-        self.set_checked(
-            width=None if self.width is None else window.width,
-            strategy=checks.choice("strategy", self.strategy, STRATEGIES),
-            scale=checks.flag("scale", self.scale),
-            seed=None if self.seed is None else checks.whole_number("seed", self.seed, 0, 2**32 - 1),
-            **{name: getattr(window, name) for name in ("targets", "inputs", "gap", "step", "stride")},
-            lags=_listed("lags", self.lags, row_counts),
-            rolling_means=_listed("rolling_means", self.rolling_means, row_counts),
-            calendar=_listed("calendar", self.calendar, _cycles),
-            pooled=checks.flag("pooled", self.pooled),
-        )
-        if isinstance(self.lags, tuple) and self._has_own_rows:
-            raise InputError("lags say which rows of history are taken. Leave out width, gap and step.")
-        if isinstance(self.rolling_means, tuple) and self.width == 0:
-            raise InputError("With width=0 the model reads no history, so it has no rolling_means. Leave out one.")
 
     @abstractmethod
     def teach(self, training: Samples, validation: Samples) -> Learner:
@@ -119,7 +88,7 @@ class WindowedForecaster(Forecaster):
         origins = self._origins(values, np.array([0, len(values)]), layout, stages)
         rows = origins.validation[0] if len(origins.validation) else len(values)
         table = scaled_alone(values, layout, features, rows if self.scale else None)
-        return self._taught(table, origins, layout, features, stages)
+        return self._trained(table, origins, layout, features, stages)
 
     def learn_many(self, histories: Batch) -> WindowedState:
         """The series of the frequency that has most rows. In the others, a lag would mean something else."""
@@ -128,7 +97,7 @@ class WindowedForecaster(Forecaster):
         histories = histories.take(np.flatnonzero(histories.frequencies == usual))
         layout, features, stages = self._plan(histories[weighted_median_place(histories.lengths)])
         table = pooled_table(histories, layout, features)
-        return self._taught(table, self._origins(table.values, table.edges, layout, stages), layout, features, stages)
+        return self._trained(table, self._origins(table.values, table.edges, layout, stages), layout, features, stages)
 
     def predict(self, state: WindowedState, history: History, future: Future) -> Array:
         self._refuse_unreachable(state.layout, history, future.h)
@@ -216,13 +185,6 @@ class WindowedForecaster(Forecaster):
         added = Features(*packed.get("features", ())), *packed.get("series", ())
         return WindowedState(layout, self._stages(layout), learners, *packed["scaling"], *packed["counts"], *added)
 
-    @property
-    def _has_own_rows(self) -> bool:
-        return (self.width, self.gap, self.step) != (None, 0, 1)
-
-    def _window(self, width: int, horizon: int, lags: tuple[int, ...] | None = None) -> Window:
-        return Window(width, horizon, self.gap, self.step, self.stride, self.inputs, self.targets, lags)
-
     def _plan(self, history: History) -> tuple[Layout, Features, list[Stage]]:
         """What is left to "auto" is chosen for `history`."""
         lags = self.lags if self.lags != "auto" else None if self._has_own_rows else usual_lags(history)
@@ -269,11 +231,7 @@ class WindowedForecaster(Forecaster):
         cells = np.concatenate([*read, layout.target_cells.ravel()])
         return training_origins(table, edges, layout.window, cells, self.held_out)
 
-    @property
-    def _smaller(self) -> str:
-        return "smaller lags" if self.lags and not self._has_own_rows else "a smaller width"
-
-    def _taught(
+    def _trained(
         self, table: TrainingTable, origins: Origins, layout: Layout, features: Features, stages: list[Stage]
     ) -> WindowedState:
         parts, own = (origins.training, origins.validation), (table.edges, table.own_spreads)
@@ -306,16 +264,6 @@ class WindowedForecaster(Forecaster):
                 f"advance, and {', '.join(map(repr, past))} is neither. Add it to targets, pass it as xreg, or use "
                 "strategy='vector' or 'direct'."
             )
-
-
-def _listed(name: str, given: Any, checked: Callable[[str, Any], tuple[Any, ...]]) -> Any:
-    """None, "auto", or the checked list."""
-    return given if given is None or (isinstance(given, str) and given == "auto") else checked(name, given)
-
-
-def _cycles(name: str, given: Any) -> tuple[str, ...]:
-    listed = given if isinstance(given, list | tuple) else [given]
-    return tuple(dict.fromkeys(checks.choice(f"{name} (or 'auto')", each, list(CYCLES)) for each in listed))
 
 
 def _refuse_recent_gap(recent: History, layout: Layout, smaller: str) -> None:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tsplug.contract.history import Array
+from tsplug.contract.panel import Indices
 from tsplug.errors import InputError
 from tsplug.windows.samples import without_gaps
-from tsplug.windows.window import Indices, Window, rows_held_out
+from tsplug.windows.window import Window, rows_held_out
 
 
 class Origins(NamedTuple):

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from tsplug.contract.history import Array
+from tsplug.contract.panel import Indices
 from tsplug.errors import InputError
-from tsplug.windows.window import Indices, Window
+from tsplug.windows.window import Window
 
 MAX_COPIED_VALUES = 500_000_000
 VALUES_IN_A_BLOCK = 1_000_000

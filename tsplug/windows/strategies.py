@@ -7,11 +7,12 @@ import numpy as np
 
 from tsplug.contract.batch import Batch
 from tsplug.contract.history import Array
+from tsplug.contract.panel import Indices
 from tsplug.windows.calendar import calendar_of
 from tsplug.windows.features import Features, Scales
 from tsplug.windows.learners import Learner
 from tsplug.windows.samples import Layout, blocks
-from tsplug.windows.window import MAX_WIDTH, Indices
+from tsplug.windows.window import MAX_WIDTH
 
 STRATEGIES = ("recursive", "vector", "direct")
 MAX_DIRECT_MODELS = 1_000

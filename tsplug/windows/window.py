@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 from tsplug import checks
 from tsplug.contract.history import Array
+from tsplug.contract.panel import Indices
 from tsplug.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 MAX_WIDTH = 100_000
 
-Indices = NDArray[np.int64]
 Names = tuple[Hashable, ...]
 
 
@@ -67,8 +66,7 @@ class Window:
             "targets": column_names("targets", self.targets),
             "lags": None if self.lags is None else row_counts("lags", self.lags),
         }
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
+        vars(self).update(checked)
         if self.lags and (self.step > 1 or self.lags[-1] > self.width):
             raise InputError(f"With these lags, a window needs step=1 and a width of at least {self.lags[-1]:,}.")
 
@@ -192,7 +190,7 @@ def column_names(role: str, names: Any) -> Names | None:
     """One name or several, as a tuple."""
     if names is None:
         return None
-    listed = tuple(names) if isinstance(names, Iterable) and not isinstance(names, str) else (names,)
+    listed = checks.listed(names)
     if not listed or not all(isinstance(name, Hashable) for name in listed) or len(set(listed)) < len(listed):
         raise InputError(f"{role} must name one or more different columns, not {names!r}.")
     return tuple(name.item() if isinstance(name, np.generic) else name for name in listed)

@@ -15,7 +15,8 @@ from tsplug.contract.prediction import OneStep, Prediction
 from tsplug.contract.summary import Summary
 from tsplug.errors import FitError, InputError
 from tsplug.fitting.feedback import convolved
-from tsplug.fitting.trained import Trained, root_mean_square
+from tsplug.fitting.sampling import root_mean_square
+from tsplug.fitting.trained import Trained
 from tsplug.plugin_system.registry import described
 from tsplug.wrappers.parts import padded, predict_after, stretched
 from tsplug.wrappers.responses import growth, own_responses, responses, typical_size

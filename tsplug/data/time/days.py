@@ -16,7 +16,7 @@ FIRST_YEAR, LAST_YEAR = 1583, 9998  # of the Gregorian calendar, and of Python's
 NEAR_MONTH_END = 25
 
 
-class Spans(NamedTuple):
+class DayRanges(NamedTuple):
     """For each row, its first day and the day after its last. A row shorter than a day covers the day that it is in."""
 
     first: Days
@@ -31,12 +31,12 @@ class Spans(NamedTuple):
         return days.searchsorted(self.stop) - days.searchsorted(self.first)
 
 
-def spans_of(times: pd.Index, sample: pd.Index) -> Spans:
+def day_ranges(times: pd.Index, sample: pd.Index) -> DayRanges:
     """The spans of the rows at `times`. `sample` is a few successive times of the same series, which show its step."""
     if isinstance(times, pd.PeriodIndex):
         steps = (sample[1] - sample[0]).n // sample[0].freq.n
         first, last = times.asfreq("D", "S"), pd.PeriodIndex(times + (steps - 1)).asfreq("D", "E")
-        spans = Spans(first.asi8.astype("M8[D]"), last.asi8.astype("M8[D]") + DAY)
+        spans = DayRanges(first.asi8.astype("M8[D]"), last.asi8.astype("M8[D]") + DAY)
     elif isinstance(times, pd.DatetimeIndex):
         spans = _of_dates(_days(times), _days(sample))
     else:
@@ -88,10 +88,10 @@ def _days(times: Any) -> Days:
     return times.tz_localize(None).to_numpy().astype("M8[D]")
 
 
-def _of_dates(days: Days, sample: Days) -> Spans:
+def _of_dates(days: Days, sample: Days) -> DayRanges:
     step = int(np.diff(sample).min().astype(int))
     if step <= 1:
-        return Spans(days, days + DAY)
+        return DayRanges(days, days + DAY)
     months = np.unique(np.diff(sample.astype("M8[M]")).astype(int))
     day_of_month = (sample - sample.astype("M8[M]")).astype(int) + 1
     if len(months) > 1 or not months[0] or np.ptp(day_of_month) > 6:
@@ -103,14 +103,14 @@ def _of_dates(days: Days, sample: Days) -> Spans:
     return _of_months(days.astype("M8[M]") - labels_end * (months[0] - 1) * MONTH, months[0])
 
 
-def _of_decimal_years(times: pd.Index, sample: pd.Index) -> Spans:
+def _of_decimal_years(times: pd.Index, sample: pd.Index) -> DayRanges:
     if times.dtype.kind not in "iuf" or round(months := 12 * (sample[1] - sample[0]), 2) not in range(1, 13):
         raise _no_dates()
     return _of_months(np.round(12 * (times.to_numpy() - 1970)).astype(int).astype("M8[M]"), round(months))
 
 
-def _of_months(first: Days, months: int) -> Spans:
-    return Spans(first.astype("M8[D]"), (first + months * MONTH).astype("M8[D]"))
+def _of_months(first: Days, months: int) -> DayRanges:
+    return DayRanges(first.astype("M8[D]"), (first + months * MONTH).astype("M8[D]"))
 
 
 def _no_dates() -> InputError:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -122,12 +122,12 @@ class PeriodGrid(Grid):
     period: str  # pandas' name for it
 
     def labels(self, steps: Steps) -> pd.Index:
-        periods = pd.arrays.PeriodArray(self.first + steps * self.step, _period_dtype(self.period))
+        periods = pd.arrays.PeriodArray(self.first + steps * self.step, pd.PeriodDtype(self.period))
         return pd.PeriodIndex(periods, copy=False)
 
     def locate(self, index: pd.Index) -> Array:
         periods: Any = index.to_period(self.period) if isinstance(index, pd.DatetimeIndex) else index
-        if periods.dtype != _period_dtype(self.period):
+        if periods.dtype != pd.PeriodDtype(self.period):
             periods = periods.asfreq(self.period)
         return (periods.asi8 - self.first) / self.step
 
@@ -323,11 +323,6 @@ def start_in_year(day: np.datetime64, frequency: int) -> float:
 
 def digits_of(mask: NDArray[np.bool_]) -> str:
     return "".join("01"[each] for each in mask.tolist())
-
-
-@cache
-def _period_dtype(period: str) -> pd.PeriodDtype:
-    return pd.PeriodDtype(period)
 
 
 def instants(index: pd.Index) -> NDArray[Any]:

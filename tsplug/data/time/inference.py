@@ -1,4 +1,4 @@
-"""Finds the grid that a rising index lies on."""
+"""Finds the grid that an increasing index lies on."""
 
 from contextlib import suppress
 from typing import Any
