@@ -59,6 +59,15 @@ def test_an_update_trains_only_new_series_and_those_that_had_failed():
     assert spy.trainings[-2:] == [tuple(series(SALES, name).iloc[[0, -1]]) for name in ("s0", "s1")]
 
 
+@pytest.mark.filterwarnings("ignore:1 of 4 series failed")
+def test_a_refused_series_is_not_fitted_to_its_new_rows_alone(tmp_path):
+    tsplug.fit_many("naive", pd.concat([OLD, OLD.query("unique_id == 's1'").tail(1)])).save(tmp_path / "fits.tsplug")
+    later = tsplug.load(tmp_path / "fits.tsplug").update(NEW).update(NEW)
+    assert list(later) == ["s0", "s2", "s3"]
+    assert later.failures["reason"].item().count("Its rows were not kept") == 1
+    assert later.update(SALES)["s1"].y.equals(tsplug.fit_many("naive", SALES)["s1"].y)
+
+
 def test_a_wide_table_is_updated_with_new_columns():
     wide = SALES.pivot(index="ds", columns="unique_id", values="y")
     fits = tsplug.fit_many("naive", wide.iloc[:50, [2, 0]]).update(wide.iloc[48:])

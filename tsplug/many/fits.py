@@ -20,7 +20,7 @@ from tsplug.fitting.sampling import Sampling
 from tsplug.hierarchy.formula import Hierarchy
 from tsplug.many.forecasts import Request, forecast_table, warned
 from tsplug.many.layout import as_frame
-from tsplug.many.merging import merged_rows, shifts_of
+from tsplug.many.merging import carry_refusals, merged_rows, shifts_of, still_refused
 from tsplug.many.polars import answers_in_kind
 from tsplug.many.regressors import Regressors
 from tsplug.many.results import ManyForecasts
@@ -110,7 +110,8 @@ class ManyFits:
     ) -> ManyFits:
         """New fits, with these rows appended or revised. Only `refit` changes the estimates of a series that has any.
 
-        `new_rows` is laid out as the table was. A new series, or one that had failed, is fitted now.
+        `new_rows` is laid out as the table was. A new series is fitted now, and so is one that had failed.
+        If its rows were refused, they must all come again.
         """
         refit, workers = checks.flag("refit", refit), Workers(n_jobs, cluster, progress)
         frame, future = as_frame(new_rows, "new_rows"), None if future is None else as_frame(future, "future")
@@ -118,13 +119,16 @@ class ManyFits:
         layout = self.layout.in_frame(frame)
         bottom, totals = (old.bottom, old.hierarchy) if isinstance(old, SummedTable) else (old, None)
         rows, numbers = merged_rows(bottom, ahead, Rows.of(frame, layout, ahead.names), layout)
+        if refused := still_refused(old, rows, numbers):
+            valued = ~np.isnan(rows.values).all(axis=1)  # the others have the regressors ahead
+            rows = rows.take(np.flatnonzero(~(valued & np.isin(rows.series, numbers[refused]))))
         known = Regressors(rows, layout, future)
         table = table_of(rows, layout, known, old.frequency, old.panel.rows.horizon, absent or old.absent_as, totals)
         if totals:
             numbers = np.array([table.numbers[series_id] for series_id in old.numbers])
         table.layout = self.layout
         shifts = shifts_of(old, table, numbers, refit)
-        table.refused |= {numbers.item(k): why for k, why in old.refused.items() if not rows.lengths[numbers[k]]}
+        carry_refusals(old, table, numbers, refused)
         if refit:
             trainings = train(self.model, table.panel, workers)
         else:

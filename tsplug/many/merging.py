@@ -12,6 +12,7 @@ from tsplug.many.rows import Rows, coded_ids
 from tsplug.many.table import SeriesTable
 
 LEAST_ROWS_TO_SHOW_A_STEP = 3
+NOT_KEPT = " Its rows were not kept, so an update must bring them all again."
 
 
 def merged_rows(table: SeriesTable, ahead: Rows, new: Rows, layout: Layout) -> tuple[Rows, Indices]:
@@ -39,6 +40,25 @@ def merged_rows(table: SeriesTable, ahead: Rows, new: Rows, layout: Layout) -> t
         for array in (rows.values, rows.xreg):
             array[later] = np.where(np.isnan(array[later]), array[later - 1], array[later])
     return rows.take(np.flatnonzero(~np.append(revises[1:], False))), numbers[: len(lengths)]
+
+
+def still_refused(old: SeriesTable, rows: Rows, numbers: Indices) -> list[int]:
+    """The refused series that would be fitted to a part of their history: the merged `rows` begin later, or never."""
+    firsts = rows.first_times(numbers[list(old.refused)])
+    return [
+        series
+        for series in old.refused
+        if numbers[series] not in firsts
+        or (series in old.lost_from and firsts[numbers[series]] > old.lost_from[series])
+    ]
+
+
+def carry_refusals(old: SeriesTable, new: SeriesTable, numbers: Indices, refused: list[int]) -> None:
+    for series in refused:
+        new.refused[numbers.item(series)] = old.refused[series]
+        if series in old.lost_from:
+            new.refused[numbers.item(series)] = old.refused[series].removesuffix(NOT_KEPT) + NOT_KEPT
+            new.lost_from[numbers.item(series)] = old.lost_from[series]
 
 
 def shifts_of(old: SeriesTable, new: SeriesTable, numbers: Indices, refit: bool) -> dict[int, tuple[int, int]]:

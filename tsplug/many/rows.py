@@ -1,6 +1,6 @@
 """A long or wide table as arrays of rows, in order of series and then of time."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -70,6 +70,14 @@ class Rows:
         if 2 * np.count_nonzero(marked) > len(marked):
             return self.lengths - self.count(~marked)
         return np.bincount(self.series[marked], minlength=len(self.ids))
+
+    def first_times(self, series: Iterable[int]) -> dict[int, Any]:
+        """The time of the first value of each of these series that has one."""
+        if not (wanted := list(series)):
+            return {}
+        valued = np.isin(self.series, wanted) & (self.when >= 0) & ~np.isnan(self.values).all(axis=1)
+        found, firsts = np.unique(self.series[valued], return_index=True)
+        return dict(zip(found.tolist(), self.times.take(self.when[valued][firsts]), strict=True))
 
     def repeats(self) -> Mask:
         """The rows that have the series and time of the row before."""

@@ -1,7 +1,7 @@
 """From the user's table to a panel of checked series, with their ids and times."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -43,6 +43,7 @@ class SeriesTable:
     absent: Indices  # the times of each series that have no row
     absent_as: str | None  # as the user gave it,
     frequency: Frequency | None  # and this too
+    lost_from: dict[int, Any] = field(default_factory=dict, kw_only=True)  # the first time of each refused series
 
     @classmethod
     def of(
@@ -57,7 +58,7 @@ class SeriesTable:
     ) -> SeriesTable:
         """With `common_end`, or where absent rows are zero, every series runs to the table's last time."""
         zero = absent is not None and checks.choice("absent", absent, READINGS) == "zero"
-        rows = rows.usable(layout, to_common_end=zero or common_end)
+        given, rows = rows, rows.usable(layout, to_common_end=zero or common_end)
         calendars, steps, faults = placed(rows)
         refused = rows.faults | faults
         if faults:
@@ -86,7 +87,8 @@ class SeriesTable:
         columns = tuple(layout.values) if layout.ids else ("y",)
         history = History(values, xreg, columns=columns, xreg_names=known.names, horizon=h)
         panel = calendars.panel(history, edges, frequency)
-        return cls(rows.ids, layout, panel, calendars, refused, np.maximum(0, lengths - counts), absent, frequency)
+        gaps, lost_from = np.maximum(0, lengths - counts), given.first_times(refused)
+        return cls(rows.ids, layout, panel, calendars, refused, gaps, absent, frequency, lost_from=lost_from)
 
     @property
     def time_name(self) -> Hashable:

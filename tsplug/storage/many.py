@@ -53,6 +53,7 @@ def save_many(fits: ManyFits, path: str | PathLike[str]) -> None:
         "calendars": list(table.calendars),
         "series": [panel.lengths, panel.starts, table.absent],
         "reasons": [table.refused, trainings.failures],
+        "lost_from": table.lost_from,
         "ahead": [ahead.times, ahead.series, ahead.when, ahead.xreg],
         "hierarchy": list(table.hierarchy) if isinstance(table, SummedTable) else None,
         "blocks": np.array(blocks),
@@ -86,6 +87,7 @@ def load_many(file: archive.Archive) -> ManyFits:
     _refuse_outside([*refused, *failures], len(ids))
     absent_as = absent_as and checks.choice("absent", absent_as, READINGS)
     table = SeriesTable(ids, layout, panel, calendars, refused, absent, absent_as, frequency)
+    table.lost_from = expect(index.get("lost_from", {}), dict)
     if hierarchy := Hierarchy.checked(*index["hierarchy"] or (None, None)):
         table = SummedTable.restored(table, hierarchy)
     times, series, when, later = index["ahead"]
