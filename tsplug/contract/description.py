@@ -46,8 +46,14 @@ class Description:
         """The model as the command line spells it, without the parameters left at their defaults."""
         defaults = {each.name: each.default for each in fields(self)}
         given = (
-            f"{name}={value.text if isinstance(value, Description) else repr(value)}"
+            f"{name}={_spelt(value)}"
             for name, value in self.parameters.items()
             if defaults[name] is MISSING or isinstance(value, np.ndarray) or value != defaults[name]
         )
         return f"{self.name}({', '.join(given)})"
+
+
+def _spelt(value: Any) -> str:
+    if isinstance(value, tuple | list) and any(isinstance(each, Description) for each in value):
+        return f"[{', '.join(map(_spelt, value))}]"
+    return value.text if isinstance(value, Description) else repr(value)
