@@ -68,14 +68,16 @@ def test_every_partition_has_the_step_and_the_last_time_of_the_whole_table():
     assert_frame_equal(gathered(found), gathered(expected))
 
 
-@pytest.mark.parametrize("kind", ["pandas", "dask", "shared"])
-def test_the_regressors_ahead_reach_their_partitions(kind):
+@pytest.mark.parametrize("kind", ["pandas", "dask", "shared", "folder"])
+def test_the_regressors_ahead_reach_their_partitions(kind, tmp_path):
     frame = SALES.assign(price=SALES["ds"].dt.month + (SALES.index % 5) * (kind != "shared"))
     later = frame.groupby("unique_id").cumcount(ascending=False) < 2
     future = frame[later].drop(columns="y")
     future = future.drop(columns="unique_id") if kind == "shared" else future
     given = dd.from_pandas(future, 2) if kind == "dask" else future
-    found = tsplug.forecast_many(Average(), dd.from_pandas(frame[~later], 3), 2, future=given)
+    frame[~later].to_parquet(tmp_path, index=False, partition_cols=["unique_id"])  # whose ids come as categories
+    table = tmp_path if kind == "folder" else dd.from_pandas(frame[~later], 3)
+    found = tsplug.forecast_many(Average(), table, 2, future=given)
     expected = tsplug.forecast_many(Average(), frame[~later], 2, future=future)
     assert_frame_equal(gathered(found.forecasts), gathered(expected.forecasts))
 

@@ -57,6 +57,10 @@ def forecast_partitions(
         shared = None
         if future is not None and set(layout.ids) <= set(future.columns):
             later = future[[name for name in table.columns if name in future.columns]]
+            # Dask joins categories, such as the ids of a partitioned folder, only with others of the same type.
+            coded = table.select_dtypes("category").dtypes.to_dict()
+            table = table.astype({name: coded.pop(name).categories.dtype for name in layout.ids if name in coded})
+            later = later.astype({name: "category" for name in coded if name in later.columns})
             later = later if is_dask(later) else dd.from_pandas(later)
             table = dd.concat([table.assign(**{IS_FUTURE: False}), later.assign(**{IS_FUTURE: True})])
         elif future is not None:
