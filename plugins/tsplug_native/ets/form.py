@@ -67,3 +67,8 @@ class Problem(NamedTuple):
     admissible: bool  # keep the model forecastable
     criterion: int
     steps: int  # the horizons that the criterion averages over
+
+    @property
+    def is_usual(self) -> bool:
+        """Whether it has no multiplicative trend, and a criterion of one-step squares."""
+        return self.form.trend != MULTIPLICATIVE and self.criterion not in (MULTI_STEP_SQUARES, INNOVATION_SIZES)

@@ -93,12 +93,13 @@ def _unit(size: float) -> float:
 def _best(
     spec: EtsSpec, problems: tuple[Problem, ...], y: Array, by_season: dict[int, tuple[Array, Array]]
 ) -> Optimum | None:
-    from tsplug_native.ets.kernels.simplex import minimise
+    from tsplug_native.ets.kernels.simplex import minimise, minimise_general
 
     best, lowest = None, math.inf
     for problem in problems:
         if problem.size < len(y) - 1:
-            point, deviance, sum_of_squares = minimise(problem, y, *by_season[problem.form.season])
+            search = minimise if problem.is_usual else minimise_general
+            point, deviance, sum_of_squares = search(problem, y, *by_season[problem.form.season])
             deviance = deviance if deviance > PERFECT_FIT else -math.inf
             if (score := information_criteria(deviance, problem.size, len(y))[spec.ic]) < lowest:
                 best, lowest = Optimum(problem, point, deviance, sum_of_squares), score

@@ -11,11 +11,12 @@ from tsplug_native.lanes import QUAD, Lanes, any_less, store
 from tsplug_native.stability import schur_cohn
 
 ROOT_RADIUS = 1 + 1e-10  # R's allowance for rounding
+ON_EDGE = -1e-300  # a slack of zero is inside
 
 
 @subroutine
 def any_inside(slack: Lanes) -> bool:
-    return any_less(-1e-300, slack)
+    return any_less(ON_EDGE, slack)
 
 
 @subroutine

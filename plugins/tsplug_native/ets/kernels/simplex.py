@@ -1,56 +1,65 @@
 """Fits one form by the simplex search, from R's start."""
 
 import math
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
 from tsplug import Array
-from tsplug.jit import borrowing, inlined, kernel
+from tsplug.jit import kernel, subroutine
 from tsplug_native import simplex
 from tsplug_native.ets.form import FIXED, LIKELIHOOD, NONE, Problem
-from tsplug_native.ets.kernels.loss import evaluate, loss
+from tsplug_native.ets.kernels.general import general_sums
+from tsplug_native.ets.kernels.loss import evaluator, loss
 from tsplug_native.ets.kernels.trend import level_and_growth
-from tsplug_native.lanes import QUAD, Lanes, lane, store
+from tsplug_native.ets.kernels.usual import usual_sums
+from tsplug_native.lanes import QUAD, Lanes, lane
 
 MAX_EVALUATIONS = 2000
 
-
-@borrowing
-@inlined
-def _evaluate(problem: Problem, y: Array, points: Array, work: Array) -> tuple[Lanes, ...]:
-    return evaluate(problem, problem.criterion, y, points, work)
+Optimum = tuple[Array, float, float]
 
 
-@borrowing
-@inlined
-def _loss(problem: Problem, rows: int, run: tuple[Lanes, ...], which: int, penalty: float) -> float:
-    return loss(problem, problem.criterion, rows, run, which, penalty)
+def _minimiser(sums: Callable[..., tuple[Lanes, ...]]) -> Callable[..., Optimum]:
+    descend = simplex.minimiser(evaluator(sums), loss)
+
+    @subroutine
+    def minimise(problem: Problem, y: Array, first_values: Array, seasons: Array) -> Optimum:
+        size, first, likelihood = problem.size, np.int64(0), (problem, np.int64(LIKELIHOOD))
+        point, gaps = np.empty(size), np.empty(len(y), np.bool_)
+        work = np.empty((problem.form.period + 2, QUAD)), gaps
+        for t in range(len(y)):
+            gaps[t] = math.isnan(y[t])
+        for which in range(len(problem.places)):
+            if problem.places[which] != FIXED:
+                point[problem.places[which]] = problem.start[which]
+        point[problem.free], growth = level_and_growth(first_values, problem.form.trend)
+        if problem.form.trend != NONE:
+            point[problem.free + 1] = growth
+        for i in range(len(seasons)):
+            point[size - len(seasons) + i] = seasons[i]
+        run = descend((problem, problem.criterion), y, work, point, np.int64(MAX_EVALUATIONS), len(y) * problem.steps)
+        if problem.criterion != LIKELIHOOD:
+            run = descend(likelihood, y, work, point, first, len(y))
+        return point, loss(likelihood, len(y), run, first, math.inf), lane(run[1], 0)
+
+    return minimise
 
 
-_descend = simplex.minimiser(_evaluate, _loss)
+_usual, _general = _minimiser(usual_sums), _minimiser(general_sums)
 
 
 @kernel
-def minimise(problem: Problem, y: Array, first_values: Array, seasons: Array) -> tuple[Array, float, float]:
+def minimise(problem: Problem, y: Array, first_values: Array, seasons: Array) -> Optimum:
     """The best point, with minus twice its log likelihood and its innovations' sum of squares.
 
     The search starts from the `seasons` and a line through the `first_values`. The deviance is infinite if that
     start is ruled out.
     """
-    size = problem.size
-    point, points, work = np.empty(size), np.empty((size, QUAD)), np.empty((problem.form.period + 2, QUAD))
-    for which, place in enumerate(problem.places):
-        if place != FIXED:
-            point[place] = problem.start[which]
-    point[problem.free], growth = level_and_growth(first_values, problem.form.trend)
-    if problem.form.trend != NONE:
-        point[problem.free + 1] = growth
-    for i in range(len(seasons)):
-        point[size - len(seasons) + i] = seasons[i]
-    _descend(problem, y, work, point, MAX_EVALUATIONS, len(y) * problem.steps)
-    for i in range(size):
-        store(points, i, 0, point[i])
-    likelihood: Any = np.int64(LIKELIHOOD)  # a literal would compile `evaluate` a second time
-    run = evaluate(problem, likelihood, y, points, work)
-    return point, loss(problem, likelihood, len(y), run, 0, math.inf), lane(run[1], 0)
+    return _usual(problem, y, first_values, seasons)
+
+
+@kernel
+def minimise_general(problem: Problem, y: Array, first_values: Array, seasons: Array) -> Optimum:
+    """The same for a problem that is not usual. Few ever need it, so it compiles apart."""
+    return _general(problem, y, first_values, seasons)

@@ -1,60 +1,97 @@
 """The sums of squares of the usual forms, those with no multiplicative trend, where nearly all the time goes.
 
-These are the equations of `recursion.update`, rearranged so that a step waits for two operations of the last one.
+These are the equations of `recursion.update`, rearranged so that a step waits as little as it can for the last one.
+Each gives the sum of the squared errors and, if they are `relative`, the forecasts' product as mantissa and exponent.
 """
 
-import math
+import numpy as np
 
 from tsplug import Array
-from tsplug.jit import inlined
-from tsplug_native.ets.form import ADDITIVE, MULTIPLICATIVE, NONE, Form
-from tsplug_native.lanes import Lanes, load, split, store
+from tsplug.jit import borrowing, inlined
+from tsplug_native.ets.form import ADDITIVE, MULTIPLICATIVE, NONE, Form, Problem
+from tsplug_native.lanes import Lanes, load, quad, split, store
+
+YES, NO = np.True_, np.False_  # numba would compile a subroutine again for each literal
+SPAN = 8  # one product stands in for a sum of logarithms, and sheds its powers of two after so many factors
 
 
+@borrowing
 @inlined
-def usual_sums(form: Form, relative: bool, smoothing: tuple[Lanes, ...], y: Array, states: tuple) -> tuple[Lanes, ...]:
-    """The sum of the squared errors and, if they are `relative`, the forecasts' product as mantissa and exponent."""
+def usual_sums(
+    problem: Problem, criterion: int, relative: bool, smoothing: tuple[Lanes, ...], y: Array, states: tuple
+) -> tuple[Lanes, ...]:
+    form = problem.form
     # Spelling out each case gives it a loop of its own, with no choices left in it.
     if form.season == MULTIPLICATIVE:
-        return _sums(MULTIPLICATIVE, form.period, relative, smoothing, y, states)
+        return _multiplicative_sums(form, relative, smoothing, y, states)
+    if form.season == ADDITIVE and relative:
+        return _linear_sums(form, YES, YES, smoothing, y, states)
     if form.season == ADDITIVE:
-        return _sums(ADDITIVE, form.period, relative, smoothing, y, states)
-    return _sums(NONE, 1, relative, smoothing, y, states)
+        return _linear_sums(form, YES, NO, smoothing, y, states)
+    if relative:
+        return _linear_sums(form, NO, YES, smoothing, y, states)
+    return _linear_sums(form, NO, NO, smoothing, y, states)
 
 
+@borrowing
 @inlined
-def _sums(
-    kind: int, period: int, relative: bool, smoothing: tuple[Lanes, ...], y: Array, states: tuple
+def _linear_sums(
+    form: Form, seasonal: bool, relative: bool, smoothing: tuple[Lanes, ...], y: Array, states: tuple
 ) -> tuple[Lanes, ...]:
-    (alpha, beta, gamma, phi), (level, growth, seasons) = smoothing, states
+    """The seasonally adjusted values follow an ARIMA(1,1,2) (Hyndman, Koehler, Ord and Snyder 2008, section 11.5)."""
+    (alpha, beta, gamma, phi), (adjusted, change, seasons, gaps), zero = smoothing, states, quad(0, 0, 0, 0)
+    phi = zero if form.trend == NONE else phi
+    first_weight, second_weight = (1 - alpha) + phi * (1 - beta), phi * (1 - alpha)
+    error = earlier = total = exponent = zero
+    product, now, span = zero + 1, 0, SPAN if relative else len(y)
+    for first in range(0, len(y), span):
+        for t in range(np.uint64(first), np.uint64(first + span if first + span < len(y) else len(y))):
+            season = load(seasons, now, 0) if seasonal else zero
+            if gaps[t]:
+                change = phi * change - first_weight * error + second_weight * earlier
+                adjusted, error, earlier = adjusted + change, zero, error
+                forecast = adjusted + season
+            else:
+                value = y[t]
+                before, change, adjusted = change, (value - adjusted) - season, value - season
+                error, earlier = first_weight * error + ((change - phi * before) - second_weight * earlier), error
+                if seasonal:
+                    store(seasons, now, 0, season + gamma * error)
+                forecast = value - error
+                innovation = error / forecast if relative else error
+                total += innovation * innovation
+            product = product * forecast if relative else product
+            now = now + 1 if now + 1 < form.period else 0
+        product, doublings = split(product)
+        exponent += doublings
+    return total, product, exponent
+
+
+@borrowing
+@inlined
+def _multiplicative_sums(
+    form: Form, relative: bool, smoothing: tuple[Lanes, ...], y: Array, states: tuple
+) -> tuple[Lanes, ...]:
+    (alpha, beta, gamma, phi), (level, growth, seasons, gaps) = smoothing, states
     base, rise = level + phi * growth, phi * phi * growth  # the next forecast without its season, and the one after
     to_base, to_rise = alpha + phi * beta, phi * phi * beta
-    total: Lanes = 0.0
-    product: Lanes = 1.0
-    exponent: Lanes = 0.0
-    now = 0
-    for t, value in enumerate(y):
-        season = 0.0 if kind == NONE else load(seasons, now, 0)
-        forecast = base if kind == NONE else base + season if kind == ADDITIVE else base * season
-        if math.isnan(value):
-            base, rise = base + rise, phi * rise
-        else:
-            if kind == MULTIPLICATIVE:
-                surprise = value / season - base
-                share = surprise / base
-                error = share if relative else share * forecast
-                store(seasons, now, 0, season + (gamma * season) * share)
+    total = exponent = quad(0, 0, 0, 0)
+    product, now = total + 1, 0
+    for first in range(0, len(y), SPAN):
+        for t in range(np.uint64(first), np.uint64(first + SPAN if first + SPAN < len(y) else len(y))):
+            season = load(seasons, now, 0)
+            forecast = base * season
+            if gaps[t]:
+                base, rise = base + rise, phi * rise
             else:
-                surprise = (value - season) - base
-                error = surprise / forecast if relative else surprise
-                if kind == ADDITIVE:
-                    store(seasons, now, 0, season + gamma * surprise)
-            total += error * error
-            base, rise = to_base * surprise + (base + rise), to_rise * surprise + phi * rise
-        now = now + 1 if now + 1 < period else 0
-        if relative:
-            product *= forecast  # one product stands in for a sum of logarithms
-            if t & 3 == 0:
-                product, doublings = split(product)
-                exponent += doublings
-    return total, abs(product), exponent
+                value, inverse = y[t], 1 / base
+                surprise = value / season - base
+                innovation = surprise * (inverse if relative else season)
+                store(seasons, now, 0, inverse * (gamma * value) + (season - gamma * season))
+                total += innovation * innovation
+                base, rise = to_base * surprise + (base + rise), to_rise * surprise + phi * rise
+            product *= forecast
+            now = now + 1 if now + 1 < form.period else 0
+        product, doublings = split(product)
+        exponent += doublings
+    return total, product, exponent

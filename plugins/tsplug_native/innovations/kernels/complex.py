@@ -100,11 +100,8 @@ _descend = simplex.minimiser(_evaluate, _loss)
 @kernel
 def minimise(form: int, y: Array, point: Array, states: Array, gains: Array) -> float:
     """Move `point` to the least squares, which are returned. Fills in its `gains`, and backcasts the `states`."""
-    problem, work, points = (form, states), np.empty((len(states), QUAD)), np.empty((len(point), QUAD))
-    _descend(problem, y, work, point, MAX_EVALUATIONS, 3 * len(y))
-    for i in range(len(point)):
-        store(points, i, 0, point[i])
-    squares, found = _evaluate(problem, y, points, work)
+    work = np.empty((len(states), QUAD))
+    squares, found = _descend((form, states), y, work, point, MAX_EVALUATIONS, 3 * len(y))
     _backcast(found, y, states, work)
     for i in range(len(states)):
         states[i] = work[i, 0]
