@@ -35,6 +35,14 @@ def mean_and_variance(samples: Array, work: Array | None = None) -> tuple[Statis
     return mean, mean_square(np.subtract(samples, mean[..., None], out=work), lost=1)
 
 
+def information_criteria(deviance: float, estimated: int, n: int) -> dict[str, float]:
+    """AIC, AICc (Hurvich and Tsai 1989) and BIC, counting the variance beside the `estimated` parameters."""
+    size = estimated + 1
+    aic = deviance + 2 * size
+    aicc = aic + 2 * size * (size + 1) / (n - size - 1) if n > size + 1 else math.inf
+    return {"aic": aic, "aicc": aicc, "bic": deviance + math.log(n) * size}
+
+
 def of_each(
     histories: Batch, sampled: Callable[[Array], Array], statistics: Callable[[Array], Sequence[Statistic]], count: int
 ) -> list[Array]:

@@ -25,7 +25,7 @@ from tsplug import (
     checks,
     linalg,
 )
-from tsplug_native.sampling import fraction_notes, student_intervals, with_estimation_error
+from tsplug_native.sampling import fraction_notes, information_criteria, student_intervals, with_estimation_error
 
 INTERCEPT = "(Intercept)"
 LARGEST = 1e150
@@ -154,20 +154,17 @@ class Tslm(BoxCoxOption, Forecaster):
         if period > 1:
             contributions["season"] = levels[seasons] - levels[0]
 
-        rows, size = int(state.counts.sum()), len(estimated) + 1
+        rows = int(state.counts.sum())
         mean_square = state.sigma2 * state.degrees_of_freedom / rows
         deviance = rows * (math.log(2 * math.pi * mean_square) + 1) if mean_square else -math.inf
-        aic = deviance + 2 * size
         return Summary(
             "Linear regression model",
             {name: coef.get(name, math.nan) for name in order},
             {name: se.get(name, math.nan) for name in order},
             state.sigma2,
             -deviance / 2,
-            aic,
-            aic + 2 * size * (size + 1) / (rows - size - 1) if rows > size + 1 else math.inf,
-            deviance + size * math.log(rows),
-            self.notes(state, history),
+            *information_criteria(deviance, len(estimated), rows).values(),
+            notes=self.notes(state, history),
             details={"contributions": contributions},
             vcov=_covariance(state, through_slopes, estimated, order) if period <= MOST_SEASONS_IN_VCOV else None,
             residual_df=state.degrees_of_freedom,

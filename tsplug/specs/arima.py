@@ -34,6 +34,11 @@ class ArimaOrders(NamedTuple):
         return self.d + self.D * self.period
 
     @property
+    def arma_states(self) -> int:
+        """The size of the state of the ARMA part."""
+        return max(self.p + self.P * self.period, self.q + self.Q * self.period + 1)
+
+    @property
     def arma_names(self) -> list[str]:
         counts = {"ar": self.p, "ma": self.q, "sar": self.P, "sma": self.Q}
         return [f"{part}{lag + 1}" for part, count in counts.items() for lag in range(count)]

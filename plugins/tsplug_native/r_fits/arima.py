@@ -76,7 +76,7 @@ def _orders(saved: RObject) -> ArimaOrders:
     p, q, P, Q, period, d, D = (checks.whole_number("An order", each) for each in saved["arma"].numbers.tolist())
     orders = ArimaOrders(p, d, q, P, D, Q, max(period, 1))  # R writes 0 for a frequency below 1
     # The cost of the filter is then in proportion to the file.
-    size = max(p + P * period, q + Q * period + 1) + orders.lost
+    size = orders.arma_states + orders.lost
     if saved["model"]["T"].matrix.shape != (size, size):
         raise ValueError("its state does not match its orders")
     return orders
