@@ -157,14 +157,17 @@ class Tslm(BoxCoxOption, Forecaster):
         rows = int(state.counts.sum())
         mean_square = state.sigma2 * state.degrees_of_freedom / rows
         deviance = rows * (math.log(2 * math.pi * mean_square) + 1) if mean_square else -math.inf
+        aic, aicc, bic = information_criteria(deviance, len(estimated), rows).values()
         return Summary(
             "Linear regression model",
             {name: coef.get(name, math.nan) for name in order},
             {name: se.get(name, math.nan) for name in order},
             state.sigma2,
             -deviance / 2,
-            *information_criteria(deviance, len(estimated), rows).values(),
-            notes=self.notes(state, history),
+            aic,
+            aicc,
+            bic,
+            self.notes(state, history),
             details={"contributions": contributions},
             vcov=_covariance(state, through_slopes, estimated, order) if period <= MOST_SEASONS_IN_VCOV else None,
             residual_df=state.degrees_of_freedom,
