@@ -1,4 +1,4 @@
-"""Every classical model with every kind of data: features that each work alone must work together."""
+"""Every model with every kind of data: features that each work alone must work together."""
 
 import pickle
 import subprocess
@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
+from sktime.forecasting.trend import PolynomialTrendForecaster
 
 import tsplug
 from awkward_series import awkward
@@ -30,9 +31,14 @@ MODELS = {name: model(name) for name in ("snaive", "tslm", "ets", "thetaf", "stl
     "on_residuals": tsplug.OnResiduals("tslm", "ses"),
     "combination": model("combination", models=["thetaf", "tslm"]),
     "best": model("best", models=["snaive", "thetaf"]),
+    "auto": model("auto"),
+    "subset_ar": model("subset_ar", difference=True, box_cox=0),
+    "lightgbm": model("lightgbm", n_estimators=10, learning_rate=0.3),
+    "sktime": model("sktime.custom", forecaster=PolynomialTrendForecaster()),
     "windows": Transformed(model("sklearn.linear", width=7), "log"),
 }
 NEW = ["thetaf", "stlf", "croston", "dotm", "ces", "tbats", "bats", "bagged_ets", "stats", "nnetar"]
+NEW += ["auto", "subset_ar", "best", "lightgbm"]
 
 
 def ending(end, freq, rows=130, **options):
@@ -48,7 +54,13 @@ CALENDARS = {
     "autumn": ending("2024-10-27 14:00", "h", 240, tz="Europe/Berlin"),
     "factor": ending("2024-12-31", "D"),
 }
-CASES = [(name, kind) for name in MODELS for kind in CALENDARS if kind != "factor" or MODELS[name].can().regressors]
+NEEDS = {"gaps": "missing", "factor": "regressors"}
+CASES = [
+    (name, kind)
+    for name in MODELS
+    for kind in CALENDARS
+    if kind not in NEEDS or getattr(MODELS[name].can(), NEEDS[kind])
+]
 
 
 @cache
@@ -102,7 +114,7 @@ def test_paths_totals_quantiles_and_the_floor_describe_one_distribution(name, ki
 
 
 @pytest.mark.parametrize("kind", ["holidays", "spring"])
-@pytest.mark.parametrize("name", sorted(set(MODELS) - {"croston", "differenced", "windows"}))
+@pytest.mark.parametrize("name", sorted(set(MODELS) - {"croston", "differenced", "sktime", "windows"}))
 def test_the_peak_stays_on_its_weekday_and_hour(name, kind):
     peak = fitted(name, kind).forecast(H, level=None).mean.idxmax()
     assert (peak.hour if peak.tz else peak.day_of_week) == 4
@@ -126,9 +138,10 @@ def test_a_series_in_a_table_is_forecast_as_it_is_alone(name, kind):
 
 
 def test_each_gives_the_same_in_a_new_process(tmp_path):
-    for number, case in enumerate(CASES):
+    cases = [case for case in CASES if case[0] != "sktime"]  # which is never saved
+    for number, case in enumerate(cases):
         fitted(*case).save(tmp_path / f"{number}.tsplug")
-    (tmp_path / "regressors").write_bytes(pickle.dumps([data(kind)[1] for _, kind in CASES]))
+    (tmp_path / "regressors").write_bytes(pickle.dumps([data(kind)[1] for _, kind in cases]))
     code = f"""
 import pickle, sys, tsplug
 sys.path[:] = {sys.path}
@@ -137,7 +150,7 @@ regressors = pickle.load(open("regressors", "rb"))
 pickle.dump([answers(tsplug.load(f"{{k}}.tsplug"), x) for k, x in enumerate(regressors)], sys.stdout.buffer)
 """
     printed = subprocess.check_output([sys.executable, "-W", "ignore", "-c", code], cwd=tmp_path)
-    for case, loaded in zip(CASES, pickle.loads(printed), strict=True):
+    for case, loaded in zip(cases, pickle.loads(printed), strict=True):
         for got, expected in zip(loaded, answers(fitted(*case), data(case[1])[1]), strict=True):
             assert got.equals(expected), case
 
