@@ -17,6 +17,7 @@ from tsplug_chronos.quantiles import Quantiles
 
 FITTED_READS = 2**16  # the values that the network reads for the fitted values, unless `fitted` is given
 FEWEST_FITTED = 10
+RECENT_ROWS, MOST_ZEROS = 200, 0.25  # a larger share of zeros is intermittent demand
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Chronos(Forecaster):
 
     model: str = "amazon/chronos-2"  # a name on the Hugging Face hub, or a folder
     revision: str | None = None  # a branch, tag or commit on the hub
-    centre: str = "median"  # or "mean", for forecasts that are to be added up
+    centre: str = "auto"  # "median" or "mean"; by default the mean of intermittent demand, and else the median
     context: int | None = None  # the last rows that a forecast reads; by default as many as the network can
     fitted: int | None = None  # the last rows that get fitted values, which cost a forecast each
     device: str | None = None  # as in PyTorch; by default a GPU if there is one
@@ -40,7 +41,7 @@ class Chronos(Forecaster):
         if not isinstance(self.model, str | os.PathLike) or not os.fspath(self.model):
             raise InputError(f"model must be a hub name or a folder, not {self.model!r}.")
         self.set_checked(model=os.fspath(self.model))
-        tsplug.checks.choice("centre", self.centre, ("median", "mean"))
+        tsplug.checks.choice("centre", self.centre, ("auto", "median", "mean"))
         for name, value in (("revision", self.revision), ("device", self.device)):
             if not isinstance(value, str | None):
                 raise InputError(f"{name} must be text, not {value!r}.")
@@ -61,14 +62,16 @@ class Chronos(Forecaster):
         return self._checkpoint(histories[0])
 
     def predict(self, state: Checkpoint, history: History, future: Future) -> Prediction:
-        return self._quantiles(state, history, future).prediction(self.centre, future.levels)
+        takes_mean = self._takes_mean(Batch.of_end(history, future))[0]
+        return self._quantiles(state, history, future).prediction(takes_mean, future.levels)
 
     def predict_batch(self, state: Checkpoint, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
         network = engine.network(state, self.device)
         mean = np.empty((len(histories), h, len(histories[0].columns)))
         lower, upper = np.empty((2, len(levels), *mean.shape))
         for places, values in quantiles_by_group(network, histories, h, self._context(state)):
-            part = Quantiles.uncrossed(network.probabilities, values).prediction(self.centre, levels)
+            takes_mean = self._takes_mean(histories.take(places))
+            part = Quantiles.uncrossed(network.probabilities, values).prediction(takes_mean, levels)
             mean[places], lower[:, places], upper[:, places] = part.mean, part.lower, part.upper
         return Prediction(mean, None, lower, upper)
 
@@ -105,6 +108,12 @@ class Chronos(Forecaster):
         if engine.network(checkpoint, self.device).is_bolt and (history.xreg_names or len(history.columns) > 1):
             raise InputError(f"{self.model} is a Chronos-Bolt, for one series with no regressors. Use Chronos-2.")
         return checkpoint
+
+    def _takes_mean(self, histories: Batch) -> Any:
+        """As (histories, 1, columns). The medians of rare demands are all near zero, and so would their sums be."""
+        recent = histories.values_at(np.arange(-RECENT_ROWS, 0))
+        zeros, known, negative = (each.sum(1, keepdims=True) for each in (recent == 0, recent == recent, recent < 0))
+        return (self.centre == "mean") | (self.centre == "auto") & (zeros > MOST_ZEROS * known) & (negative == 0)
 
     def _context(self, state: Checkpoint) -> int:
         most = engine.network(state, self.device).context

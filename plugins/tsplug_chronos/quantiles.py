@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tsplug import Array, Prediction
 
@@ -42,9 +43,9 @@ class Quantiles:
         above = _exponential_tail(values[-1], values[-2], 1 - known[-1], 1 - known[-2], 1 - wanted)
         return between + below + above
 
-    def prediction(self, centre: str, levels: tuple[float, ...]) -> Prediction:
+    def prediction(self, takes_mean: NDArray[np.bool_], levels: tuple[float, ...]) -> Prediction:
         tails = np.reshape(0.5 - np.array(levels) / 200, (-1, *[1] * self.median.ndim))
-        return Prediction(self.mean if centre == "mean" else self.median, None, self.at(tails), self.at(1 - tails))
+        return Prediction(np.where(takes_mean, self.mean, self.median), None, self.at(tails), self.at(1 - tails))
 
 
 def _exponential_tail(last: Array, inner: Array, last_tail: float, inner_tail: float, tail: Array) -> Array:

@@ -90,6 +90,18 @@ def test_the_mean_is_that_of_all_the_quantiles(network, folder, monkeypatch):
         assert np.allclose(found, WALK.mean() + standard * WALK.std())
 
 
+def test_intermittent_demand_gets_the_mean_by_default(network, folder, monkeypatch):
+    skewed = np.exp(NORMAL_DECILES)[:, None, None]
+    monkeypatch.setattr(network, "quantiles", lambda values, xreg, h: skewed * np.ones((len(values), 1, h, 1)))
+    table = table_of([np.resize([0.0, 0, 3], 120), WALK, np.resize([0.0, 0, -3], 120)])
+    auto, mean, median = (
+        tsplug.forecast_many(Chronos(model=folder, **given), table, 1, time="t").forecasts["mean"].tolist()
+        for given in ({}, {"centre": "mean"}, {"centre": "median"})
+    )
+    assert auto == [mean[0], *median[1:]] and not set(mean) & set(median)
+    assert Chronos(model=folder).fit(table.y[:120].to_numpy()).forecast(1).mean.item() == pytest.approx(mean[0])
+
+
 def test_crossed_quantiles_move_outwards_and_the_median_stays():
     found = Quantiles.uncrossed(DECILES[2:7], np.array([2.0, 4, 3, 6, 5]))
     assert found.values.tolist() == [2, 3, 3, 6, 6]
