@@ -54,7 +54,9 @@ class AutoState:
 class Auto(Forecaster):
     """The default: finds the seasons, outliers and effects in a series, and combines the models that suit it."""
 
-    abilities = Abilities(regressors=True, missing=True, intervals=True, thread_safe=True, fitted_in_hindsight=True)
+    abilities = Abilities(
+        regressors=True, missing=True, intervals=True, non_negative=True, thread_safe=True, fitted_in_hindsight=True
+    )
 
     def learn(self, history: History) -> AutoState:
         self.require_rows(history, 1)

@@ -81,7 +81,7 @@ class _Writer:
                 code = f"[\n    {code}\n    for each in data[{_literal(name)}]\n]"
             lines.append(f"{name} = {code}")
             if first.forecasting:
-                shown = f"print({'each' if is_loop else name}.to_frame().to_string())"
+                shown = f'print("{name}:", {"each" if is_loop else name}.to_frame().to_string(), sep="\\n")'
                 lines.append(f"for each in {name}:\n    {shown}" if is_loop else shown)
             for place, step in enumerate(steps):
                 if step.fitting:
