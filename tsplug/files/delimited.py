@@ -64,8 +64,6 @@ def _usual_width(rows: list[list[str]]) -> int:
 
 def _separator_of(lines: list[str]) -> str:
     """The first separator that splits most rows, and into numbers or dates."""
-    if _is_one_column_with_decimal_commas(lines):
-        return ";"
     for separator in SEPARATORS + " ":
         if not any(separator in line for line in lines):
             continue
@@ -77,15 +75,6 @@ def _separator_of(lines: list[str]) -> str:
         if width > 1 and matches(cells, FIGURE).any():
             return separator
     return ","
-
-
-def _is_one_column_with_decimal_commas(lines: list[str]) -> bool:
-    """A header of one cell, over numbers such as 12,5 whose first parts do not count the rows."""
-    numbers = [re.fullmatch(r"(-?[0-9]+)(,[0-9]+)?|NA", line) for line in lines[1:]]
-    if len(numbers) < 2 or re.search(r"[,\t]|^[-0-9]+$", lines[0]) or not all(numbers):
-        return False
-    wholes = [float(each[1]) for each in numbers if each and each[1]]
-    return any("," in line for line in lines) and not (np.diff(wholes) == 1).all()
 
 
 def _parse(text: str, separator: str, width: int) -> list[pa.Array]:
@@ -120,9 +109,7 @@ def _with_uneven_rows(columns: list[pa.Array], uneven: dict[int, str], separator
     if width > MAX_COLUMNS or width * (even + len(rows)) > 20 * size + 1_000_000:
         widest = list(uneven)[int(np.argmax([len(row) for row in rows]))]
         raise InputError(f"Row {widest + 1} has {width:,} cells, far more than the others. Correct or remove it.")
-    is_uneven = np.zeros(even + len(rows), bool)
-    is_uneven[list(uneven)] = True
-    source = np.where(is_uneven, even + np.cumsum(is_uneven), np.cumsum(~is_uneven)) - 1
+    source = np.argsort(np.append(np.delete(np.arange(even + len(rows)), list(uneven)), list(uneven)), kind="stable")
     columns = columns + [pa.nulls(even, pa.string())] * (width - len(columns))
     extras = (pa.array([row[at] if at < len(row) else None for row in rows], pa.string()) for at in range(width))
     return [pa.concat_arrays(pair).take(source) for pair in zip(columns, extras, strict=True)]

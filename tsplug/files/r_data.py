@@ -21,7 +21,8 @@ MOST_OBJECTS = checks.MAX_ROWS // NUMBERS_AN_OBJECT  # beyond those that the fil
 
 def r_table(content: bytes, name: str | None) -> Table:
     """The object in an .rds file; in an .rda file or a list, the one called `name` or the only one that is data."""
-    classes: dict[Any, Any] = {"ts": _ts, "zoo": _zoo, "POSIXct": _instants, "integer64": _integers}
+    classes: dict[Any, Any] = {"ts": _ts, "POSIXct": _instants, "integer64": _integers}
+    classes["zoo"] = lambda data, attributes: Table.of_frame(_frame(data), pd.Index(attributes["index"]))
     classes |= dict.fromkeys(("Date", "yearweek", "yearmonth", "yearquarter"), _dates)
     with warnings.catch_warnings(action="ignore"):  # of each class, such as tbl_df, that is read as its parent
         try:
@@ -81,10 +82,6 @@ def _ts(data: Any, attributes: Attributes) -> Table:
     start, _, frequency = map(float, attributes["tsp"])
     table = Table.of_frame(_frame(data), ts(np.zeros(len(data)), start, frequency).index)
     return replace(table, periods=tuple(sorted(map(float, attributes.get("msts", ())))))
-
-
-def _zoo(data: Any, attributes: Attributes) -> Table:
-    return Table.of_frame(_frame(data), pd.Index(attributes["index"]))
 
 
 def _integers(doubles: Any, attributes: Attributes) -> Any:

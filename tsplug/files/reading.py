@@ -23,12 +23,13 @@ from tsplug.files.time_columns import Roles, holds_dates, is_row_counter, time_c
 from tsplug.files.times import IN_ORDER, in_zone, read_times, refuse_fiscal_years, without_untimed_ends
 
 Names = str | Sequence[str] | None
+Time = Names | Literal[False]
 
 
 def read(
     source: Source,
     *,
-    time: Names | Literal[False] = None,
+    time: Time = None,
     value: Names = None,
     id: Names = None,
     xreg: Names = None,
@@ -49,14 +50,7 @@ def read(
 
 
 def assemble(
-    table: Table,
-    time: Names | Literal[False],
-    value: Names,
-    id: Names,
-    xreg: Names,
-    dayfirst: bool | None,
-    timezone: str | None,
-    decimal: str | None,
+    table: Table, time: Time, value: Names, id: Names, xreg: Names, dayfirst: Any, timezone: Any, decimal: Any
 ) -> Any:
     """`read`, for a table that is already open."""
     if decimal is not None:
@@ -109,11 +103,10 @@ def regressor(table: Table, at: int, decimal: str | None) -> Any:
 
 def _columns_named(table: Table, names: Names) -> dict[str, int]:
     """Columns keep the caller's spelling, so that a change of letter case in the file changes nothing."""
-    listed = [] if names is None else list(names) if isinstance(names, list | tuple | pd.Index) else [names]
-    return {str(name): table.find(str(name)) for name in listed}
+    return {} if names is None else {str(name): table.find(str(name)) for name in checks.listed(names)}
 
 
-def _time_roles(table: Table, time: Names | Literal[False], taken: set[int]) -> Roles:
+def _time_roles(table: Table, time: Time, taken: set[int]) -> Roles:
     if time is False:  # the columns are still not values
         with suppress(InputError):
             return time_columns(table, [], taken)
@@ -160,12 +153,10 @@ def _refuse_unknown_times(table: Table, used: set[int]) -> None:
 
 
 def _repeated_time(table: Table, times: pd.Index, taken: set[int]) -> InputError:
-    repeated = times.duplicated()
-    second = int(repeated.argmax())
+    second = int(times.duplicated().argmax())
     first = int(np.argmax(times == times[second]))
     remedy = "Keep one row for each time"
-    is_night_hour = isinstance(times, pd.DatetimeIndex) and times.tz is None and times.hour.nunique() > 6
-    if is_night_hour and (times[repeated].hour <= 3).all():  # type: ignore[attr-defined]
+    if isinstance(times, pd.DatetimeIndex) and times.tz is None and not times.is_normalized:
         remedy = "If the clocks went back, name the zone with timezone= (--timezone); else keep one row for each time"
     differing = (at for at, cells in enumerate(table.columns) if at not in taken and cells[first] != cells[second])
     names = [at for at in differing if is_text(table.columns[at]) and not holds_numbers(table.columns[at])]

@@ -6,11 +6,11 @@ import io
 import lzma
 import re
 import zipfile
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
-import pandas as pd
 import pyarrow as pa
 from bs4 import UnicodeDammit
 
@@ -93,16 +93,13 @@ def _table_of(content: bytes | str, sheet: str | None, separator: str | None, en
 
 
 def _text(content: bytes, encoding: str | None) -> str:
-    remedy = "Save it as CSV in UTF-8, or name its encoding with encoding= (--encoding)."
-    if encoding is not None:
-        try:
+    with suppress(LookupError, ValueError):
+        if encoding is not None:
             return content.decode(encoding)
-        except LookupError, ValueError:
-            raise InputError(f"The file cannot be read as text in {encoding!r}. {remedy}") from None
-    decoded = UnicodeDammit(content, user_encodings=ENCODINGS)
-    if decoded.contains_replacement_characters:
-        raise InputError(f"The file is not text in UTF-8, UTF-16 or Windows-1252, nor another known format. {remedy}")
-    return decoded.unicode_markup or ""
+        if not (decoded := UnicodeDammit(content, user_encodings=ENCODINGS)).contains_replacement_characters:
+            return decoded.unicode_markup or ""
+    tried = "UTF-8, UTF-16 or Windows-1252, nor as another known format" if encoding is None else repr(encoding)
+    raise InputError(f"The file cannot be read as text in {tried}. Name its encoding with encoding= (--encoding).")
 
 
 def _workbook(content: bytes, sheet: str | None) -> Table:
@@ -123,9 +120,6 @@ def _parquet(content: bytes) -> Table:
     refuse_long(file.metadata.num_rows)
     _refuse_large(8 * file.metadata.num_rows * file.metadata.num_columns // PARQUET_GROWTH)
     frame = file.read().to_pandas(split_blocks=True)
-    has_times = frame.index.name is not None or frame.index.dtype.kind != "i"
-    if has_times and frame.index.nlevels == 1 and frame.index.dtype.kind == "f":
-        return Table.of_frame(frame, frame.index)
-    if has_times or isinstance(frame.index, pd.MultiIndex):
+    if frame.index.name is not None or frame.index.dtype.kind != "i":
         frame = frame.reset_index(names=None if any(frame.index.names) else "time", allow_duplicates=True)
     return Table.of_frame(frame)

@@ -1,9 +1,8 @@
 """A file's table before its columns are understood: text as it was written, or values that the format types."""
 
 import unicodedata
-import warnings
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tsplug import checks
-from tsplug.errors import InputError, unknown_name
+from tsplug.errors import InputError, unknown_name, warn
 
 MAX_FILE_BYTES = 2_000_000_000
 MAX_COLUMNS = 100_000
@@ -25,8 +24,7 @@ class ReadNote(UserWarning):
     """What `tsplug.read` did about a file, such as leaving out a row of totals."""
 
 
-def note(message: str) -> None:
-    warnings.warn(message, ReadNote, stacklevel=2)
+note = partial(warn, category=ReadNote)
 
 
 @dataclass(frozen=True)
