@@ -155,6 +155,11 @@ class NotesEachSeriesInBatches(Sound):
         return (f"It ends at {history.y[-1]}.",)
 
 
+class LeavesEverySeriesToLearn(LearnsOtherwiseInBatches):
+    def learn_many(self, histories):
+        return np.nan
+
+
 class PoolsTheFuture(Sound):
     abilities = Abilities(pooled=True)
 
@@ -213,6 +218,7 @@ BROKEN = [
     (LearnsManyUnasked, "many_series", "never called"),
     (LearnsOtherwiseInBatches, "many_series", "differ from learn and predict"),
     (NotesEachSeriesInBatches, "many_series", "its notes differ"),
+    (LeavesEverySeriesToLearn, "many_series", "leave every history"),
     (PoolsTheFuture, "many_series", "reads rows after"),
     (SimulatesFromElsewhere, "paths", "does not start at the forecast"),
     (IgnoresItsInnovations, "paths", "does not raise"),

@@ -56,7 +56,10 @@ class Forecaster(Description, ABC):
         return None
 
     def learn_many(self, histories: Batch) -> Any:
-        """One state for all the histories. It is called for a model that declares `pooled` or `vectorized`."""
+        """One state for all the histories. It is called for a model that declares `pooled` or `vectorized`.
+
+        A vectorized model may leave a history NaN in `predict_batch`. That one then goes to `learn`.
+        """
         raise PluginError(f"{self.name} declares that it learns from many series at once. Write its learn_many.")
 
     def predict_batch(self, state: Any, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction | None:

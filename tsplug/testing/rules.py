@@ -12,6 +12,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tsplug.contract.batch import Batch
+from tsplug.contract.forecaster import Forecaster
+from tsplug.contract.history import History
 from tsplug.contract.prediction import Prediction
 from tsplug.contract.summary import Departure
 from tsplug.data.series import checked
@@ -198,7 +201,10 @@ def many_series(subject: Subject) -> None:
         return
     trained = Trained.of_many(model, histories)
     together = trained.predict_batch(histories, HORIZON, LEVELS)
-    for place, history in enumerate(histories):
+    answered = [k for k in range(len(histories)) if can.pooled or not np.isnan(together.mean[k]).all()]
+    _require(answered, "learn_many and predict_batch leave every history to learn. Do not declare vectorized.")
+    for place in answered:
+        history = histories[place]
         alone = (trained if can.pooled else model.train(history)).predict(
             history, histories.future(place, HORIZON, LEVELS)
         )
@@ -206,8 +212,7 @@ def many_series(subject: Subject) -> None:
         fault = f"learn_many and predict_batch differ from {other} on history {place + 1} of {len(histories)}."
         _require(_same(alone, _one_of(together, place), BATCHED if can.pooled or can.slow else EXACT), fault)
     if not can.pooled:
-        gappy = histories[0].with_values(np.vstack([histories[0].values[:-1], np.full(1, np.nan)]))
-        kinds = {model.train(each).notes for each in (*histories, *[gappy] * can.missing)}
+        kinds = {model.train(histories[place]).notes for place in answered} | _notes_at_a_gap(model, histories[0])
         _require(len(kinds) == 1, "Series of one frequency share their notes in a batch, but its notes differ.")
     hidden = subject.batch(later=3)
     again = Trained.of_many(model, hidden).predict_batch(hidden, HORIZON, LEVELS)
@@ -269,6 +274,15 @@ RULES = (
     notes,
     saving,
 )
+
+
+def _notes_at_a_gap(model: Forecaster, history: History) -> set[tuple[str, ...]]:
+    """The notes for a history that ends in a gap, if the model forecasts that in a batch."""
+    gappy = history.with_values(np.append(history.y[:-1], np.nan))
+    batch = Batch.of_origins(gappy, [len(gappy)])
+    if model.can().missing and np.isfinite(Trained.of_many(model, batch).predict_batch(batch, HORIZON).mean).all():
+        return {model.train(gappy).notes}
+    return set()
 
 
 def _require(condition: Any, fault: str) -> None:
