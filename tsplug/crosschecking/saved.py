@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tsplug.contract.forecaster import Forecaster
-from tsplug.contract.history import Array, Future, History
+from tsplug.contract.history import Array, Future, History, read_only
 from tsplug.crosschecking.answer import Answer
 from tsplug.errors import InputError
 from tsplug.fitting.fit import Fit
@@ -60,8 +60,7 @@ def _has_same_data(saved: Fit, values: Array, xreg: Array) -> bool:
     if _close(values, own.values, own.values) and _close(xreg, own.xreg, own.xreg):
         return True
     later, seen = slice(len(own) // 2, None), saved.trained.scale.forward(own.values)
-    xreg.flags.writeable = False
-    residuals = saved.trained.one_step(replace(own, values=values, xreg=xreg))[1]
+    residuals = saved.trained.one_step(replace(own, values=values, xreg=read_only(xreg)))[1]
     return _close(residuals[later], saved.one_step[1][later], seen)
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
-from tsplug.contract.history import Array, History
+from tsplug.contract.history import Array, History, read_only
 from tsplug.errors import InputError
 
 if TYPE_CHECKING:  # every model imports this, and the command line's help must not wait for pandas
@@ -146,9 +146,7 @@ def recoded(xreg: Array, names: tuple[str, ...], wanted: tuple[str, ...], strict
     numbered = Numbered.of_coded(xreg, names)
     if strict and (unseen := numbered.unseen(wanted)):
         raise InputError(unseen[1])
-    values = numbered.coded(wanted)
-    values.flags.writeable = False
-    return values
+    return read_only(numbered.coded(wanted))
 
 
 def with_level_numbers(

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tsplug.contract.history import Array, History
+from tsplug.contract.history import Array, History, read_only
 from tsplug.data import factors
 from tsplug.data.columns import Columns, as_columns, as_rows
 from tsplug.data.factors import Numbered
@@ -35,7 +35,6 @@ def updated(history: History, timeline: Timeline, rows: Any, xreg: Any, refit: b
     values = _padded(history.values, first, stop)
     blanks = np.isnan(columns.values) & ~np.isnan(values[steps - first])
     values[steps - first] = np.where(blanks, values[steps - first], columns.values)
-    values.flags.writeable = False
     longer = _timeline(timeline, columns.index, steps, first, stop)
     if blanks.any():
         time = time_at(timeline, steps[blanks.any(axis=1)].min())
@@ -43,7 +42,7 @@ def updated(history: History, timeline: Timeline, rows: Any, xreg: Any, refit: b
     numbered = _regressors(xreg, history, timeline, columns.index, steps, first, stop)
     names = numbered.names_in_use() if refit else history.xreg_names
     regressors = coded(numbered, names, timeline, first)
-    return replace(history.rows(first, stop), values=values, xreg=regressors, xreg_names=names), longer
+    return replace(history.rows(first, stop), values=read_only(values), xreg=regressors, xreg_names=names), longer
 
 
 def _new_columns(rows: Any, names: tuple[Hashable, ...], timeline: Timeline) -> Columns:

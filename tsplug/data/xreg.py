@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tsplug.contract.history import Array, History
+from tsplug.contract.history import Array, History, read_only
 from tsplug.data import factors
 from tsplug.data.columns import Columns, as_columns, as_frame, as_rows, has_index, holds_only_numbers, unnamed_columns
 from tsplug.data.factors import Design, Numbered, terms_of
@@ -84,9 +84,7 @@ def coded(numbered: Numbered, names: tuple[str, ...], timeline: Timeline, first:
     """The read-only columns `names`, of rows from the step `first` on. A level that `names` lack is refused."""
     if unseen := numbered.unseen(names):
         raise InputError(f"At {time_at(timeline, first + unseen[0])}: {unseen[1]}")
-    values = numbered.coded(names)
-    values.flags.writeable = False
-    return values
+    return read_only(numbered.coded(names))
 
 
 def _in_order(xreg: Any, names: tuple[str, ...] | None) -> tuple[Columns, dict[str, factors.Levels | None]]:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from tsplug import checks
 from tsplug.backtesting.notes import by_kind
-from tsplug.contract.history import Array, History
+from tsplug.contract.history import Array, History, read_only
 from tsplug.contract.panel import Indices, Panel, edges_of, positions_within
 from tsplug.contract.summary import Summary
 from tsplug.data.series import Frequency
@@ -83,10 +83,10 @@ class SeriesTable:
             values, xreg, lacking = _with_absent_rows(rows, steps, lengths, calendars, known, zero)
             refused |= lacking
             lengths[list(lacking)] = 0
-        edges, values, xreg = edges_of(lengths), _read_only(values), _read_only(known.coded(xreg))
+        values, xreg = (read_only(np.ascontiguousarray(each)) for each in (values, known.coded(xreg)))
         columns = tuple(layout.values) if layout.ids else ("y",)
         history = History(values, xreg, columns=columns, xreg_names=known.names, horizon=h)
-        panel = calendars.panel(history, edges, frequency)
+        panel = calendars.panel(history, edges_of(lengths), frequency)
         gaps, lost_from = np.maximum(0, lengths - counts), given.first_times(refused)
         return cls(rows.ids, layout, panel, calendars, refused, gaps, absent, frequency, lost_from=lost_from)
 
@@ -200,9 +200,3 @@ def _with_absent_rows(
     lacking = known.lacking(found, *wanted, ZERO_NEEDS_REGRESSORS) if zero else {}
     sound = ~np.isin(owners, list(lacking))
     return values[sound], xreg[sound], lacking
-
-
-def _read_only(values: Array) -> Array:
-    values = np.ascontiguousarray(values)
-    values.flags.writeable = False
-    return values

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tsplug.contract.history import Array, Future, History
+from tsplug.contract.history import Array, Future, History, read_only
 from tsplug.fitting.trained import Trained
 
 
@@ -23,8 +23,7 @@ def responses(trained: Trained, training: History, shocks: Array, h: int) -> Arr
     targets = [training.columns.index(name) for name in trained.targets] if width > 1 else [0]
 
     def forecast(rows: int, steps: int) -> Array:
-        values, xreg = table[:rows, :width].copy(), table[:rows, width:].copy()
-        values.flags.writeable = xreg.flags.writeable = False
+        values, xreg = read_only(table[:rows, :width].copy()), read_only(table[:rows, width:].copy())
         future = Future(steps, table[-1:, width:].repeat(steps, axis=0))
         return trained.predict(replace(training, values=values, xreg=xreg), future).mean
 

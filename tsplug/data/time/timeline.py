@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tsplug import checks
-from tsplug.contract.history import Array
+from tsplug.contract.history import Array, read_only
 from tsplug.data.time.grids import Grid, NumberGrid, Steps
 from tsplug.data.time.inference import infer_grid
 from tsplug.data.time.numbers import refuse_coded_dates, refuse_filtered_labels, refuse_sorted_labels
@@ -130,8 +130,7 @@ class Timeline:
             placed = np.full((self.length, rows.shape[1]), np.nan)
             placed[self.steps] = rows
             rows = placed
-        rows.flags.writeable = False
-        return rows
+        return read_only(rows)
 
     def comparable(self, index: pd.Index) -> bool:
         """Whether `index` holds the same kind of time as this series."""
