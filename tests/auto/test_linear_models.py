@@ -52,7 +52,7 @@ def test_ces_follows_the_complex_recursion():
 
 @pytest.mark.parametrize("seasonality", ["simple", "partial", "full", None])
 def test_ces_forecasts_a_season(seasonality):
-    forecast = tsplug.model("ces", seasonality=seasonality).fit(AIR[:-12]).forecast(12).mean
+    forecast = tsplug.model("ces", seasonality=seasonality).fit(AIR.iloc[:-12]).forecast(12).mean
     assert np.abs(forecast / AIR[-12:] - 1).mean() < 0.06
 
 

@@ -47,7 +47,7 @@ def test_rows_that_r_left_out_are_noted():
     assert check.verdict == "r-fails" and "last 67 rows" in check.notes[-1]
 
 
-@pytest.mark.parametrize(("y", "xreg"), [(NILE + 1, WAVES), (NILE[1:], None), (NILE, {"a": STEPS, "b": STEPS**2})])
+@pytest.mark.parametrize(("y", "xreg"), [(NILE + 1, WAVES), (NILE.iloc[1:], None), (NILE, {"a": STEPS, "b": STEPS**2})])
 def test_other_data_are_refused(y, xreg):
     with pytest.raises(tsplug.InputError, match=r"other data|has the regressors"):
         tsplug.crosscheck(REGRESSION, y, xreg, against=FILES / "arima_xreg.rds")

@@ -53,9 +53,9 @@ def test_saves_simulates_updates_and_refits(name, tmp_path):
     assert np.isfinite(fit.simulate(8, paths=3, xreg=ahead(fit))).all(axis=None)
 
     xreg = WAVES[100:101].to_dict("list") if fit.history.xreg_names else None
-    later = fit.update(forecast.mean[:1], xreg)
-    assert_allclose(later.forecast(7, ahead(fit, 101)).mean, forecast.mean[1:], rtol=0.01)
-    assert len(fit.update(forecast.mean[:1], xreg, refit=True).y) == len(fit.y) + 1
+    later = fit.update(forecast.mean.iloc[:1], xreg)
+    assert_allclose(later.forecast(7, ahead(fit, 101)).mean, forecast.mean.iloc[1:], rtol=0.01)
+    assert len(fit.update(forecast.mean.iloc[:1], xreg, refit=True).y) == len(fit.y) + 1
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,9 @@ def test_leading_gaps_are_left_out_as_in_r(name):
 @both
 def test_gaps_at_the_end_put_the_forecast_farther_ahead(name):
     fit = tsplug.model(name).fit(AIR.iloc[:140])
-    assert_allclose(fit.apply(AIR.mask(np.arange(144) >= 140)).forecast(3).to_frame(), fit.forecast(7).to_frame()[4:])
+    assert_allclose(
+        fit.apply(AIR.mask(np.arange(144) >= 140)).forecast(3).to_frame(), fit.forecast(7).to_frame().iloc[4:]
+    )
 
 
 @both

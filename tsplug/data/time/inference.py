@@ -211,7 +211,7 @@ def _fills_its_weekdays(days: NDArray[np.datetime64], step: int) -> bool:
     """Whether rows a few days apart keep to some weekdays, such as Tuesday and Friday, and seldom miss one."""
     if step >= 7 or days[-1] - days[0] < 28 * DAY or _keeps_to(days, step):
         return False
-    return bool(len(days) > 0.8 * np.busday_count(days[0], days[-1], _weekdays_of(days)))
+    return bool(len(days) > 0.8 * np.busday_count(days[0], days[-1], digits_of(_weekdays_of(days))))
 
 
 def _weekdays_of(days: NDArray[np.datetime64]) -> NDArray[np.bool_]:
