@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
@@ -56,8 +57,21 @@ def test_correlations(name):
     assert_same(diagnostics.pacf(y), r["pacf"])
     assert_same(diagnostics.ccf(y, later), r["ccf"])
     assert_same(diagnostics.lagged_correlations(y, [1, 2, 12]), r["lagged"])
-    result = diagnostics.ljung_box(y.diff().iloc[1:])
+    # R bridges gaps by itself, which the next test shows to be wrong.
+    result = diagnostics.ljung_box(y.diff().iloc[1:].interpolate(limit_area="inside"))
     assert_same_test(result, r["ljung_box"], result.df)
+
+
+def test_ljung_box_finds_no_correlation_in_white_noise_with_gaps():
+    random = np.random.default_rng(0)
+    draws = np.where(random.random((400, 200)) < 0.2, np.nan, random.normal(size=(400, 200)))
+
+    def rejected(table):
+        return np.mean([diagnostics.ljung_box(y).p_value < 0.05 for y in table])
+
+    assert 0.03 < rejected(draws) < 0.08
+    assert rejected(pd.DataFrame(draws).interpolate(axis=1, limit_area="inside").to_numpy()) > 0.3
+    assert rejected(draws[:, 1:] + draws[:, :-1]) > 0.9
 
 
 def test_acf_at_long_lags():

@@ -197,3 +197,8 @@ NILE = tsplug.dataset("Nile")
 def test_bad_input(attempt, message):
     with pytest.raises(InputError, match=message):
         attempt()
+
+
+@pytest.mark.parametrize("unit", [1, 1e-4, 1e-100])
+def test_findfrequency_finds_a_strong_cycle_in_any_units(unit):
+    assert diagnostics.findfrequency(unit * tsplug.dataset("USAccDeaths")) == 12

@@ -68,7 +68,8 @@ def lagged_correlations(y: Any, lags: int | Iterable[int] = 4) -> pd.DataFrame:
 def ljung_box(y: Any, lag: int | None = None, fitdf: int | None = None, frequency: float | None = None) -> TestResult:
     """The test of Ljung and Box (1978) on a series or on a fit's residuals, as `forecast::checkresiduals`.
 
-    `fitdf` is by default the number of AR and MA coefficients. Gaps are bridged by straight lines.
+    `fitdf` is by default the number of AR and MA coefficients. Each lag takes the pairs that gaps leave (Stoffer
+    and Toloi 1992), where R draws straight lines across them, and so finds a correlation in white noise.
     """
     from scipy.special import chdtrc
 
@@ -79,12 +80,14 @@ def ljung_box(y: Any, lag: int | None = None, fitdf: int | None = None, frequenc
     fitdf = 0 if fitdf is None else checks.whole_number("fitdf", fitdf)
     if lag is None:
         lag = default_test_lag(history, fitdf)
-    known = np.flatnonzero(~np.isnan(history.y))
-    n = known[-1] - known[0] + 1
-    x = history.y[known] if n == len(known) else np.interp(known[0] + np.arange(n), known, history.y[known])
+    span = np.flatnonzero(~np.isnan(history.y))
+    x, n = history.y[span[0] : span[-1] + 1], len(span)
     if n <= fitdf + 1 or (lag := checks.whole_number("lag", lag, fitdf + 1)) >= n:
         raise InputError(f"The Ljung-Box test with lag {lag} needs more than {n} values. Pass a smaller lag or fitdf.")
-    statistic = float(n * (n + 2.0) * (_autocorrelations(x, lag)[1:] ** 2 / (n - np.arange(1, lag + 1))).sum())
+    series = _centred(x, "y")
+    known = series.x == series.x
+    sums_by_lag, pairs = (_lagged_sums(each, each, lag) for each in (np.where(known, series.x, 0), known.astype(float)))
+    statistic = float(n * (n + 2.0) * ((sums_by_lag / sums_by_lag[0]) ** 2 / pairs.round().clip(1))[1:].sum())
     df = lag - fitdf
     return TestResult("Ljung-Box test", "no autocorrelation", statistic, float(chdtrc(df, statistic)), lag, df)
 

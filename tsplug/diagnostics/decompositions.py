@@ -13,7 +13,7 @@ from tsplug.contract.history import Array, History
 from tsplug.data.series import Frequency
 from tsplug.diagnostics.gaps import filled
 from tsplug.diagnostics.inputs import ROUNDING, labelled_like, on_calendar, one_series, power_for
-from tsplug.diagnostics.loess import MAX_PASSES, Stl, repeated, season_means
+from tsplug.diagnostics.loess import MAX_PASSES, Stl, repeated
 from tsplug.diagnostics.results import Decomposition
 from tsplug.diagnostics.seasonality import require_cycles
 from tsplug.diagnostics.supersmoother import supersmoother
@@ -108,8 +108,8 @@ def decompose(y: Any, type: str = "additive", *, frequency: float | None = None)
     without = np.divide if multiplicative else np.subtract
     regular, rows = on_calendar(history)
     complete = filled(regular.y, [history.frequency])
-    trend = centred_moving_average(complete, history.period)
-    seasonal = repeated(_figure(without(complete, trend), history.period, without), len(complete))[rows]
+    trend, figure = _trend_and_figure(complete, history.period, multiplicative)
+    seasonal = repeated(figure, len(complete))[rows]
     remainder = without(history.y, trend[rows])
     parts = (history.y, trend[rows], seasonal, without(remainder, seasonal, out=remainder))
     return Decomposition(f"Classical {type} decomposition", parts, timeline, multiplicative)
@@ -129,31 +129,19 @@ def ma(y: Any, order: int, centre: bool = True) -> pd.Series:
 
 
 def seasonal_figure(y: Array, period: int, multiplicative: bool = False) -> Array:
-    """The first cycle of `decompose`'s season, for plugins: `y` is a plain array of two cycles or more, with no gap."""
-    without, trend = np.divide if multiplicative else np.subtract, centred_moving_average(y, period)
-    if not multiplicative or y.all():
-        return _figure(without(y, trend), period, without)
-    # As in R, the ratios in a whole cycle of zeros are passed over.
-    defined = np.abs(trend) > ROUNDING * np.abs(y).max()
-    means = season_means(np.divide(y, trend, np.zeros(len(y)), where=defined), period) / season_means(defined, period)
-    return means / means.mean()
+    """The first cycle of `decompose`'s season, for plugins. `y` is a plain array of two cycles or more, with no gap.
+
+    It may hold several series, along its last axis.
+    """
+    return _trend_and_figure(y, period, multiplicative)[1]
 
 
-def centred_moving_average(y: Array, period: int) -> Array:
-    """The mean over one cycle, with half weights at both ends if the period is even; NaN near the ends."""
-    # Summing the changes from one cycle to the next keeps the running total as small as the data.
-    totals = np.empty(len(y) - period + 1)
-    totals[0] = y[:period].sum()
-    np.subtract(y[period:], y[:-period], out=totals[1:])
-    totals.cumsum(out=totals)
-    trend = np.full(len(y), np.nan)
-    inside = trend[period // 2 : len(y) - period // 2]
-    np.add(totals[: len(inside)], totals[-len(inside) :], out=inside)
-    inside /= 2 * period
-    return trend
+def _trend_and_figure(y: Array, period: int, multiplicative: bool) -> tuple[Array, Array]:
+    import tsplug.diagnostics.kernels.cycles as cycles
 
-
-def _figure(detrended: Array, period: int, without: np.ufunc) -> Array:
-    half = period // 2
-    means = season_means(detrended[half:-half], period, half)
-    return without(means, means.sum() / period)
+    if not 1 <= period <= y.shape[-1] / 2:  # the kernel checks no bounds
+        raise InputError(f"A seasonal figure needs two cycles of {period} steps, and there are {y.shape[-1]} values.")
+    table = np.array(y, float, order="C", ndmin=2)
+    trends, figures = np.empty(table.shape), np.empty((len(table), period))
+    cycles.trends_and_figures(table, int(period), bool(multiplicative), ROUNDING, trends, figures)
+    return (trends, figures) if y.ndim > 1 else (trends[0], figures[0])

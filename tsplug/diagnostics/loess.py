@@ -1,7 +1,7 @@
 """STL on plain arrays, for one season or several, with R's defaults."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,7 +48,7 @@ class Stl:
             if done:
                 bisquare_weights(y, seasonal, trend, weights)
             stl_passes(y, weights, period, *smoothers, inner, done > 0, seasonal, trend, work)
-        return repeated(season_means(seasonal, period), len(y)) if periodic else seasonal, trend
+        return repeated(_season_means(seasonal, period), len(y)) if periodic else seasonal, trend
 
     def seasons(
         self, y: Array, periods: Sequence[float], s_window: Any = None, iterate: int = 2
@@ -79,12 +79,11 @@ class Stl:
         )
 
 
-def season_means(values: Array, period: int, first: int = 0) -> Array:
-    """The mean of each season, where `values` begin in the season `first`."""
+def _season_means(values: Array, period: int) -> Array:
     cycles, rest = divmod(len(values), period)
     totals = values[: cycles * period].reshape(cycles, period).sum(axis=0)
     totals[:rest] += values[cycles * period :]
-    return (totals / (cycles + (np.arange(period) < rest)))[np.arange(-first, period - first)]
+    return totals / (cycles + (np.arange(period) < rest))
 
 
 def repeated(figure: Array, length: int) -> Array:
@@ -100,7 +99,7 @@ def _smoother(letter: str, window: int, degree: int, jump: int | None) -> Smooth
 def _season_windows(given: Any, count: int) -> Sequence[Any]:
     if given is None:
         return [FIRST_WINDOW + WINDOW_STEP * place for place in range(count)]
-    windows = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    windows = checks.listed(given)
     if len(windows) != 1 and len(windows) < count:
         raise InputError(f"s_window has {len(windows)} values for {count} seasons. Give one, or one for each season.")
     return windows * count

@@ -11,11 +11,14 @@ from tsplug.diagnostics.inputs import ROUNDING, one_series, sums
 from tsplug.linalg import least_squares
 
 FREQUENCIES = np.linspace(0, 0.5, 500)
-LEAST_PEAK = 10  # in the squared units of the series, as in R
+LEAST_PEAK = 10  # times the variance; or, as in R, in the squared units of the series
 
 
 def findfrequency(y: Any) -> int:
-    """The length of the strongest cycle about a linear trend, or 1 if there is none, as `forecast::findfrequency`."""
+    """The length of the strongest cycle about a linear trend, or 1 if there is none, as `forecast::findfrequency`.
+
+    Unlike R's, it also finds a strong cycle in small values.
+    """
     values = one_series(y)[0].y
     rows, size = np.flatnonzero(~np.isnan(values)), np.nanmax(np.abs(values)) or 1.0
     residuals = least_squares(np.column_stack([rows**0, rows - rows.mean()]), values[rows] / size).residuals
@@ -23,7 +26,7 @@ def findfrequency(y: Any) -> int:
     if np.ptp(x) <= ROUNDING:
         return 1
     density = autoregressive_spectrum(x)
-    if math.sqrt(density.max()) * size <= math.sqrt(LEAST_PEAK):
+    if density.max() <= LEAST_PEAK * x.var() and math.sqrt(density.max()) * size <= math.sqrt(LEAST_PEAK):
         return 1
     if not (peak := density.argmax()):  # what is left of the trend: take the highest point past the first trough
         trough = (np.diff(density) > 0).argmax()

@@ -1,1 +1,1 @@
-"""Compiled code, in a folder of its own because a change anywhere in a kernel's folder recompiles it."""
+"""The compiled parts of the diagnostics. Importing any module here loads numba."""
