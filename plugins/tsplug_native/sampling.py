@@ -13,6 +13,7 @@ import numpy as np
 from tsplug import Array, Batch, Departure, InputError, Prediction
 
 TOO_SHORT_FOR_INTERVALS = "The series is too short to estimate a variance, so the intervals are NaN."
+CONSTANT = 1.5e-8  # the relative range within which R takes a series for a constant
 
 Statistic = Any  # a float, or one for each sample of a stack
 
@@ -71,6 +72,12 @@ def spans(histories: Batch) -> tuple[np.ndarray, np.ndarray]:
     """Where each history starts and stops among the rows of its panel."""
     edges = histories.panel.edges[histories.series]
     return edges + histories.firsts, edges + histories.origins
+
+
+def trailing_gaps(y: Array, origins: Statistic) -> Statistic:
+    """How many rows are missing just before each of the `origins`, which puts its forecasts that much farther ahead."""
+    seen = np.append(0, np.flatnonzero(y == y) + 1)
+    return origins - seen[seen.searchsorted(origins, "right") - 1]
 
 
 def with_estimation_error(innovations: Array, loadings: Array) -> Array:

@@ -19,7 +19,7 @@ TOLERANCE = 2.0**-26
 PENALTY = 1e35  # R's loss for a point that is ruled out; a wild point's own loss can be worse
 FORECASTS_BETWEEN_SIGNALS = 5_000_000  # from 10 ms, to 0.5 s with a damped multiplicative trend
 REFLECTED, EXPANDED, CONTRACTED_OUTSIDE, CONTRACTED_INSIDE = range(QUAD)
-TRIALS = np.array([[1, 1, 1, 0], [1, 2, 0.5, 0.5]])  # of those four; see `_on_line`
+TRIALS = np.array([[1, 1, 1, 0], [1, 2, 0.5, 0.5]])  # of those four; whether each reflects, and its share
 
 
 def minimiser(evaluate: Callable[..., Any], loss: Callable[..., float]) -> Callable[..., Any]:
@@ -40,7 +40,8 @@ def minimiser(evaluate: Callable[..., Any], loss: Callable[..., float]) -> Calla
         # Row size + 1 holds the centroid, and the columns are padded to whole lanes.
         simplex = np.empty((size + 2, size + -size % QUAD))
         extent = _first_simplex(point, simplex)
-        best = worst = scored = evaluations = since_signals = np.int64(0)
+        best: Any = np.int64(0)  # a literal would compile the subroutines a second time
+        worst = scored = evaluations = since_signals = best
         penalty, tolerance, stopped = math.inf, 0.0, max_evaluations == 0
 
         while True:
@@ -156,6 +157,7 @@ def _trial_points(simplex: Array, worst: int, points: Array) -> None:
 @borrowing
 @inlined
 def _replace(simplex: Array, worst: int, trial: int) -> None:
+    """Works the point out again along the row, which is quicker than copying it from its lane."""
     size = len(simplex) - 2
     for i in range(0, size, QUAD):
         moved = _on_line(load(simplex, size + 1, i), load(simplex, worst, i), TRIALS[0, trial], TRIALS[1, trial])

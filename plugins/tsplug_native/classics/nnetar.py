@@ -25,11 +25,10 @@ from tsplug import (
 from tsplug.specs.classics import NnetarSpec
 from tsplug_native.classics.networks import Networks, weight_count
 from tsplug_native.ets.starts import filled
-from tsplug_native.sampling import TOO_SHORT_FOR_INTERVALS
+from tsplug_native.sampling import CONSTANT, TOO_SHORT_FOR_INTERVALS
 
 FIRST_WEIGHTS = 0.7  # their largest size
 MOST_WEIGHTS, MOST_WEIGHTS_IN_R = 4_000, 1_000
-CONSTANT = 1.5e-8  # the relative range within which a column counts as constant
 
 CONSTANT_SERIES = Departure("Unlike R, whose networks come near it, this forecasts the constant.", Departure.NUMBERS)
 CONSTANT_REGRESSOR = Departure(

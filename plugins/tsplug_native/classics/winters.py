@@ -11,7 +11,7 @@ import tsplug
 from tsplug import Array, Departure, FitError, History, InputError, OneStep, Prediction, Summary, checks
 from tsplug.specs.classics import OPTIM_START, HoltWintersDialectsSpec
 from tsplug_native.ets.starts import filled
-from tsplug_native.sampling import TOO_SHORT_FOR_INTERVALS, fraction_notes, mean_and_variance
+from tsplug_native.sampling import TOO_SHORT_FOR_INTERVALS, fraction_notes, mean_and_variance, trailing_gaps
 
 STOPPED_SHORT = 0.99  # of R's squared error, in ordinary units
 
@@ -59,17 +59,16 @@ class Winters:
         return skipped, self._smooth(history.y[skipped:], states)
 
     def forecast(self, history: History, origins: Sequence[int], h: int) -> Prediction:
-        """NaN at an origin before the smoothing starts."""
-        skipped, smoothed = self.run(history)
-        rows = np.array(origins, np.intp) - skipped
-        if rows.max() > len(history) - skipped:
-            raise IndexError("The origins must lie within the history.")
-        mean, variance = _kernels().moments(smoothed, self.multiplies, self.gains, self.period, np.maximum(rows, 0), h)
-        mean[rows < 0] = np.nan
+        mean, variance = self._moments(history, origins, h)
         return Prediction(mean, np.sqrt(self.sigma2 * variance))
 
     def simulate(self, history: History, innovations: Array) -> Array:
-        return _kernels().paths(self._last(self.run(history)[1]), self.multiplies, self.gains, np.array(innovations))
+        paths = _kernels().paths(self._last(self.run(history)[1]), self.multiplies, self.gains, np.array(innovations))
+        if not np.isnan(history.y[-1]):
+            return paths
+        end, h = [len(history)], paths.shape[1]
+        mean, variance = self._moments(history, end, h)
+        return mean + (paths - mean) * np.sqrt(variance / self._moments(history, end, h, widened=False)[1])
 
     def one_step(self, history: History) -> OneStep:
         skipped, smoothed = self.run(history)
@@ -97,26 +96,42 @@ class Winters:
 
     def estimate(self, free: np.ndarray) -> None:
         """Move the gains at the places `free` to the least squared error, and take the errors' variance."""
-        y, point = self.y[self.first :], self.gains[free]
+        y = self.y[self.first :]
 
-        def descend(point: Array, moves: bool, scale: float = 1.0) -> float:
-            return _kernels().descend((y, self.initial, self.multiplies, self.gains, free, scale), point, moves)
+        def descend(gains: Array, moving: np.ndarray, scale: float = 1.0) -> float:
+            return _kernels().descend((y, self.initial, self.multiplies, scale), gains, moving)
+
+        def squares_at(gain: float) -> float:
+            self.gains[free] = gain
+            return descend(self.gains, free[:0])
 
         if len(free) == 1:
             from scipy.optimize import fminbound
 
-            point[0] = fminbound(lambda gain: descend(np.array([gain]), False), 0, 1, xtol=2.0**-13)
-        if not math.isfinite(squares := descend(point, len(free) > 1)):
+            squares = squares_at(fminbound(squares_at, 0, 1, xtol=2.0**-13))
+        else:
+            squares = descend(self.gains, free)
+        if not math.isfinite(squares):
             raise FitError("The errors of Holt-Winters overflow. Rescale the series, or fix smaller gains.")
         # R's test of progress is absolute where the squared error is below 1.
         if len(free) > 1 and 1e-24 * np.nansum(y * y) < squares < 1:
-            further = point.copy()
-            if descend(further, True, 1 / squares) < STOPPED_SHORT:
-                point, self.stopped_short = further, True
-        self.gains[free] = np.minimum(np.maximum(point, 0), 1)
+            further = self.gains.copy()
+            if descend(further, free, 1 / squares) < STOPPED_SHORT:
+                self.gains, self.stopped_short = further, True
         errors = y - self._smooth(y, self.initial)[0, : len(y)]
         if len(errors := errors[errors == errors]) > 1:
             self.sigma2 = float(mean_and_variance(errors)[1])
+
+    def _moments(self, history: History, origins: Sequence[int], h: int, widened: bool = True) -> Array:
+        """The means and the relative variances, from the last observed row on; NaN before the smoothing starts."""
+        skipped, smoothed = self.run(history)
+        rows = np.array(origins, np.intp) - skipped
+        if rows.max() > len(history) - skipped:
+            raise IndexError("The origins must lie within the history.")
+        gaps = trailing_gaps(history.y[skipped:], begun := np.maximum(rows, 0)) * widened
+        moments = _kernels().moments(smoothed, self.multiplies, self.gains, self.period, begun, gaps, h)
+        moments[0, rows < 0] = np.nan
+        return moments
 
     def _smooth(self, y: Array, states: Array) -> Array:
         if self.multiplies and (y <= 0).any():

@@ -28,8 +28,10 @@ from tsplug_native.ets.form import ADDITIVE, LETTERS, MULTIPLICATIVE, NONE
 from tsplug_native.ets.report import summarise
 from tsplug_native.ets.selection import best_smoother
 from tsplug_native.ets.state import Smoother, has_gaps
+from tsplug_native.sampling import CONSTANT
 
 MAX_PERIOD = 24
+SPARE_VALUES = 4  # beyond the parameters; R fits a likelihood only to more
 SIMPLE_LABEL = "Simple exponential smoothing"
 GAPS_IN_VARIANCE = "Unlike R, which counts gaps as rows with no error, sigma2 and the intervals allow for the gaps."
 
@@ -89,7 +91,7 @@ class Ets(ExponentialSmoothing, EtsSpec):
         parameters = 2 + 2 * (self.components[1] in "AM") + period * (season in "AM") + bool(self.damped)
         if self.components[0] == "M" and observed.min() <= 0:
             raise not_positive()
-        if (count := len(observed)) > parameters + 4:
+        if (count := len(observed)) > parameters + SPARE_VALUES:
             smoother = best_smoother(self, y, observed, period, season)
         else:
             smoother = self._classical(history, count, season)
@@ -190,4 +192,4 @@ def _is_constant(y: Array) -> bool:
     """R's `all.equal` of each value with the first, but relative however small the values are."""
     others = y[y != y[0]]
     with np.errstate(over="ignore"):
-        return bool(np.abs(others - y[0]).sum() <= 1.5e-8 * np.abs(others).sum() < math.inf)
+        return bool(np.abs(others - y[0]).sum() <= CONSTANT * np.abs(others).sum() < math.inf)

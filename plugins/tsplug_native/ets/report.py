@@ -4,8 +4,8 @@ import math
 
 from tsplug import History, Summary
 from tsplug_native.ets.form import NONE
-from tsplug_native.ets.selection import information_criteria
 from tsplug_native.ets.state import Smoother
+from tsplug_native.sampling import information_criteria
 
 SEASONS_A_LINE = 6
 

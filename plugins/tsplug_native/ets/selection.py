@@ -12,6 +12,7 @@ from tsplug_native.ets.candidates import candidates
 from tsplug_native.ets.form import FIXED, MULTIPLICATIVE, NONE, PERFECT_FIT, Problem, Smoothing
 from tsplug_native.ets.starts import FIRST_VALUES, filled, starts
 from tsplug_native.ets.state import Smoother
+from tsplug_native.sampling import information_criteria
 
 # Below the first size R takes any series for a constant, and above the second its search never leaves the start.
 SMALLEST_IN_R, LARGEST_IN_R = 1.5e-8, 1e30
@@ -68,13 +69,6 @@ def best_smoother(spec: EtsSpec, y: Array, observed: Array, period: int, season:
             "Free the fixed parameters, widen the bounds, or allow other components."
         )
     return _smoother(spec, y, best, unit, tuple(notes))
-
-
-def information_criteria(deviance: float, estimated: int, n: int) -> dict[str, float]:
-    size = estimated + 1  # with the variance
-    aic = deviance + 2 * size
-    aicc = aic + 2 * size * (size + 1) / (n - size - 1) if n > size + 1 else math.inf
-    return {"aic": aic, "aicc": aicc, "bic": deviance + math.log(n) * size}
 
 
 def _outside_limits(spec: EtsSpec, problem: Problem) -> bool:

@@ -10,14 +10,10 @@ from numpy.typing import NDArray
 
 from tsplug import Array
 from tsplug.jit import inlined, kernel, subroutine
-from tsplug_native import lanes
-from tsplug_native.classics.kernels.lbfgsb import minimiser
-from tsplug_native.lanes import Lanes
+from tsplug_native import lanes, lbfgsb
+from tsplug_native.lanes import Lanes, LanesArray
 
-DIFFERENCE_STEP = 1e-3
-
-# The series, the first states, whether the season multiplies, the gains, the places of the free ones, a scale
-Problem = tuple[Array, Array, bool, Array, NDArray[np.intp], float]
+Problem = tuple[Array, Array, bool, float]  # the series, the first states, whether the season multiplies, a scale
 
 
 @inlined
@@ -34,18 +30,10 @@ def _updated(y: float, states: tuple[Lanes, ...], gains: tuple[Lanes, ...], mult
 
 
 @subroutine
-def _value_and_gradient(problem: Problem, point: Array, gradient: Array) -> float:
-    """The squared error, with its central differences within the unit box, all in one pass."""
-    y, initial, multiplies, fixed, free, scale = problem
+def _squared_errors(problem: Problem, gains: LanesArray) -> Lanes:
+    y, initial, multiplies, scale = problem
     period = len(initial) - 2
-    gains, seasons = lanes.zeros(3), lanes.zeros(period)
-    for i in range(3):
-        gains[i] = fixed[i]
-    for i in range(len(free)):
-        x = min(max(point[i], 0.0), 1.0)
-        above, below = min(x + DIFFERENCE_STEP, 1.0), max(x - DIFFERENCE_STEP, 0.0)
-        gains[free[i]] = lanes.with_lane(lanes.with_lane(lanes.full(x), 2 * i + 1, above), 2 * i + 2, below)
-        gradient[i] = above - below
+    seasons = lanes.zeros(period)
     for i in range(period):
         seasons[i] = initial[2 + i]
     level, trend, total, at = lanes.full(initial[0]), lanes.full(initial[1]), lanes.full(0.0), 0
@@ -58,18 +46,16 @@ def _value_and_gradient(problem: Problem, point: Array, gradient: Array) -> floa
         else:
             level += trend
         at = at + 1 if at + 1 < period else 0
-    for i in range(len(free)):
-        gradient[i] = scale * (lanes.lane(total, 2 * i + 1) - lanes.lane(total, 2 * i + 2)) / gradient[i]
-    return scale * lanes.lane(total, 0)
+    return scale * total
 
 
-_minimise = minimiser(_value_and_gradient)
+_minimise = lbfgsb.minimiser(_squared_errors)
 
 
 @kernel
-def descend(problem: Problem, point: Array, moves: bool) -> float:
-    """The scaled squared error at `point`, after it `moves` to a minimum."""
-    return _minimise(problem, point) if moves else _value_and_gradient(problem, point, np.empty(len(point)))
+def descend(problem: Problem, gains: Array, free: NDArray[np.intp]) -> float:
+    """The scaled squared error, after the `gains` at the places `free` have moved to its minimum."""
+    return _minimise(problem, gains, free)
 
 
 @kernel
@@ -103,18 +89,32 @@ def paths(states: Array, multiplies: bool, gains: Array, innovations: Array) -> 
 
 
 @kernel
-def moments(smoothed: Array, multiplies: bool, gains: Array, period: int, origins: NDArray[np.intp], h: int) -> Array:
-    """The means and the variances, over that of one step (Yar and Chatfield 1990; Chatfield and Yar 1991)."""
+def moments(
+    smoothed: Array,
+    multiplies: bool,
+    gains: Array,
+    period: int,
+    origins: NDArray[np.intp],
+    gaps: NDArray[np.intp],
+    h: int,
+) -> Array:
+    """The means and the variances, over that of one step (Yar and Chatfield 1990; Chatfield and Yar 1991).
+
+    Each forecast starts from before the `gaps` rows that are missing at its origin.
+    """
     alpha, beta, gamma = gains[0], gains[1], gains[2]
     found = np.empty((2, len(origins), h))
-    for place, origin in enumerate(origins):
+    for place in range(len(origins)):
+        origin = origins[place] - gaps[place]
         level, trend, seasons = smoothed[1, origin], smoothed[2, origin], smoothed[3, origin : origin + period]
         by_lag = np.zeros(period if multiplies else 1)  # the squared weights of the errors, by their lag in the cycle
-        for j in range(h):
+        for j in range(gaps[place] + h):
             weight = alpha * (1 + j * beta) + (j % period == 0) * gamma * (1 - alpha) if j else 1.0
             by_lag[j % len(by_lag)] += weight * weight
             season, variance = seasons[j % period], by_lag[0]
             for lag in range(1, min(len(by_lag), j + 1)):
                 variance += by_lag[lag] * (season / seasons[(j - lag) % period]) ** 2
-            found[0, place, j], found[1, place, j] = _forecast(level + (j + 1) * trend, season, multiplies), variance
+            step = max(j - gaps[place], 0)
+            found[0, place, step] = _forecast(level + (j + 1) * trend, season, multiplies)
+            found[1, place, step] = variance
     return found

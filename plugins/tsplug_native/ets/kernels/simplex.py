@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -17,15 +18,16 @@ from tsplug_native.lanes import QUAD, Lanes, lane
 
 MAX_EVALUATIONS = 2000
 
-Optimum = tuple[Array, float, float]
+Found = tuple[Array, float, float]
 
 
-def _minimiser(sums: Callable[..., tuple[Lanes, ...]]) -> Callable[..., Optimum]:
+def _minimiser(sums: Callable[..., tuple[Lanes, ...]]) -> Callable[..., Found]:
     descend = simplex.minimiser(evaluator(sums), loss)
 
     @subroutine
-    def minimise(problem: Problem, y: Array, first_values: Array, seasons: Array) -> Optimum:
-        size, first, likelihood = problem.size, np.int64(0), (problem, np.int64(LIKELIHOOD))
+    def minimise(problem: Problem, y: Array, first_values: Array, seasons: Array) -> Found:
+        zero: Any = np.int64(0)  # a literal would compile the search a second time
+        size, likelihood = problem.size, (problem, zero + LIKELIHOOD)
         point, gaps = np.empty(size), np.empty(len(y), np.bool_)
         work = np.empty((problem.form.period + 2, QUAD)), gaps
         for t in range(len(y)):
@@ -38,10 +40,10 @@ def _minimiser(sums: Callable[..., tuple[Lanes, ...]]) -> Callable[..., Optimum]
             point[problem.free + 1] = growth
         for i in range(len(seasons)):
             point[size - len(seasons) + i] = seasons[i]
-        run = descend((problem, problem.criterion), y, work, point, np.int64(MAX_EVALUATIONS), len(y) * problem.steps)
+        run = descend((problem, problem.criterion), y, work, point, zero + MAX_EVALUATIONS, len(y) * problem.steps)
         if problem.criterion != LIKELIHOOD:
-            run = descend(likelihood, y, work, point, first, len(y))
-        return point, loss(likelihood, len(y), run, first, math.inf), lane(run[1], 0)
+            run = descend(likelihood, y, work, point, zero, len(y))
+        return point, loss(likelihood, len(y), run, zero, math.inf), lane(run[1], 0)
 
     return minimise
 
@@ -50,7 +52,7 @@ _usual, _general = _minimiser(usual_sums), _minimiser(general_sums)
 
 
 @kernel
-def minimise(problem: Problem, y: Array, first_values: Array, seasons: Array) -> Optimum:
+def minimise(problem: Problem, y: Array, first_values: Array, seasons: Array) -> Found:
     """The best point, with minus twice its log likelihood and its innovations' sum of squares.
 
     The search starts from the `seasons` and a line through the `first_values`. The deviance is infinite if that
@@ -60,6 +62,6 @@ def minimise(problem: Problem, y: Array, first_values: Array, seasons: Array) ->
 
 
 @kernel
-def minimise_general(problem: Problem, y: Array, first_values: Array, seasons: Array) -> Optimum:
+def minimise_general(problem: Problem, y: Array, first_values: Array, seasons: Array) -> Found:
     """The same for a problem that is not usual. Few ever need it, so it compiles apart."""
     return _general(problem, y, first_values, seasons)

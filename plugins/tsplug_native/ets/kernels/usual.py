@@ -4,6 +4,8 @@ These are the equations of `recursion.update`, rearranged so that a step waits a
 Each gives the sum of the squared errors and, if they are `relative`, the forecasts' product as mantissa and exponent.
 """
 
+from typing import Any
+
 import numpy as np
 
 from tsplug import Array
@@ -11,7 +13,8 @@ from tsplug.jit import borrowing, inlined
 from tsplug_native.ets.form import ADDITIVE, MULTIPLICATIVE, NONE, Form, Problem
 from tsplug_native.lanes import Lanes, load, quad, split, store
 
-YES, NO = np.True_, np.False_  # numba would compile a subroutine again for each literal
+YES: Any = np.True_  # numba would compile a subroutine again for each literal
+NO: Any = np.False_
 SPAN = 8  # one product stands in for a sum of logarithms, and sheds its powers of two after so many factors
 
 

@@ -11,7 +11,10 @@ import numpy as np
 
 from tsplug import Array
 from tsplug.jit import subroutine
-from tsplug_native.classics.kernels.line_search import next_step
+from tsplug_native import lanes
+from tsplug_native.bfgs import DIFFERENCE_STEP
+from tsplug_native.lanes import Lanes, LanesArray
+from tsplug_native.line_search import next_step
 
 MEMORY = 5
 EPSILON = 2.0**-52
@@ -20,17 +23,36 @@ MAX_ITERATIONS = 100
 MAX_TRIALS = 20
 
 
-def minimiser(value_and_gradient: Callable[[Any, Array, Array], float]) -> Callable[..., float]:
-    """The method for one objective, a subroutine of (problem, point, gradient) that fills in the gradient."""
+def minimiser(scores_at: Callable[[Any, LanesArray], Lanes]) -> Callable[..., float]:
+    """The method for one objective of at most three parameters, a subroutine `scores_at(problem, parameters)`."""
 
     @subroutine
-    def minimise(problem: Any, point: Array) -> float:
-        """Move `point` downhill, and return the value there."""
-        size = len(point)
+    def value_and_gradient(objective: tuple[Any, Array, np.ndarray], point: Array, gradient: Array) -> float:
+        """The central differences stay within the box, and all their points are scored in one pass."""
+        problem, fixed, free = objective
+        parameters = lanes.zeros(len(fixed))
+        for i in range(len(fixed)):
+            parameters[i] = fixed[i]
+        for i in range(len(free)):
+            x = _in_box(point[i])
+            above, below = _in_box(x + DIFFERENCE_STEP), _in_box(x - DIFFERENCE_STEP)
+            parameters[free[i]] = lanes.with_lane(lanes.with_lane(lanes.full(x), 2 * i + 1, above), 2 * i + 2, below)
+            gradient[i] = above - below
+        scores = scores_at(problem, parameters)
+        for i in range(len(free)):
+            gradient[i] = (lanes.lane(scores, 2 * i + 1) - lanes.lane(scores, 2 * i + 2)) / gradient[i]
+        return lanes.lane(scores, 0)
+
+    @subroutine
+    def minimise(problem: Any, parameters: Array, free: np.ndarray) -> float:
+        """Move the `parameters` at the places `free` downhill, and return the value there."""
+        size, objective, point = len(free), (problem, parameters, free), np.empty(len(free))
+        for i in range(size):
+            point[i] = parameters[free[i]]
         work, hessian = np.zeros((5, size)), np.zeros((size, size))
         gradient, target, direction, start, start_gradient = work[0], work[1], work[2], work[3], work[4]
         steps, changes = np.zeros((MAX_ITERATIONS + 1, size)), np.zeros((MAX_ITERATIONS + 1, size))
-        value = value_and_gradient(problem, point, gradient)
+        value = value_and_gradient(objective, point, gradient)
         iterations = pairs = 0
         while iterations <= MAX_ITERATIONS and math.isfinite(value) and _can_descend(point, gradient):
             _approximate(hessian, steps, changes, pairs)
@@ -47,7 +69,7 @@ def minimiser(value_and_gradient: Callable[[Any, Array, Array], float]) -> Calla
             for _ in range(MAX_TRIALS if origin[2] < 0 else 0):
                 for i in range(size):
                     point[i] = target[i] if step == 1 else start[i] + step * direction[i]
-                value = value_and_gradient(problem, point, gradient)
+                value = value_and_gradient(objective, point, gradient)
                 slope = _dot(gradient, direction)
                 done, step, search = next_step(origin, (step, value, slope), longest, search)
                 if done:
@@ -68,9 +90,16 @@ def minimiser(value_and_gradient: Callable[[Any, Array, Array], float]) -> Calla
                 for i in range(size):
                     steps[pairs, i], changes[pairs, i] = step * direction[i], gradient[i] - start_gradient[i]
                 pairs += 1
+        for i in range(size):
+            parameters[free[i]] = _in_box(point[i])
         return value
 
     return minimise
+
+
+@subroutine
+def _in_box(x: float) -> float:
+    return min(max(x, 0.0), 1.0)
 
 
 @subroutine
