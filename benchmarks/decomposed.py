@@ -8,10 +8,12 @@ import harness  # isort: skip
 import sys
 import tracemalloc
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import foresight
 import numpy as np
+import pandas as pd
 from statsforecast import models
 
 import tsplug
@@ -104,6 +106,23 @@ def competition() -> None:
     compare("stlf, 18 quarterly", STLF, m3(60, 4))
 
 
+def tables() -> None:
+    harness.heading("Tables of M3 series, on one core")
+    for name, frequency in (("yearly and other", 1), ("quarterly", 4), ("monthly", 12)):
+        series = [each.y for each in harness.m3() if each.frequency == frequency]
+        table = pd.concat(pd.DataFrame({"id": i, "time": range(len(y)), "y": y}) for i, y in enumerate(series))
+        columns = {"id": "id", "time": "time", "value": "y"}
+        ours = harness.seconds(
+            partial(tsplug.forecast_many, "thetaf", table, H, frequency=frequency, n_jobs=1, **columns)
+        )
+        peer = harness.seconds(partial(list_of, THETAF.peers["pyforesight"], series, (frequency,)))
+        harness.report(f"thetaf, {len(series):,} {name} series", ours, {"pyforesight, on arrays": peer})
+
+
+def list_of(run: Run, series: Sequence[np.ndarray], periods: tuple[int, ...]) -> list[object]:
+    return [run(y, periods) for y in series]
+
+
 def long_series() -> None:
     harness.heading("Hourly series")
     compare("stlf, 6 weeks, two seasons", STLF, [hourly(1008, 24, 168)])
@@ -127,5 +146,5 @@ def bagging() -> None:
 
 if __name__ == "__main__":
     foresight.set_max_threads(1)
-    for part in sys.argv[1:] or ("competition", "long_series", "bagging"):
+    for part in sys.argv[1:] or ("competition", "tables", "long_series", "bagging"):
         globals()[part]()

@@ -93,6 +93,41 @@ def test_many_series_get_their_own_forecasts():
         assert_allclose(found["mean"].iloc[3:], tsplug.model(name).fit(2 * AIR.iloc[12:]).forecast(3).mean)
 
 
+@pytest.mark.parametrize("frequency", [1, 4])
+def test_theta_gives_each_series_of_a_table_its_own_forecast_and_notes(frequency):
+    random, gas = np.random.default_rng(0), GAS.to_numpy()
+    plain = [gas, gas[::-1], gas[:50], gas[:8], random.normal(size=108), random.poisson(1, 108), np.ones(108)]
+    odd = [gas[:5], gas - 300, np.where(gas > 900, np.nan, gas), gas * np.resize([0, 1, 1, 1], 108), gas * 1e-12]
+    table = pd.concat(pd.DataFrame({"id": i, "time": range(len(y)), "y": y}) for i, y in enumerate(plain + odd))
+    found = tsplug.forecast_many("thetaf", table, h=6, id="id", time="time", value="y", frequency=frequency)
+    for i, y in enumerate(plain + odd):
+        fit = tsplug.model("thetaf").fit(y, frequency=frequency)
+        assert_allclose(found[i], fit.forecast(6).to_frame(), 1e-9)
+        assert list(found.notes.query(f"id == {i}")["note"]) == fit.notes
+
+
+@pytest.mark.parametrize("text", ["thetaf", "stlf", "holt_winters(dialect='stats')"])
+def test_a_gap_at_the_end_puts_the_forecast_farther_ahead(text):
+    y = 100 + (np.random.default_rng(0).normal(size=100) + 0.5).cumsum() + np.resize([3, -1, 0, -2], 100)
+    fit = parse_model(text).fit(y, frequency=4)
+    later, plain = fit.apply(np.append(y, [np.nan] * 8)), fit.forecast(9).to_frame().iloc[-1]
+    assert_allclose(later.forecast(1).to_frame().iloc[0], plain, atol=0.15)
+    assert_allclose(later.simulate(1, paths=4000).quantile(0.9, axis=1), plain["upper_80"], atol=0.4)
+
+
+def test_stlf_allows_for_a_year_that_it_has_seen_only_twice():
+    random, days = np.random.default_rng(0), np.arange(761)
+    dates, covered = pd.date_range("2020-01-01", periods=760), 0
+    for _ in range(100):
+        y = 100 + 10 * np.sin(2 * np.pi * days / 365.25) + 5 * (days % 7 == 0) + 2 * random.normal(size=761)
+        fit = tsplug.model("stlf", etsmodel="ANN").fit(pd.Series(y[:-1], dates))
+        forecast = fit.forecast(1)
+        covered += forecast.lower[95].item() < y[-1] < forecast.upper[95].item()
+    assert covered >= 85
+    assert departures(fit) == [("intervals",)]
+    assert_allclose(fit.simulate(1, paths=4000).quantile(0.9, axis=1), forecast.upper[80], atol=0.2)
+
+
 def test_stlf_keeps_the_seasons_that_it_was_trained_with():
     hours = np.arange(700)
     y = pd.Series(50 + hours % 24 + 30 * (hours % 168 >= 120), pd.date_range("2024-01-01", periods=700, freq="h"))
@@ -103,8 +138,8 @@ def test_stlf_keeps_the_seasons_that_it_was_trained_with():
     with pytest.raises(InputError, match="more than two cycles of 168"):
         fit.apply(y.iloc[:300]).forecast(1)
     assert "168 steps was left out" in tsplug.model("stlf").fit(y.iloc[:300], frequency=(24, 168)).notes[0]
-    assert departures(tsplug.model("stlf", box_cox=0.5).fit(y)) == [Departure.FIGURES]
-    assert departures(tsplug.model("stlf", box_cox=0).fit(y)) == []
+    assert departures(tsplug.model("stlf", box_cox=0.5).fit(y, frequency=(24, 168))) == [Departure.FIGURES]
+    assert departures(tsplug.model("stlf", box_cox=0).fit(y, frequency=(24, 168))) == []
 
 
 def test_theta_stays_within_a_series_that_changes_sign():

@@ -1,5 +1,6 @@
 """A forecast of the seasonally adjusted series, plus the last cycle of each season."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -24,6 +25,7 @@ from tsplug import (
 from tsplug.specs.decomposed import StlfSpec
 from tsplug_native.arima import AutoArima
 from tsplug_native.ets import Ets
+from tsplug_native.sampling import trailing_gaps
 from tsplug_native.walks import Drift, Naive
 
 FORGOTTEN_SEASONS = Departure(
@@ -35,6 +37,14 @@ MANY_GAPS = Departure(
     "Unlike R, whose intervals are too narrow after it has filled so many gaps, ets was given them as gaps.",
     Departure.FIGURES,
 )
+LAST_GAP = Departure(
+    "Unlike R, which takes its filling for data, this forecasts across the last gap.", Departure.FIGURES
+)
+ENOUGH_CYCLES = 10
+FEW_CYCLES = Departure(
+    "Unlike R, the intervals allow for a season that the dates imply, and that is estimated from few cycles.",
+    "intervals",
+)
 
 
 @dataclass
@@ -44,6 +54,7 @@ class StlfState:
     y: Array  # the training data and its parts, which a forecast from the same data need not compute again
     seasons: Array  # (periods, time)
     adjusted: Array
+    widening: float = 1.0  # of the errors of that model
 
 
 @dataclass(frozen=True)
@@ -72,18 +83,18 @@ class Stlf(StlfSpec, BoxCoxOption):
         periods = tsplug.diagnostics.mstl_periods(history, "stlf")[0]
         seasons, adjusted = self._decomposed(history, periods)
         model = self.adjusted_model.train(history.with_values(adjusted))
-        return StlfState(periods, model, history.y, seasons, adjusted)
+        return StlfState(periods, model, history.y, seasons, adjusted, _widening(history, periods))
 
     def predict(self, state: StlfState, history: History, future: Future) -> Prediction:
         seasons, adjusted = self._parts(state, history)
         rest, season = state.model.predict(adjusted, future), _continued(seasons, state.periods, future.h)[:, None]
-        if rest.lower is None or rest.upper is None:
-            return Prediction(rest.mean + season, rest.sd)
-        return Prediction(rest.mean + season, rest.sd, rest.lower + season, rest.upper + season)
+        sd, more = None if rest.sd is None else state.widening * rest.sd, state.widening - 1
+        bounds = [each + season + more * (each - rest.mean) for each in (rest.lower, rest.upper) if each is not None]
+        return Prediction(rest.mean + season, sd, *bounds)
 
     def simulate(self, state: StlfState, history: History, future: Future, innovations: Array) -> Array | None:
         seasons, adjusted = self._parts(state, history)
-        paths = state.model.simulate(adjusted, future, np.atleast_3d(innovations))
+        paths = state.model.simulate(adjusted, future, np.atleast_3d(state.widening * innovations))
         return None if paths is None else paths[..., 0] + _continued(seasons, state.periods, future.h)
 
     def one_step(self, state: StlfState, history: History) -> OneStep:
@@ -100,6 +111,10 @@ class Stlf(StlfSpec, BoxCoxOption):
             notes.append(FORGOTTEN_SEASONS)
         if self.method == "ets" and np.isnan(history.y).mean() > MOST_FILLED:
             notes.append(MANY_GAPS)
+        elif self.method == "ets" and np.isnan(history.y[-1]):
+            notes.append(LAST_GAP)
+        if state.widening > 1:
+            notes.append(FEW_CYCLES)
         return (*notes, *state.model.notes)
 
     def describe(self, state: StlfState, history: History) -> Summary:
@@ -126,7 +141,8 @@ class Stlf(StlfSpec, BoxCoxOption):
         seasons = tsplug.diagnostics.mstl_seasons(y, periods, self.s_window, t_window=self.t_window, robust=self.robust)
         adjusted = y - seasons.sum(axis=0)
         if self.method == "ets" and 0 < gaps.mean() <= MOST_FILLED:  # R's stlf fills them for ets alone
-            adjusted = tsplug.diagnostics.interpolate(adjusted, _r_frequency(history, periods)).to_numpy()
+            adjusted = tsplug.diagnostics.interpolate(adjusted, _r_frequency(history, periods)).to_numpy(copy=True)
+            adjusted[len(y) - trailing_gaps(y, len(y)) :] = np.nan
         return seasons, adjusted
 
 
@@ -140,6 +156,13 @@ def _named_model(method: str, etsmodel: str, damped: bool | None, allow_multipli
 @lru_cache(maxsize=64)
 def _abilities(of_model: Abilities) -> Abilities:
     return replace(Abilities.together([of_model, Stlf.abilities]), regressors=of_model.regressors)
+
+
+def _widening(history: History, periods: tuple[float, ...]) -> float:
+    """A season from k cycles takes 1/k of the variance out of the rest, and adds as much to the forecast's errors."""
+    implied = [each for each in periods if each > history.frequency and history.given_periods is None]
+    cycles = [len(history) / period for period in implied]
+    return math.sqrt(math.prod((k + 1) / (k - 1) for k in cycles if k < ENOUGH_CYCLES))
 
 
 def _r_frequency(history: History, periods: tuple[float, ...]) -> float:

@@ -1,12 +1,11 @@
 """The Theta method (Assimakopoulos and Nikolopoulos 2000), as smoothing with drift (Hyndman and Billah 2003)."""
 
-import math
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-import tsplug
 from tsplug import (
     Abilities,
     Array,
@@ -21,43 +20,19 @@ from tsplug import (
     Trained,
 )
 from tsplug.specs.decomposed import ThetafSpec
+from tsplug_native.decomposed.season import Season, classical_indices, classical_season
 from tsplug_native.ets import Ses
-from tsplug_native.sampling import fraction_notes
+from tsplug_native.ets.rows import ses_of_rows, suits_ses
+from tsplug_native.ets.state import has_gaps
+from tsplug_native.sampling import Statistic, fraction_notes, trailing_gaps
 
-SEASONAL_Z = 1.6448536269514722  # a two-sided test at 10%
-CONSTANT = 1.5e-8  # the relative range within which R takes a series for a constant
-SMALLEST_INDEX = 1e-4
 SMALLEST_ALPHA = 1e-10
+LONGEST_IN_BATCH = 2_000  # rows; a longer series gains nothing from company
 SES = Ses()
 
-ZERO_INDEX = "As in R, the season was left out, since one of its indices is zero. stlf can model it."
 GAPS = Departure("Unlike R, which refuses gaps in seasonal data, the fit passed over them.")
+LAST_GAP = Departure("Unlike R, the drift goes on through the gap at the end.", Departure.FORECASTS)
 BIAS = Departure("Unlike R, whose thetaf ignores biasadj when it forecasts, the forecasts are means.", "mean")
-ADDITIVE = Departure(
-    "Unlike R, which divides by a trend or by seasonal indices that change sign, the season is additive.",
-    Departure.NUMBERS,
-)
-
-
-@dataclass
-class Season:
-    indices: Array  # from the first training row on; none where there is no season
-    additive: bool = False
-    notes: tuple[str, ...] = ()
-
-    def removed(self, history: History) -> History:
-        if not len(self.indices):
-            return history
-        own = self._at(history, np.arange(len(history)))
-        return history.with_values(history.y - own if self.additive else history.y / own)
-
-    def restored(self, values: Array, history: History, rows: np.ndarray) -> Array:
-        if not len(self.indices):
-            return values
-        return values + self._at(history, rows) if self.additive else values * self._at(history, rows)
-
-    def _at(self, history: History, rows: np.ndarray) -> Array:
-        return self.indices[(history.offset + rows) % len(self.indices)]
 
 
 @dataclass
@@ -70,8 +45,8 @@ class ThetaState:
     def forecast(self, level: Prediction, history: History, origins: np.ndarray | int) -> Prediction:
         """The forecasts after `origins` rows, given those of the smoother. As in R, the season leaves `sd` as it is."""
         steps = np.arange(level.mean.shape[-2])
-        lag = (1 - (1 - self.alpha) ** origins) / self.alpha  # of the smoothed level behind a straight line
-        mean = level.mean[..., 0] + self.drift * (steps + lag)
+        gaps = trailing_gaps(history.y, origins) if has_gaps(history.y) else 0  # through which the level stood still
+        mean = level.mean[..., 0] + self.drift * (steps + gaps + _lag(self.alpha, origins - gaps))
         return Prediction(self.season.restored(mean, history, origins + steps), level.sd)
 
     def forecast_origins(self, history: History, origins: list[int], h: int) -> Prediction:
@@ -79,11 +54,27 @@ class ThetaState:
         return self.forecast(level, history, np.array(origins)[:, None])
 
 
+class ThetaBatch(NamedTuple):
+    """The fits of a batch, a row for each history. They are NaN for the odd ones, which are then learned alone."""
+
+    indices: Array  # of the cycle ahead
+    level: Array
+    alpha: Array
+    sigma2: Array
+    drift: Array
+
+    def forecast(self, lengths: np.ndarray, h: int) -> Prediction:
+        steps = np.arange(h)
+        mean = self.level + self.drift * (steps + _lag(np.maximum(self.alpha, SMALLEST_ALPHA), lengths[:, None]))
+        season = self.indices[:, steps % self.indices.shape[1]]
+        return Prediction(mean * season, np.sqrt(self.sigma2 * (1 + steps * self.alpha**2)))
+
+
 @dataclass(frozen=True)
 class Thetaf(ThetafSpec, BoxCoxOption):
     """The Theta method: simple exponential smoothing plus half the linear trend, as R's thetaf."""
 
-    abilities = Abilities(missing=True, intervals=True, thread_safe=True)
+    abilities = Abilities(missing=True, intervals=True, thread_safe=True, vectorized=True)
     r_twin = "r.thetaf"
 
     def learn(self, history: History) -> ThetaState:
@@ -92,13 +83,31 @@ class Thetaf(ThetafSpec, BoxCoxOption):
         adjusted = season.removed(history)
         smoother = SES.train(adjusted)
         alpha = max(smoother.state.smoothing.alpha, SMALLEST_ALPHA)
-        return ThetaState(season, smoother, alpha, _slope(adjusted.y) / 2)
+        rows = np.flatnonzero(adjusted.y == adjusted.y)
+        return ThetaState(season, smoother, alpha, float(_slope(adjusted.y[rows], rows)) / 2)
+
+    def learn_many(self, histories: Batch) -> ThetaBatch:
+        period = histories[0].period
+        indices, figures = np.full((len(histories), period), np.nan), np.full((4, len(histories), 1), np.nan)
+        for places, stack in histories.stacks():
+            n = stack.shape[1]
+            if n <= LONGEST_IN_BATCH and (plain := suits_ses(stack)).any():
+                rows = np.arange(n)
+                seasons = classical_indices(stack[plain], period)
+                adjusted, own = stack[plain] / seasons[:, rows % period], places[plain]
+                indices[own] = seasons[:, (n + np.arange(period)) % period]
+                figures[:, own, 0] = *ses_of_rows(adjusted), _slope(adjusted, rows) / 2
+        return ThetaBatch(indices, *figures)
 
     def predict(self, state: ThetaState, history: History, future: Future) -> Prediction:
         level = state.smoother.predict(state.season.removed(history), future)
         return state.forecast(level, history, len(history))
 
-    def predict_batch(self, state: ThetaState, histories: Batch, h: int, levels: tuple[float, ...]) -> Prediction:
+    def predict_batch(
+        self, state: ThetaState | ThetaBatch, histories: Batch, h: int, levels: tuple[float, ...]
+    ) -> Prediction:
+        if isinstance(state, ThetaBatch):
+            return state.forecast(histories.lengths, h)
         return histories.by_series(h, partial(state.forecast_origins, h=h))
 
     def simulate(self, state: ThetaState, history: History, future: Future, innovations: Array) -> Array:
@@ -119,6 +128,8 @@ class Thetaf(ThetafSpec, BoxCoxOption):
             notes += fraction_notes(history.frequency, history.period)
         if history.frequency > 1 and np.isnan(history.y).any():
             notes.append(GAPS)
+        if np.isnan(history.y[-1]):
+            notes.append(LAST_GAP)
         if self.biasadj and self.box_cox is not None:
             notes.append(BIAS)
         return tuple(notes)
@@ -132,33 +143,11 @@ class Thetaf(ThetafSpec, BoxCoxOption):
         )
 
 
-def classical_season(y: Array, period: int) -> Season:
-    """The indices of a classical decomposition, if the autocorrelation at one cycle is significant."""
-    observed, none = y[y == y], np.empty(0)
-    if period == 1 or len(observed) <= 2 * period:
-        return Season(none)
-    lowest, highest = observed.min(), observed.max()
-    if highest - lowest <= CONSTANT * abs(highest) or not _is_seasonal(y, period, len(observed)):
-        return Season(none)
-    if len(observed) < len(y):
-        y = tsplug.diagnostics.interpolate(y, period).to_numpy()
-    with np.errstate(divide="ignore", invalid="ignore"):
-        indices = tsplug.diagnostics.seasonal_figure(y, period, multiplicative=True)
-    if lowest < 0 < highest:
-        trend = tsplug.diagnostics.ma(y, period)
-        if trend.min() <= 0 <= trend.max() or indices.min() < 0:
-            return Season(tsplug.diagnostics.seasonal_figure(y, period), True, (ADDITIVE,))
-    return Season(indices) if indices.min() >= SMALLEST_INDEX else Season(none, notes=(ZERO_INDEX,))
-
-
-def _is_seasonal(y: Array, period: int, count: int) -> bool:
-    """By Bartlett's (1946) standard error, which allows for the correlations at the shorter lags."""
-    correlations = tsplug.diagnostics.acf(y, period).to_numpy()
-    shorter = np.nan_to_num(correlations[1:-1]) if count < len(y) else correlations[1:-1]
-    return bool(abs(correlations[-1]) > SEASONAL_Z * math.sqrt((1 + 2 * shorter @ shorter) / count))
-
-
-def _slope(y: Array) -> float:
-    rows = np.flatnonzero(y == y)
+def _slope(values: Array, rows: np.ndarray) -> Array:
     time = rows - rows.sum() / len(rows)
-    return float((time / (time @ time)) @ y[rows])
+    return np.vecdot(time / (time @ time), values)
+
+
+def _lag(alpha: Statistic, rows: Statistic) -> Statistic:
+    """The steps by which the smoothed level trails a straight line, after so many `rows`."""
+    return (1 - (1 - alpha) ** rows) / alpha

@@ -7,7 +7,7 @@ import numpy as np
 
 import tsplug
 from tsplug import Array, History, InputError, Summary, checks
-from tsplug_native.decomposed.theta import Season
+from tsplug_native.decomposed.season import Season
 from tsplug_native.innovations.forms import FORMS, FULL, NONE, PARTIAL, SIMPLE
 from tsplug_native.innovations.linear import LinearModel, Recursion
 

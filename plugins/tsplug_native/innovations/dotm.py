@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tsplug import Array, History, Summary
-from tsplug_native.decomposed.theta import classical_season
+from tsplug_native.decomposed.season import classical_season
 from tsplug_native.innovations.linear import LinearModel, Recursion
 
 UNSCORED = 2  # values, which the line goes through whatever the parameters are

@@ -10,8 +10,8 @@ import numpy as np
 
 from tsplug import Abilities, Array, Batch, BoxCoxOption, Future, History, OneStep, Prediction, Summary
 from tsplug.specs.decomposed import AdjustedSpec
-from tsplug_native.decomposed.theta import Season
-from tsplug_native.sampling import TOO_SHORT_FOR_INTERVALS
+from tsplug_native.decomposed.season import Season
+from tsplug_native.sampling import TOO_SHORT_FOR_INTERVALS, trailing_gaps
 
 
 @dataclass
@@ -31,8 +31,7 @@ class Recursion(ABC):
         y, rows = np.append(before, self.season.removed(history).y), np.array(origins, np.intp) + len(before)
         fitted, paths = np.empty(len(y)), np.full((len(rows), *innovations.shape), np.nan)
         self.fill(y, min(history.offset, 0), rows, np.array(innovations, float, order="C"), fitted, paths)
-        seen = np.append(0, np.flatnonzero(y == y) + 1)
-        return fitted[len(before) :], paths, rows - seen[seen.searchsorted(rows, "right") - 1]
+        return fitted[len(before) :], paths, trailing_gaps(y, rows)
 
     def forecast(self, history: History, origins: Sequence[int], h: int) -> Prediction:
         mean, sd = self._moments(history, origins, h)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tsplug import Array, History, InputError, Summary, checks
-from tsplug_native.decomposed.theta import Season
+from tsplug_native.decomposed.season import Season
 from tsplug_native.innovations.linear import LinearModel, Recursion
 
 PRIOR_PRECISION = 50  # of a coefficient, which is thus expected to be about 0.14 in size
