@@ -4,7 +4,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
-from tsplug import Abilities, History, Summary, spelling
+from tsplug import Abilities, History, Summary
 from tsplug.specs import ArimaSpec, AutoArimaSpec
 from tsplug_r.forecaster import RForecaster, RState
 from tsplug_r.source import Code, literal, r_call
@@ -15,6 +15,7 @@ ARIMA_WORDS = ("forecast_ARIMA", "ARIMA", "Arima")
 @dataclass(frozen=True)
 class ArimaInR(RForecaster):
     abilities = Abilities(regressors=True, missing=True, intervals=True)
+    mapped = True
     update = "update_arima"
     words = ARIMA_WORDS
     keep = "keep_arima(fit, y)"
@@ -51,10 +52,10 @@ class RArima(ArimaInR, ArimaSpec):
         return () if self.dialect == "stats" and self.box_cox is None else ("forecast",)
 
     def arguments(self, history: History) -> dict[str, Any]:
-        given = spelling.r_function(self.function).to_arguments(self, history)
+        given = super().arguments(history)
         if self.dialect == "stats":
-            return given | {"xreg": self._regressors(history, "seq_along(y)", "xreg")}
-        return given | {"xreg": Code("xreg") if history.xreg_names else None}
+            given["xreg"] = self._regressors(history, "seq_along(y)", "xreg")
+        return given
 
     def plain_fit_code(self, history: History) -> str:
         if self.dialect == "forecast" or self.box_cox is None:

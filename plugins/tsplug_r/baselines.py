@@ -59,6 +59,7 @@ class RWindowMean(RMean):
 @dataclass(frozen=True)
 class WalkInR(BoxCoxInR):
     abilities = Abilities(missing=True, intervals=True, seasonal=False)
+    mapped = True
     returns_forecast = True
     update = "update_walk(fit, y)"
     words = ("rw_model",)
@@ -91,9 +92,6 @@ class RSeasonalNaive(WalkInR):
 
     def can(self) -> Abilities:
         return replace(super().can(), period=self.period)
-
-    def arguments(self, history: History) -> dict[str, Any]:
-        return super().arguments(history) | {"period": None}
 
     def fit_code(self, history: History) -> str:
         return with_period(self.period, history) + super().fit_code(history)

@@ -19,6 +19,7 @@ class RCroston(CrostonSpec, RForecaster):
 
     abilities = Abilities()
     function = "croston"
+    mapped = True
     returns_forecast = True
 
 
@@ -30,12 +31,16 @@ class RHoltWintersDialects(HoltWintersDialectsSpec, RHoltWinters):
     keep = "keep_holt_winters(fit)"
     report = "report_holt_winters(fit)"
 
+    @property
+    def function(self) -> str:  # type: ignore[override]
+        return "HoltWinters" if self.dialect == "stats" else "hw"
+
     def fit_code(self, history: History) -> str:
         if self.dialect != "stats":
             return super().fit_code(history)
-        given = self.arguments(history) | dict.fromkeys(["dialect", "lambda", "biasadj"])
+        given = self.arguments(history)
         if self.optim_start is not None:
-            given["optim_start"] = Code(r_call("c", **dict(zip(OPTIM_START, self.optim_start, strict=True))))
+            given["optim.start"] = Code(r_call("c", **dict(zip(OPTIM_START, self.optim_start, strict=True))))
         if self.box_cox is None:
             return f"fit <- forecast({r_call('HoltWinters', Code('y'), **given)}, h = h, level = level)"
         return (
@@ -60,13 +65,11 @@ class RNnetar(NnetarSpec, RForecaster):
 
     abilities = Abilities(regressors=True, missing=True, agrees_within=0.02)  # its training magnifies rounding errors
     function = "nnetar"
+    mapped = True
     packages = ("forecast", "nnet")  # forecast loads nnet to fit, and not to predict
     r_defaults = True
     update = "forecast::nnetar(y, model = fit, xreg = xreg)"
     words = ("nnetar", "nnetarmodels", "nnet")
-
-    def arguments(self, history: History) -> dict[str, Any]:
-        return super().arguments(history) | {"seed": None}
 
     def fit_code(self, history: History) -> str:
         return f"{r_call('set.seed', self.seed)}\n{super().fit_code(history)}"

@@ -19,6 +19,7 @@ class RThetaf(RForecaster, ThetafSpec):
     """R's thetaf: the Theta method, which is simple exponential smoothing with drift."""
 
     function = "thetaf"
+    mapped = True
     r_defaults = True
     returns_forecast = True
     update = "update_theta(fit, y, offset)"
@@ -35,6 +36,7 @@ class RStlf(RForecaster, StlfSpec):
 
     abilities = Abilities(missing=True, intervals=True, fitted_in_hindsight=True)
     function = "stlm"
+    mapped = True
     r_defaults = True
     update = "update_stlm"
     words = (*ETS_WORDS, *ARIMA_WORDS, "stlm", "mstl", "rw_model")
@@ -89,6 +91,7 @@ class RBaggedEts(RForecaster, BaggedEtsSpec):
 
     abilities = Abilities(fitted_in_hindsight=True)
     function = "baggedETS"
+    mapped = True
     r_defaults = True
     update = "update_bagged(fit, y, offset)"
     words = (*ETS_WORDS, "baggedETS", "baggedModel")
@@ -96,9 +99,6 @@ class RBaggedEts(RForecaster, BaggedEtsSpec):
 
     def can(self) -> Abilities:
         return replace(super().can(), intervals=self.member_range)
-
-    def arguments(self, history: History) -> dict[str, Any]:
-        return super().arguments(history) | dict.fromkeys(("seed", "npaths", "num", "block_size", "member_range"))
 
     def fit_code(self, history: History) -> str:
         series = r_call("bld.mbb.bootstrap", Code("y"), self.num, self.block_size)

@@ -49,6 +49,7 @@ class RForecaster(Forecaster):
     abilities = Abilities(intervals=True)
     function: ClassVar[str]
     packages: ClassVar[tuple[str, ...]] = ("forecast",)
+    mapped: ClassVar[bool] = False  # the function's `RFunction` spells the arguments, as it reads them for `from_r`
     r_defaults: ClassVar[bool] = False  # the fields' defaults are R's own, so the call leaves those out
     returns_forecast: ClassVar[bool] = False  # the function takes h and level itself, as `thetaf` does
     update: ClassVar[str | None] = None  # an expression that gives `fit` on the history `y`, with no new estimates
@@ -67,13 +68,18 @@ class RForecaster(Forecaster):
 
     def arguments(self, history: History) -> dict[str, Any]:
         """The arguments of `function` after the series, by R's names; `r_call` turns underscores into dots."""
-        given = {
-            each.name: value
+        usual = {
+            each.name
             for each in fields(self)
-            if literal(value := getattr(self, each.name)) != _literal_default(each.default) or not self.r_defaults
+            if self.r_defaults and literal(getattr(self, each.name)) == _literal_default(each.default)
         }
-        renamed = spelling.renamed_in_r(self.function)
-        given = {renamed.get(name, name): value for name, value in given.items()}
+        if self.mapped:
+            function = spelling.r_function(self.function)
+            spelt = function.to_arguments(self, history)
+            given = {name: value for name, value in spelt.items() if function.parameter(name) not in usual}
+        else:
+            own = {each.name: getattr(self, each.name) for each in fields(self) if each.name not in usual}
+            given = {"lambda" if name == "box_cox" else name: value for name, value in own.items()}
         return given | {"xreg": Code("xreg") if history.xreg_names else None}
 
     def periods(self, history: History) -> tuple[float, ...]:

@@ -11,6 +11,7 @@ class RArfima(BoxCoxInR):
     """R's arfima: ARMA on fractional differences, for series with long memory."""
 
     function = "arfima"
+    mapped = True
     update = 'forecast::arfima(y, model = fit, lambda = fit$lambda, biasadj = isTRUE(attr(fit$lambda, "biasadj")))'
     words = ("ARFIMA", "fracdiff")
     report = "report_arfima(fit)"

@@ -1,9 +1,8 @@
 """R's least-squares models: `tslm` and `ar.ols`."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
-from tsplug import Abilities, BoxCoxOption, History, checks, spelling
+from tsplug import Abilities, BoxCoxOption, History, checks
 from tsplug.specs import AutoRegSpec
 from tsplug_r.baselines import with_period
 from tsplug_r.forecaster import BoxCoxInR, RForecaster
@@ -75,14 +74,12 @@ class RArOls(RForecaster, AutoRegSpec, BoxCoxOption):
 
     abilities = Abilities(multivariate=True, intervals=True)
     function = "ar.ols"
+    mapped = True
     packages = ()
     update = "update_ar(fit, y)"
     words = ("ar",)
     keep = "update_ar(fit, y)"
     report = "report_ar(fit, colnames(y))"
-
-    def arguments(self, history: History) -> dict[str, Any]:
-        return spelling.r_function(self.function).to_arguments(self, history)
 
     def forecast_code(self, history: History) -> str:
         if len(history.columns) > 1:

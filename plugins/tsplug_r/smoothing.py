@@ -1,7 +1,7 @@
 """R's `ets` and its presets."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from tsplug import Abilities, History
 from tsplug.specs import EtsSpec, HoltSpec, HoltWintersSpec, SesSpec
@@ -14,24 +14,19 @@ ETS_WORDS = ("ets", "A", "M", "N", "TRUE", "FALSE")
 @dataclass(frozen=True)
 class SmoothingInR(RForecaster):
     abilities = Abilities(missing=True, intervals=True)
+    mapped = True
     r_defaults = True
     update = "update_ets(fit, y, offset)"
     words: ClassVar[tuple[str, ...]] = ETS_WORDS
     report = "report_ets(fit)"
 
-    def arguments(self, history: History) -> dict[str, Any]:
-        return super().arguments(history) | {"seed": None, "npaths": self._paths if self.returns_forecast else None}
-
     def fit_code(self, history: History) -> str:
         return self._seeded(super().fit_code(history)) if self.returns_forecast else super().fit_code(history)
 
     def forecast_code(self, history: History) -> str:
-        call = r_call("forecast", Code("fit"), h=Code("h"), level=Code("level"), npaths=self._paths)
+        paths = None if self.parameters["npaths"] == EtsSpec.npaths else self.parameters["npaths"]
+        call = r_call("forecast", Code("fit"), h=Code("h"), level=Code("level"), npaths=paths)
         return self._seeded(f"fc <- {call}")
-
-    @property
-    def _paths(self) -> int | None:
-        return None if self.parameters["npaths"] == EtsSpec.npaths else self.parameters["npaths"]
 
     def _seeded(self, code: str) -> str:
         """R simulates the intervals of some models."""

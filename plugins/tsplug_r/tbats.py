@@ -14,6 +14,7 @@ class RTbats(TbatsSpec, RForecaster):
     """R's tbats: trigonometric seasons of any period, with Box-Cox, a trend and ARMA errors."""
 
     function = "tbats"
+    mapped = True
     r_defaults = True
     update = "update_tbats(fit, y, offset)"
     words = ("tbats", "bats")
@@ -22,7 +23,7 @@ class RTbats(TbatsSpec, RForecaster):
     def arguments(self, history: History) -> dict[str, Any]:
         periods = self.periods_for(history) or (1,)
         named = None if periods == (history.frequency,) else periods
-        return super().arguments(history) | {"seasonal_periods": named, "use_parallel": False}
+        return super().arguments(history) | {"seasonal.periods": named, "use.parallel": False}
 
     def fit_code(self, history: History) -> str:
         if self.cycle_for(history) == history.frequency:

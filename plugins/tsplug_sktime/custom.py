@@ -53,7 +53,7 @@ class Custom(Forecaster):
             raise InputError(
                 f"forecaster must be an sktime forecaster, such as ThetaForecaster(sp=12), not {self.forecaster!r:.80}."
             )
-        self.set_checked(forecaster=self.forecaster.clone(), seed=checks.whole_number("seed", self.seed, 0, 2**31 - 1))
+        self.set_checked(forecaster=self.forecaster.clone(), seed=checks.seed(self.seed))
 
     def can(self) -> Abilities:
         tag = self.forecaster.get_tag

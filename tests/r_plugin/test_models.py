@@ -174,6 +174,22 @@ def test_what_r_prints_as_it_fits_stays_off_standard_output(capsys):
     assert (printed.out, printed.err[:10]) == ("", "Model: ETS")
 
 
+def test_the_map_of_a_twin_lacks_only_what_the_twin_passes_on_in_other_ways():
+    elsewhere = {
+        "r.bagged_ets": {"num", "block_size", "member_range"},
+        "r.holt_winters": {"dialect"},
+        "r.snaive": {"period"},
+    }
+    twins = [tsplug.model(name) for name, *_ in CALLS if name not in ("r.arima", "r.ar_ols")]  # whose maps are by hand
+    twins = [each for each in twins if each.mapped]
+    for twin in twins:
+        functions = ["hw", "HoltWinters"] if twin.name == "r.holt_winters" else [twin.function]
+        maps = [tsplug.spelling.r_function(each) for each in functions]
+        lacking = {name for name in twin.parameters if not any(each.by_r_names({name: 1}) for each in maps)}
+        assert lacking - {"seed", "npaths"} == elsewhere.get(twin.name, set()), twin.name
+    assert len(twins) >= 16
+
+
 def test_a_few_lines_wrap_another_r_function(plain_r):
     y = tsplug.dataset("airmiles")
     np.testing.assert_allclose(own_forecast(Spline("mle").fit(y)), plain_r["airmiles", SPLINE])

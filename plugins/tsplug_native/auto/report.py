@@ -1,6 +1,7 @@
 """What `auto` found in a series, and which models it used, in a few lines."""
 
 import calendar
+from operator import itemgetter
 
 import numpy as np
 
@@ -33,9 +34,10 @@ def summarise(
         "Rows that the models read": f"the last {len(recent):,}" * (recent.offset > first),
     }
     labels, weights = [_label(member) for member in ensemble.members], ensemble.weights.tolist()
+    ranked = sorted(zip(weights, labels, strict=True), key=itemgetter(0), reverse=True)
     lines = [f"{name}: {finding}" for name, finding in findings.items() if finding]
     lines += ["", _weighting(ensemble)]
-    lines += [f"{weight:.2f}  {label}" for weight, label in sorted(zip(weights, labels, strict=True), key=_heaviest)]
+    lines += [f"{weight:.2f}  {label}" for weight, label in ranked]
     details = {"seasons": periods, "members": labels, "weights": weights, "outliers": outliers}
     coef = {name: slope for name, slope in slopes.items() if slope}
     return Summary(
@@ -47,10 +49,6 @@ def _weighting(ensemble: Ensemble) -> str:
     if ensemble.origins:
         return f"Weights, from a backtest at {ensemble.origins} origins:"
     return "Weights, before each step's highest and lowest forecast are left out:" if ensemble.trims else "Weights:"
-
-
-def _heaviest(row: tuple[float, str]) -> float:
-    return -row[0]
 
 
 def _label(member: Trained) -> str:
