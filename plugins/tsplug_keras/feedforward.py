@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from tsplug import InputError, checks
+from tsplug.checks import listed
 from tsplug_keras import layers
 from tsplug_keras.forecaster import Network
-from tsplug_keras.layers import Sizes, listed
+from tsplug_keras.layers import Sizes
 from tsplug_keras.settings import Shapes
 
 

@@ -1,9 +1,9 @@
 """Checks of the parameters that describe layers, and the stacks of layers that several networks share."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from tsplug import InputError, checks
+from tsplug.checks import listed
 from tsplug_keras.settings import Shapes
 
 Sizes = int | tuple[int, ...]
@@ -12,10 +12,6 @@ ACTIVATIONS = ("relu", "tanh", "sigmoid", "linear", "elu", "selu", "gelu", "silu
 MAX_UNITS = 4_096
 MAX_LAYERS = 32
 MAX_WEIGHTS_IN_A_LAYER = 200_000_000
-
-
-def listed(value: Any) -> tuple[Any, ...]:
-    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
 
 
 def checked_sizes(name: str, value: Any, fewest: int = 1) -> Sizes:

@@ -47,7 +47,7 @@ class Arima(ArimaSpec, BoxCoxOption):
 
     def orders(self, history: History) -> ArimaOrders:
         orders = super().orders(history)
-        states = orders.lost + max(orders.p + orders.P * orders.period, orders.q + orders.Q * orders.period + 1)
+        states = orders.lost + orders.arma_states
         if states > MAX_STATES:
             raise InputError(
                 f'This order needs {states:,} states, and statsmodels.arima takes {MAX_STATES}. Use the model "arima".'

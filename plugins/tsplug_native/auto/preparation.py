@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tsplug import Array, History, InputError
-from tsplug_native.auto.cleaning import Power, filled, mostly_demands, steadying_power, without_outliers
+from tsplug_native.auto.cleaning import filled, mostly_demands, without_outliers
 from tsplug_native.auto.effects import Holidays, Slopes, fixed_holidays, regressor_slopes, waves_at, yearly_waves
+from tsplug_native.auto.power import Power, steadying_power
 from tsplug_native.auto.seasons import Seasons, find_seasons, recent_rows
 
 LONG = 200  # rows, from which a backtest tells the models apart
