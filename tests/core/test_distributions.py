@@ -156,6 +156,29 @@ def test_nothing_lies_below_the_floor(each):
     assert floored.total().min() >= 0 > free.total().min()
 
 
+@dataclass(frozen=True)
+class LastKnown(tsplug.Forecaster):
+    abilities = tsplug.Abilities(missing=True)
+
+    def learn(self, history):
+        return None
+
+    def predict(self, state, history, future):
+        return np.full(future.h, history.y[~np.isnan(history.y)][-1])
+
+
+def test_conformal_intervals_count_the_steps_of_a_last_gap():
+    y = np.random.default_rng(0).normal(size=900).cumsum()
+    gapped = np.append(y, np.full(15, np.nan))
+    fit = LastKnown().fit(y)
+    later, expected = fit.apply(gapped).forecast(2, paths=2000), fit.forecast(17).to_frame().iloc[15:]
+    np.testing.assert_allclose(later.to_frame(), expected)
+    assert later.paths().iloc[0].std() == pytest.approx(16**0.5, rel=0.25)
+    folds = tsplug.backtest(LastKnown(), np.append(gapped, y[-1]), initial=900, refit=False).forecasts
+    widths = (folds["upper_80"] - folds["lower_80"]).to_numpy()
+    assert widths[-1] / widths[0] == pytest.approx(16**0.5, rel=0.25)
+
+
 def test_paths_use_the_regressors_ahead():
     x = pd.DataFrame({"price": np.random.default_rng(0).normal(size=210)}, ar1(210).index)
     y = ar1(200) + 10 * x["price"].iloc[:200]

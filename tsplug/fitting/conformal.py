@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -54,28 +54,31 @@ class Calibration:
                 reason = f"the model could not be trained on the first {split:,} of {rows:,} rows. {error}"
         return cls(reason, history, split)
 
-    def around(self, mean: Array, levels: tuple[float, ...]) -> Intervals:
-        """The intervals around forecasts of shape (..., h, targets)."""
+    def around(self, mean: Array, levels: tuple[float, ...], history: History, origins: Any) -> Intervals:
+        """The intervals around forecasts of shape (..., h, targets), made after so many rows of `history`."""
         if isinstance(self.early, str):
             nothing = np.full((len(levels), *mean.shape), np.nan)
             reason = f"interval, because too little data is left to calibrate it: {self.early}"
             return Intervals(nothing, nothing, {level: f"There is no {level}% {reason}" for level in levels})
-        scale, errors = self.early.scale, np.sort(np.abs(self._held_out_errors(self.early, mean.shape[-2])), axis=0)
+        steps = np.add.outer(_rows_in_last_gap(self.early, history, origins), np.arange(mean.shape[-2]))
+        scale, errors = self.early.scale, np.sort(np.abs(self._held_out_errors(self.early, steps.max() + 1)), axis=0)
         counts = np.count_nonzero(~np.isnan(errors), axis=0)
-        widths = np.full((len(levels), *mean.shape[-2:]), np.nan)
+        widths = np.full((len(levels), steps.max() + 1, mean.shape[-1]), np.nan)
         shortfalls = {}
         for width, level in zip(widths, levels, strict=True):
             width[: len(counts)] = _conformal_quantile(errors, counts, level)
             if np.isnan(width).any():
-                shortfalls[level] = _shortfall(level, int(np.isnan(width).any(axis=1).argmax()), counts)
-        widths = np.expand_dims(widths, tuple(range(1, mean.ndim - 1)))
-        centre = scale.forward_where_defined(mean)
+                first = max(int(np.isnan(width).any(axis=1).argmax()), steps.min())
+                shortfalls[level] = _shortfall(level, first - steps.min(), counts[steps.min() :])
+        widths, centre = widths[:, steps], scale.forward_where_defined(mean)
         lower, upper = scale.backward(centre - widths), scale.backward(centre + widths)
         if self.early.model.can().non_negative and not (self.early.actual(self.history) < 0).any():
             lower = np.maximum(lower, 0)
         return Intervals(lower, upper, shortfalls)
 
-    def paths(self, mean: Array, simulate: Callable[[Array], Array | None], sampling: Sampling) -> Array:
+    def paths(
+        self, mean: Array, history: History, simulate: Callable[[Array], Array | None], sampling: Sampling
+    ) -> Array:
         """Paths around `mean`, (h, targets): the model's own, from innovations like its held-out one-step errors.
 
         Where it has none, or the held-out errors of whole forecasts contradict them, they vary as those errors do.
@@ -83,7 +86,8 @@ class Calibration:
         early, h = self.early, len(mean)
         if isinstance(early, str):
             raise InputError(f"There are no paths, because too little data is left to calibrate them: {early}")
-        errors, centre = self._held_out_errors(early, h), early.scale.forward_where_defined(mean)
+        gap = int(_rows_in_last_gap(early, history, len(history)))
+        errors, centre = self._held_out_errors(early, gap + h)[:, gap:], early.scale.forward_where_defined(mean)
         errors = errors[np.isfinite(errors).all(axis=(1, 2))] if errors.shape[1] == h else errors[:0]
         residuals = self._held_out_residuals
         size = root_mean_square(residuals)
@@ -130,6 +134,12 @@ class Calibration:
 def held_out_rows(rows: int) -> int:
     """A third of the training data, or up to half of a short series."""
     return min(rows // 2, max(rows // 3, ENOUGH_ROWS))
+
+
+def _rows_in_last_gap(trained: Trained, history: History, origins: Any) -> Any:
+    """A forecast that is made after a gap lies so many steps farther ahead, which a fixed horizon cannot try."""
+    known = np.append(-1, np.flatnonzero(~np.isnan(trained.actual(history)).all(axis=1)))
+    return (origins - 1 - known[known.searchsorted(origins) - 1]) * (not trained.model.can().needs_horizon)
 
 
 def _conformal_quantile(ordered: Array, counts: Array, level: float) -> Array:

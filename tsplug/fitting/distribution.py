@@ -49,7 +49,7 @@ class Distribution:
         paths = None
         if trained.model.can().intervals:
             paths = simulated(sampling.innovations(*trained.one_step_with_sd(history)[1:], future.h))
-        return self.calibration().paths(self._own.mean, simulated, sampling) if paths is None else paths
+        return self.calibration().paths(self._own.mean, history, simulated, sampling) if paths is None else paths
 
     def quantiles(self, probabilities: tuple[float, ...]) -> tuple[Array, dict[float, str]]:
         """The bounds of the matching intervals, as (probabilities, h, targets), and why any are missing."""
@@ -94,7 +94,7 @@ class Distribution:
         if self.sampling.bootstrap:
             own = Prediction.of_paths(own.mean, self.paths, levels)
         if own.lower is None or own.upper is None:
-            lower, upper, shortfalls = self.calibration().around(own.mean, levels)
+            lower, upper, shortfalls = self.calibration().around(own.mean, levels, self.history, len(self.history))
         else:
             lower, upper, shortfalls = own.lower, own.upper, {}
         if np.count_nonzero(upper == np.inf):

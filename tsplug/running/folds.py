@@ -191,7 +191,9 @@ class FoldRun:
             try:
                 series = self.folds.series.item(first)
                 calibration = calibrate(series, known) if calibrate else Calibration.of(self.model, known)
-                lower, upper, shortfalls = calibration.around(mean[first:stop], self.levels)
+                origins = self.folds.origins[first:stop]
+                rows = self.panel.history(series, 0, origins.item(-1))
+                lower, upper, shortfalls = calibration.around(mean[first:stop], self.levels, rows, origins)
             except Exception as error:
                 made.failures[first] = FitError(f"Its calibration failed: {as_failure(error)}")
                 continue
