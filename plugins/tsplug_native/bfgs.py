@@ -9,10 +9,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tsplug import Array
-from tsplug.jit import subroutine
+from tsplug.jit import borrowing, subroutine
 from tsplug_native import lanes
 from tsplug_native.lanes import WIDTH, Lanes, LanesArray
 
@@ -29,14 +28,17 @@ def minimiser(scores_at: Callable[[Any, int, LanesArray], Lanes]) -> Callable[..
     """The method for one objective, a subroutine `scores_at(problem, scoring, points)` that may overwrite `points`."""
 
     @subroutine
-    def minimise(problem: Any, scoring: int, point: Array, free: NDArray[np.int64], scale: Array) -> int:
-        """Move the `free` elements of `point` downhill, in units of `scale`, and say how that ended."""
-        size = len(free)
-        work = np.zeros((size + 5, size))
+    def minimise(problem: Any, scoring: int, point: Array, scale: Array) -> int:
+        """Move `point` downhill, in units of `scale`, and say how that ended. A scale of 0 holds an element fixed."""
+        free, size = np.empty(len(point), np.int64), 0
+        for i in range(len(point)):
+            free[size] = i
+            size += scale[i] != 0
+        work = np.empty((size + 5, size))
         x, direction, gradient, previous, bent, inverse_hessian = work[0], work[1], work[2], work[3], work[4], work[5:]
         for i in range(size):
-            x[i] = point[free[i]] / scale[free[i]]
-        points = lanes.zeros(len(point))
+            x[i], direction[i], gradient[i] = point[free[i]] / scale[free[i]], 0.0, 0.0
+        points = lanes.empty(len(point))
         whole_batches = size - size % (WIDTH // 2)  # the coordinates whose differences fill whole batches
         spare = 2 * (size - whole_batches)
 
@@ -47,9 +49,8 @@ def minimiser(scores_at: Callable[[Any, int, LanesArray], Lanes]) -> Callable[..
             for i in range(size):
                 moved = x[i] + steps * direction[i]
                 nudge = lanes.with_lane(0.0, 2 * (i - first), DIFFERENCE_STEP)
-                points[free[i]] = (moved + lanes.with_lane(nudge, 2 * (i - first) + 1, -DIFFERENCE_STEP)) * scale[
-                    free[i]
-                ]
+                nudge = lanes.with_lane(nudge, 2 * (i - first) + 1, -DIFFERENCE_STEP)
+                points[free[i]] = (moved + nudge) * scale[free[i]]
             return scores_at(problem, scoring, points)
 
         best, slope = math.inf, 0.0
@@ -100,7 +101,7 @@ def minimiser(scores_at: Callable[[Any, int, LanesArray], Lanes]) -> Callable[..
                     status = OUT_OF_ITERATIONS
                 if status != CONVERGED:
                     break
-                updated = _update(inverse_hessian, direction, gradient, previous, bent)
+                updated = iterations > 1 and _update(inverse_hessian, direction, gradient, previous, bent)
                 since_reset = since_reset + 1 if updated and since_reset < 2 * size else 0
             elif since_reset == 0:
                 break
@@ -121,6 +122,7 @@ def minimiser(scores_at: Callable[[Any, int, LanesArray], Lanes]) -> Callable[..
     return minimise
 
 
+@borrowing
 @subroutine
 def _descend(inverse_hessian: Array, gradient: Array, direction: Array, reset: bool) -> float:
     """Set the quasi-Newton direction, and return the slope along it."""
@@ -135,6 +137,7 @@ def _descend(inverse_hessian: Array, gradient: Array, direction: Array, reset: b
     return slope
 
 
+@borrowing
 @subroutine
 def _update(inverse_hessian: Array, step: Array, gradient: Array, previous: Array, bent: Array) -> bool:
     """The update of Broyden, Fletcher, Goldfarb and Shanno, unless the step met no positive curvature."""

@@ -37,7 +37,7 @@ class _LanesType(types.Type):
         return self if isinstance(other, types.Float) else None
 
 
-class _LanesArrayType(types.Array):
+class _LanesArrayType(types.Type):
     """A flat array whose indices do not wrap around, which would cost more than the arithmetic."""
 
 
@@ -46,8 +46,9 @@ def _vector(width: int) -> Any:
 
 
 _wide, _quad = _LanesType(WIDTH), _LanesType(QUAD)
-_wide_array = _LanesArrayType(_wide, 1, "C", name="lanes array")
-register_model(_LanesArrayType)(models.ArrayModel)
+_wide_array = _LanesArrayType("lanes array")
+_FIELDS = [("data", types.CPointer(_wide)), ("length", types.intp), ("owner", types.MemInfoPointer(types.byte))]
+register_model(_LanesArrayType)(lambda manager, kind: models.StructModel(manager, kind, _FIELDS))
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _vector(kind.width)))
 
 
@@ -98,12 +99,25 @@ _define(min, 2, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", b
 
 
 def _element(context: Any, builder: Any, array: Any, index: Any) -> Any:
-    parts = context.make_array(_wide_array)(context, builder, array)
+    data, length = (builder.extract_value(array, field) for field in range(2))
     if context.enable_boundscheck:
-        cgutils.do_boundscheck(context, builder, index, parts.nitems)
+        cgutils.do_boundscheck(context, builder, index, length)
         with builder.if_then(cgutils.is_neg_int(builder, index)):
             context.call_conv.return_user_exc(builder, IndexError, ("negative index",))
-    return builder.gep(parts.data, [index], inbounds=True)
+    return builder.gep(data, [index], inbounds=True)
+
+
+def _declare(function: Callable[..., Any], signature: Any) -> None:
+    @infer_global(function)
+    class Template(AbstractTemplate):
+        def generic(self, arguments: Any, keywords: Any) -> Any:
+            return signature if arguments[0] == _wide_array else None
+
+
+_declare(len, types.intp(_wide_array))
+_declare(operator.getitem, _wide(_wide_array, types.intp))
+_declare(operator.setitem, types.none(_wide_array, types.intp, _wide))
+lower_builtin(len, _LanesArrayType)(lambda context, builder, _, arguments: builder.extract_value(arguments[0], 1))
 
 
 @lower_builtin(operator.getitem, _LanesArrayType, types.Integer)
@@ -111,29 +125,45 @@ def _get(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.load(_element(context, builder, *arguments))
 
 
-@lower_builtin(operator.setitem, _LanesArrayType, types.Integer, types.Any)
+@lower_builtin(operator.setitem, _LanesArrayType, types.Integer, _LanesType)
 def _set(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
     array, index, value = arguments
-    builder.store(context.cast(builder, value, signature.args[2], _wide), _element(context, builder, array, index))
+    builder.store(value, _element(context, builder, array, index))
+
+
+def _array_at(context: Any, builder: Any, data: Any, length: Any, owner: Any) -> Any:
+    array = cgutils.create_struct_proxy(_wide_array)(context, builder)
+    array.data, array.length, array.owner = builder.bitcast(data, array.data.type), length, owner
+    return array._getvalue()
 
 
 @intrinsic
-def zeros(typing: Any, length: Any) -> Any:
-    """An array of `length` zeros."""
-
+def empty(typing: Any, length: Any) -> Any:
     def lowering(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         (count,) = arguments
-        stride = count.type(8 * WIDTH)
-        size = builder.mul(count, stride)
-        memory = context.nrt.meminfo_alloc_aligned(builder, size, 8 * WIDTH)
-        data = context.nrt.meminfo_data(builder, memory)
-        cgutils.memset(builder, data, size, 0)
-        array = context.make_array(_wide_array)(context, builder)
-        start = builder.bitcast(data, array.data.type)
-        context.populate_array(array, data=start, shape=[count], strides=[stride], itemsize=stride, meminfo=memory)
-        return array._getvalue()
+        memory = context.nrt.meminfo_alloc_aligned(builder, builder.mul(count, count.type(8 * WIDTH)), 8 * WIDTH)
+        return _array_at(context, builder, context.nrt.meminfo_data(builder, memory), count, memory)
 
     return _wide_array(types.intp), lowering
+
+
+@subroutine
+def zeros(length: int) -> LanesArray:
+    array = empty(length)
+    for index in range(length):
+        array[index] = 0.0
+    return array
+
+
+@intrinsic
+def part(typing: Any, array: Any, start: Any, length: Any) -> Any:
+    """A view that does not keep `array` alive."""
+
+    def lowering(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array, start, length = arguments
+        return _array_at(context, builder, _element(context, builder, array, start), length, cgutils.voidptr_t(None))
+
+    return _wide_array(_wide_array, types.intp, types.intp), lowering
 
 
 @intrinsic
@@ -219,9 +249,21 @@ def any_less(typing: Any, left: Any, right: Any) -> Any:
     kind = _among(left, right, _wide)
 
     def lowering(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return cgutils.is_true(builder, builder.bitcast(builder.fcmp_ordered("<", *arguments), ir.IntType(kind.width)))
+        return _any(builder, builder.fcmp_ordered("<", *arguments))
 
     return types.boolean(kind, kind), lowering
+
+
+@intrinsic
+def any_nan(typing: Any, values: Any) -> Any:
+    def lowering(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _any(builder, builder.fcmp_unordered("uno", arguments[0], arguments[0]))
+
+    return types.boolean(values), lowering
+
+
+def _any(builder: Any, truths: Any) -> Any:
+    return cgutils.is_true(builder, builder.bitcast(truths, ir.IntType(truths.type.count)))
 
 
 @intrinsic

@@ -7,9 +7,9 @@ import numba
 
 from tsplug.jit.ahead import side_by_side
 from tsplug.jit.cache import KernelCache
-from tsplug.jit.linking import KernelCompiler, SubroutineCompiler
+from tsplug.jit.linking import KernelCompiler, RolledCompiler, SubroutineCompiler
 
-__all__ = ["borrowing", "inlined", "kernel", "side_by_side", "subroutine"]
+__all__ = ["borrowing", "inlined", "kernel", "rolled", "side_by_side", "subroutine"]
 
 
 # No fast-math: gaps are NaN, and reordered sums would leave R's optimiser path.
@@ -24,9 +24,19 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
+def rolled[Function: Callable[..., Any]](routine: Function) -> Function:
+    """Marks a kernel whose loops gain nothing from being unrolled or vectorised. It then compiles faster."""
+    cast(Any, routine)._compiler.pipeline_class = RolledCompiler
+    return routine
+
+
 def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     """A function that only kernels call. It compiles faster, and is cached as part of them."""
-    return cast(Function, numba.njit(**_OPTIONS, **_FOR_SUBROUTINES)(function))
+    dispatcher = cast(Any, numba.njit(**_OPTIONS, **_FOR_SUBROUTINES)(function))
+    compile_for = dispatcher.get_call_template
+    # numba would compile it again for each constant that it is passed.
+    dispatcher.get_call_template = lambda kinds, named: compile_for(tuple(map(numba.types.unliteral, kinds)), named)
+    return cast(Function, dispatcher)
 
 
 def inlined[Function: Callable[..., Any]](function: Function) -> Function:

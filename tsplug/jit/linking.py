@@ -3,10 +3,11 @@
 numba does both for each function, and again inside each of its callers, so a chain of subroutines costs its square.
 """
 
+import gc
 from types import SimpleNamespace
 from typing import Any
 
-from llvmlite.binding import Linkage
+from llvmlite import binding
 from numba.core import codegen, compiler
 
 
@@ -25,9 +26,22 @@ class _SubroutineCode(codegen.JITCodeLibrary):
 class _KernelCode(codegen.JITCodeLibrary):
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
-            if function.linkage == Linkage.linkonce_odr:
-                function.linkage = Linkage.internal  # so that unused arguments and copies can go
+            if function.linkage == binding.Linkage.linkonce_odr:
+                function.linkage = binding.Linkage.internal  # so that unused arguments and copies can go
+        self._run_passes()
+
+    def _run_passes(self) -> None:
         super()._optimize_final_module()
+
+
+class _RolledCode(_KernelCode):
+    def _run_passes(self) -> None:
+        tuning = binding.create_pipeline_tuning_options(speed_level=2)
+        tuning.loop_unrolling = tuning.loop_vectorization = tuning.loop_interleaving = False
+        builder = binding.create_pass_builder(self._codegen._tm, tuning)
+        passes = builder.getModulePassManager()
+        passes.add_refprune_pass()
+        passes.run(self._final_module, builder)
 
 
 def _compiler_into(code: type[codegen.JITCodeLibrary]) -> type[compiler.Compiler]:
@@ -35,9 +49,15 @@ def _compiler_into(code: type[codegen.JITCodeLibrary]) -> type[compiler.Compiler
         def compile_extra(self, function: Any) -> Any:
             self.state.library = code(self.state.targetctx.codegen(), function.__qualname__)
             self.state.library.enable_object_caching()
-            return super().compile_extra(function)
+            collecting = gc.isenabled()
+            gc.disable()  # the compiler makes millions of objects, and keeps most
+            try:
+                return super().compile_extra(function)
+            finally:
+                if collecting:
+                    gc.enable()
 
     return Compiler
 
 
-SubroutineCompiler, KernelCompiler = _compiler_into(_SubroutineCode), _compiler_into(_KernelCode)
+SubroutineCompiler, KernelCompiler, RolledCompiler = map(_compiler_into, (_SubroutineCode, _KernelCode, _RolledCode))

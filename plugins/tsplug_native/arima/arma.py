@@ -4,13 +4,14 @@
 phi[0] = 0 and theta[0] = 1.
 """
 
-from tsplug import Array
 from tsplug.jit import borrowing, subroutine
 from tsplug_native import lanes
-from tsplug_native.arima.problem import NEAR, Indices, Problem
+from tsplug_native.arima.problem import Indices, Problem
+from tsplug_native.arima.workspace import zeros
 from tsplug_native.lanes import Lanes, LanesArray
 
 
+@borrowing
 @subroutine
 def levinson_step(ar: LanesArray, first: int, order: int, partial: Lanes, scale: Lanes) -> None:
     """One step of Durbin (1960) on the `order` coefficients from `first`: up, or with other arguments down."""
@@ -30,12 +31,12 @@ def make_stationary(coefficients: LanesArray, first: int, order: int) -> None:
         levinson_step(coefficients, first, known, partial, lanes.full(1.0))
 
 
+@borrowing
 @subroutine
 def polynomials(problem: Problem, coefficients: LanesArray) -> tuple[LanesArray, LanesArray]:
-    """phi and theta, multiplied out. Both have zeros up to the longest lag that a filter reads."""
+    """phi and theta, multiplied out."""
     p, q, P, Q, period = problem.p, problem.q, problem.P, problem.Q, problem.period
-    length = max(p + P * period + len(problem.delta), q + Q * period + 1, NEAR) + 2
-    phi, theta = lanes.zeros(length), lanes.zeros(length)
+    phi, theta = zeros(problem.space, problem.lags), zeros(problem.space, problem.lags)
     for season in range(P + 1):
         seasonal = coefficients[p + q + season - 1] if season else -1.0
         for lag in range(p + 1):
@@ -48,25 +49,29 @@ def polynomials(problem: Problem, coefficients: LanesArray) -> tuple[LanesArray,
     return phi, theta
 
 
+@borrowing
 @subroutine
-def integrated(phi: LanesArray, ar_lags: Indices, delta: Array) -> LanesArray:
+def integrated(problem: Problem, phi: LanesArray) -> LanesArray:
     """phi for the series itself: the AR polynomial times the differencing."""
-    whole = lanes.zeros(len(phi))
+    whole, delta = zeros(problem.space, problem.lags), problem.delta
     for shift in range(len(delta)):
         if delta[shift] != 0:
             whole[shift] -= delta[shift]
-            for lag in ar_lags:
+            for lag in problem.ar_lags:
                 whole[shift + lag] += delta[shift] * phi[lag]
     whole[0] = 0.0
     return whole
 
 
+@borrowing
 @subroutine
-def autocovariances(phi: LanesArray, theta: LanesArray, ar_lags: Indices, ma_lags: Indices, count: int) -> LanesArray:
+def autocovariances(
+    space: LanesArray, phi: LanesArray, theta: LanesArray, ar_lags: Indices, ma_lags: Indices, count: int
+) -> LanesArray:
     """The first `count`: those of the AR part, from its partial autocorrelations, smoothed twice by the MA."""
     p, q = ar_lags[-1], ma_lags[-1]
-    pure = lanes.zeros(max(count + q, p + 1))
-    ar = lanes.zeros(p + 1)
+    pure = zeros(space, max(count + q, p + 1))
+    ar = zeros(space, p + 1)
     for lag in ar_lags:
         ar[lag] = phi[lag]
     variance = lanes.full(1.0)
@@ -82,10 +87,12 @@ def autocovariances(phi: LanesArray, theta: LanesArray, ar_lags: Indices, ma_lag
             total += ar[lag] * pure[order - lag]
         pure[order] = total
     for order in range(max(p, 1), len(pure)):
-        for term in range(1, len(ar_lags)):
-            pure[order] += phi[ar_lags[term]] * pure[order - ar_lags[term]]
+        total = lanes.full(0.0)
+        for lag in ar_lags:
+            total += phi[lag] * pure[order - lag]
+        pure[order] = total
 
-    once, gamma = lanes.zeros(count + q), lanes.zeros(count)
+    once, gamma = zeros(space, count + q), zeros(space, count)
     for lag in ma_lags:
         for shifted in range(count + q):
             once[shifted] += theta[lag] * pure[abs(shifted - q + lag)]
@@ -95,13 +102,22 @@ def autocovariances(phi: LanesArray, theta: LanesArray, ar_lags: Indices, ma_lag
     return gamma
 
 
+@borrowing
 @subroutine
-def state_covariances(phi: LanesArray, gamma: LanesArray, ar_lags: Indices, width: int) -> LanesArray:
-    """The covariance of w[t] with what is known at t of w[t+j] less its AR terms from t on, for j up to `width`."""
-    column = lanes.zeros(len(phi))
+def covariances_for(problem: Problem, phi: LanesArray, theta: LanesArray) -> LanesArray:
+    """The autocovariances across the state and across the rows that differencing loses."""
+    count = max(max(problem.ar_lags[-1], problem.ma_lags[-1]) + 1, len(problem.delta))
+    return autocovariances(problem.space, phi, theta, problem.ar_lags, problem.ma_lags, count)
+
+
+@borrowing
+@subroutine
+def state_covariances(problem: Problem, phi: LanesArray, gamma: LanesArray) -> LanesArray:
+    """The covariance of w[t] with what is known at t of w[t+j] less its AR terms from t on, for each j in the state."""
+    column, width = zeros(problem.space, problem.lags), max(problem.ar_lags[-1], problem.ma_lags[-1])
     for order in range(width + 1):
         column[order] = gamma[order]
-    for lag in ar_lags:
+    for lag in problem.ar_lags:
         for order in range(lag, width + 1):
             column[order] -= phi[lag] * gamma[order - lag]
     return column

@@ -9,7 +9,7 @@ from tsplug.specs import ArimaOrders, ArimaSpec
 from tsplug_native.arima.fitting import design_of, selected
 from tsplug_native.arima.prediction import filter_and_forecast
 from tsplug_native.arima.preparation import difference
-from tsplug_native.arima.problem import Indices
+from tsplug_native.arima.problem import UNABRIDGED, Indices
 from tsplug_native.arima.sample import CENTRED_KAPPA, KAPPA, carried_start, joined
 from tsplug_native.arima.state import ArimaState
 
@@ -75,10 +75,8 @@ def _filtered(state: ArimaState, history: History, origins: Indices, h: int, err
         path = carried_start(table, delta, len(table) + h)
         table -= path[: len(table)]
         centre = path[:, 0] - path[:, 1:] @ coefficients[len(coefficients) - path.shape[1] + 1 :]
-    kappa = CENTRED_KAPPA if state.centred else KAPPA
-    forecasts = filter_and_forecast(
-        orders, delta, kappa, table, differenced, coefficients, origins, h, errors, conditional_errors
-    )
+    given = delta, CENTRED_KAPPA if state.centred else KAPPA, table, differenced, False, *UNABRIDGED
+    forecasts = filter_and_forecast(orders, given, coefficients, origins, h, errors, conditional_errors)
     if centre is not None:
         forecasts[0] += centre[origins[:, None] + np.arange(h)]
     return forecasts

@@ -13,6 +13,7 @@ from tsplug_native import lanes
 from tsplug_native.arima import arma
 from tsplug_native.arima.problem import DIFFUSE_VARIANCE, Problem, regression_error
 from tsplug_native.arima.recursions import Sums
+from tsplug_native.arima.workspace import zeros
 from tsplug_native.interrupts import check_signals
 from tsplug_native.lanes import LanesArray
 
@@ -27,29 +28,22 @@ class Filter(NamedTuple):
     column: LanesArray  # the covariance's first column at the latest update
 
 
+@borrowing
 @subroutine
-def stationary_filter(problem: Problem, phi: LanesArray, theta: LanesArray) -> Filter:
-    """`start_filter`, from the polynomials alone."""
-    ar_lags, ma_lags = problem.ar_lags, problem.ma_lags
-    width = max(ar_lags[-1], ma_lags[-1])
-    gamma = arma.autocovariances(phi, theta, ar_lags, ma_lags, width + 1)
-    return start_filter(problem, phi, theta, arma.state_covariances(phi, gamma, ar_lags, width))
-
-
-@subroutine
-def start_filter(problem: Problem, phi: LanesArray, theta: LanesArray, column: LanesArray) -> Filter:
-    """The stationary start, from its first `column`, plus the prior of the values before the sample."""
+def start_filter(problem: Problem, phi: LanesArray, theta: LanesArray, gamma: LanesArray) -> Filter:
+    """The stationary start, from the autocovariances `gamma`, plus the prior of the values before the sample."""
+    column = arma.state_covariances(problem, phi, gamma)
     ar_lags, delta = problem.ar_lags, problem.delta
     p, lost = ar_lags[-1], len(delta) - 1
     stride = max(p + lost, problem.ma_lags[-1] + 1) + 1
-    covariance = lanes.zeros(stride * stride)
+    covariance = zeros(problem.space, stride * stride)
     for i in range(max(p - 1, problem.ma_lags[-1]), -1, -1):
         carried = phi[i + 1] * column[0] + column[i + 1]
         for j in range(i + 1):
             fresh = carried * phi[j + 1] + phi[i + 1] * column[j + 1] + theta[i] * theta[j]
             covariance[i * stride + j] = covariance[(i + 1) * stride + j + 1] + fresh
 
-    effects = lanes.zeros((p + lost) * lost)  # of each value before the sample on each element of the state
+    effects = zeros(problem.space, (p + lost) * lost)  # of each value before the sample on each element of the state
     for before in range(lost):
         for shift in range(lost - before):
             weight = delta[before + shift + 1] * math.sqrt(problem.kappa)
@@ -63,7 +57,7 @@ def start_filter(problem: Problem, phi: LanesArray, theta: LanesArray, column: L
             for before in range(min(lost, p + lost - i)):
                 total += effects[i * lost + before] * effects[j * lost + before]
             covariance[i * stride + j] = total
-    return Filter(arma.integrated(phi, ar_lags, delta), theta, lanes.zeros(stride), covariance, column)
+    return Filter(arma.integrated(problem, phi), theta, zeros(problem.space, stride), covariance, column)
 
 
 @borrowing

@@ -9,12 +9,13 @@ import numpy as np
 from tsplug import Array
 from tsplug.specs import ArimaOrders
 from tsplug_native import bfgs
-from tsplug_native.arima.estimation import curvature, estimate
+from tsplug_native.arima.estimation import estimate
 from tsplug_native.arima.objective import CONDITIONAL, EXACT, EXACT_STATIONARY
 from tsplug_native.arima.sample import Sample
 
 STANDARD_ERRORS_IN_A_UNIT = 10  # R's scale for a regression coefficient
 SHORTEST_OUTER_STEP = 1e-4  # as a share of the gradient's step
+NO_MATRICES = np.empty((0, 0))
 
 
 @dataclass(slots=True)
@@ -54,7 +55,7 @@ class Optimum:
             transform = transform and not (place < p or p + q <= place < p + q + P)
         scoring = CONDITIONAL if method == "CSS" else EXACT_STATIONARY if transform else EXACT
         css_first = method == "CSS-ML" and sample.complete
-        ended = estimate(tuple(orders), *sample.for_kernels(), scoring, css_first, parameters)
+        ended = estimate(tuple(orders), sample.given, scoring, css_first, parameters, NO_MATRICES)
         return cls(orders, sample, scoring, parameters, *ended)
 
     @property
@@ -89,7 +90,9 @@ def covariance(
     """
     inner = bfgs.DIFFERENCE_STEP * scale
     outer = np.maximum(SHORTEST_OUTER_STEP * inner, bfgs.DIFFERENCE_STEP) if steps_of_r else inner
-    hessian, jacobian = curvature(tuple(orders), *sample.for_kernels(), scoring, point, inner, outer)
+    matrices = np.zeros((2 * len(point), len(point)))
+    estimate(tuple(orders), sample.given, scoring, False, np.array([point, inner, outer]), matrices)
+    hessian, jacobian = matrices[: len(point)], matrices[len(point) :]
     if not scale.all():
         free = scale != 0
         hessian, jacobian, inner = hessian[free][:, free], jacobian[:, free], inner[free]

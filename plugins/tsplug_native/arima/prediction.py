@@ -5,19 +5,17 @@ import math
 import numpy as np
 
 from tsplug import Array
-from tsplug.jit import kernel, subroutine
+from tsplug.jit import borrowing, kernel, rolled, subroutine
 from tsplug_native import lanes
 from tsplug_native.arima import arma, kalman, recursions
-from tsplug_native.arima.problem import Indices, problem_of
+from tsplug_native.arima.problem import Given, Indices, problem_of
 
 
+@rolled
 @kernel
 def filter_and_forecast(
     orders: tuple[int, ...],
-    delta: Array,
-    kappa: float,
-    table: Array,
-    differenced: Array,
+    given: Given,
     coefficients: Array,
     origins: Indices,
     h: int,
@@ -28,24 +26,24 @@ def filter_and_forecast(
 
     Fills `errors`, if it has room, up to the last origin.
     """
-    problem = problem_of(orders, delta, kappa, table, differenced)
-    points = lanes.zeros(len(coefficients))
+    problem = problem_of(orders, given)
+    points = lanes.empty(len(coefficients))
     for i in range(len(coefficients)):
         points[i] = coefficients[i]
     phi, theta = arma.polynomials(problem, points)
     forecasts = np.empty((2, len(origins), h))
     if conditional_errors:
-        recursions.conditional_sums(problem, points, phi, theta, errors)
+        recursions.conditional_sums(problem, points, phi, theta, 0, errors)
         return forecasts
 
-    running = kalman.stationary_filter(problem, phi, theta)
+    running = kalman.start_filter(problem, phi, theta, arma.covariances_for(problem, phi, theta))
     stride = len(running.state)
-    ar, weights, psi = np.empty(stride), np.zeros(h), np.zeros(h)
+    ar, weights, psi = np.empty(stride), np.empty(h), np.empty(h)
     for lag in range(stride):
         ar[lag] = lanes.lane(running.phi[lag], 0)
-    for step in range(min(h, stride)):
+    for step in range(h):
         weights[step] = step == 0
-        psi[step] = lanes.lane(theta[step], 0)
+        psi[step] = lanes.lane(theta[step], 0) if step < stride else 0.0
     _integrate(ar, weights)
     _integrate(ar, psi)
 
@@ -68,6 +66,7 @@ def filter_and_forecast(
     return forecasts
 
 
+@borrowing
 @subroutine
 def _integrate(ar: Array, values: Array) -> None:
     """Run the AR recursion, driven by `values`, in place."""

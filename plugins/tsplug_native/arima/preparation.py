@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from tsplug import Array
-from tsplug.jit import kernel
+from tsplug.jit import kernel, rolled
 
 
+@rolled
 @kernel
 def difference(table: Array, d: int, D: int, period: int) -> tuple[Array, Array]:
     """The differencing polynomial, and the table differenced with zeros before it.
@@ -32,6 +33,7 @@ def difference(table: Array, d: int, D: int, period: int) -> tuple[Array, Array]
     return delta, differenced
 
 
+@rolled
 @kernel
 def least_squares(table: Array, differenced: Array, lost: int) -> tuple[Array, float, float, float]:
     """Regress the differences by modified Gram-Schmidt (Bjorck 1967).

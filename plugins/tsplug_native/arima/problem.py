@@ -7,13 +7,17 @@ from numpy.typing import NDArray
 
 from tsplug import Array
 from tsplug.jit import borrowing, inlined, subroutine
+from tsplug_native import lanes
+from tsplug_native.arima import workspace
 from tsplug_native.lanes import Lanes, LanesArray
 
 # R leaves out of the likelihood any observation whose innovation variance is this large, taking it to be diffuse.
 DIFFUSE_VARIANCE = 1e4
-NEAR = 5  # the lags that the recursions read whatever the order
 
 Indices = NDArray[np.int64]
+Given = tuple[Array, float, Array, Array, bool, Array, Array]  # the fields of a problem from `delta` to `origin`
+
+UNABRIDGED = np.empty((0, 0)), np.empty(0)
 
 
 class Problem(NamedTuple):
@@ -30,17 +34,24 @@ class Problem(NamedTuple):
     kappa: float  # the prior variance of each value before the sample
     table: Array
     differenced: Array  # the first rows are differenced against zeros
-    complete: bool  # whether there is no gap
+    complete: bool  # whether there is known to be no gap
+    omitted: Array  # these two are what `abridgement.omitted_products` gives for a long series, or `UNABRIDGED`
+    origin: Array
+    lags: int  # the length of a polynomial, with zeros up to the longest lag that a filter reads
+    space: LanesArray
 
 
 @subroutine
-def problem_of(orders: tuple[int, ...], delta: Array, kappa: float, table: Array, differenced: Array) -> Problem:
+def problem_of(orders: tuple[int, ...], given: Given) -> Problem:
     p, _, q, P, _, Q, period = orders
-    complete = True
-    for t in range(len(table)):
-        complete &= table[t, 0] == table[t, 0]
+    delta, kappa, table, differenced, complete, omitted, origin = given
     ar_lags, ma_lags = _product_lags(p, P, period), _product_lags(q, Q, period)
-    return Problem(p, q, P, Q, period, ar_lags, ma_lags, delta, kappa, table, differenced, complete)
+    lags = max(p + P * period + len(delta), q + Q * period + 1) + 3
+    space = lanes.empty(len(table) + 4 * omitted.shape[1] + (2 * lags + 32) * lags)
+    workspace.release(space)
+    return Problem(
+        p, q, P, Q, period, ar_lags, ma_lags, delta, kappa, table, differenced, complete, omitted, origin, lags, space
+    )
 
 
 @subroutine

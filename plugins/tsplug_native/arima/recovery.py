@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from tsplug import Array, Future, History
-from tsplug.jit import kernel
+from tsplug.jit import kernel, rolled
 from tsplug.specs import ArimaOrders, ArimaSpec
 from tsplug_native import lanes
 from tsplug_native.arima import arma, forecasting, kalman
 from tsplug_native.arima.preparation import difference
-from tsplug_native.arima.problem import problem_of
+from tsplug_native.arima.problem import UNABRIDGED, Given, problem_of
 from tsplug_native.arima.sample import KAPPA
 from tsplug_native.arima.simulation import polynomials
 from tsplug_native.arima.state import ArimaState
@@ -38,7 +38,7 @@ def series_behind(state: ArimaState, residuals: Array, forecasts: Array) -> Arra
         recursion, ma = polynomials(plain)
         errors = lfilter(ma, recursion, residuals)
     else:
-        _unfilter(tuple(orders), delta, KAPPA, table, differenced, plain.coefficients)
+        _unfilter(tuple(orders), (delta, KAPPA, table, differenced, False, *UNABRIDGED), plain.coefficients)
         recursion, errors = delta, table[:, 0]
 
     def ahead(values: Array) -> Array:
@@ -57,16 +57,15 @@ def series_behind(state: ArimaState, residuals: Array, forecasts: Array) -> Arra
     return errors + constants @ state.coefficients[terms : terms + len(state.constants)]
 
 
+@rolled
 @kernel
-def _unfilter(
-    orders: tuple[int, ...], delta: Array, kappa: float, table: Array, differenced: Array, coefficients: Array
-) -> None:
-    """Replace the Kalman filter's scaled innovations in `table` by the values that give them."""
-    problem, points = problem_of(orders, delta, kappa, table, differenced), lanes.zeros(len(coefficients))
+def _unfilter(orders: tuple[int, ...], given: Given, coefficients: Array) -> None:
+    """Replace the Kalman filter's scaled innovations in the table by the values that give them."""
+    problem, points = problem_of(orders, given), lanes.empty(len(coefficients))
     for i in range(len(coefficients)):
         points[i] = coefficients[i]
     phi, theta = arma.polynomials(problem, points)
-    running = kalman.stationary_filter(problem, phi, theta)
+    table, running = problem.table, kalman.start_filter(problem, phi, theta, arma.covariances_for(problem, phi, theta))
     for t in range(len(table)):
         table[t, 0] = lanes.lane(running.state[0], 0) + table[t, 0] * math.sqrt(lanes.lane(running.covariance[0], 0))
-        kalman.advance(problem, points, running, t, t + 1, delta[:0])
+        kalman.advance(problem, points, running, t, t + 1, problem.delta[:0])

@@ -6,7 +6,9 @@ import numpy as np
 
 from tsplug import Array, linalg
 from tsplug.specs import ArimaOrders
+from tsplug_native.arima import abridgement
 from tsplug_native.arima.preparation import difference, least_squares
+from tsplug_native.arima.problem import UNABRIDGED, Given
 
 KAPPA = 1e6  # R's stand-in for an infinite variance
 CENTRED_KAPPA = 1e8
@@ -20,9 +22,9 @@ ROUNDING = 1e-13
 
 @dataclass(slots=True)
 class Sample:
-    table: Array  # y, then the regressors, rotated
+    given: Given  # for the kernels; the regressors are rotated
     differenced: Array
-    delta: Array
+    complete: bool
     rotation: Array | None
     start: Array  # the least-squares coefficients over their standard errors
     spread: float  # of the least-squares residuals
@@ -46,19 +48,15 @@ class Sample:
         if centred:
             table -= carried_start(table, delta, len(table))
             differenced[:lost] = 0 * differenced[:lost]
-        observations = len(table) - np.count_nonzero(np.isnan(table[:, 0])) - lost
-        return cls(table, differenced, delta, rotation, start, spread, exact, int(observations), centred)
-
-    @property
-    def complete(self) -> bool:
-        return self.observations + len(self.delta) - 1 == len(self.table)
+        gaps = int(np.count_nonzero(np.isnan(table[:, 0])))
+        abridged = not (gaps or exact) and len(table) - lost >= abridgement.FEWEST_ROWS * table.shape[1]
+        omitted = abridgement.omitted_products(differenced[lost:], start[0]) if abridged else UNABRIDGED
+        given = delta, CENTRED_KAPPA if centred else KAPPA, table, differenced, not gaps, *omitted
+        return cls(given, differenced, not gaps, rotation, start, spread, exact, len(table) - gaps - lost, centred)
 
     @property
     def tiny(self) -> bool:
         return self.spread < SMALLEST_ORDINARY_SPREAD
-
-    def for_kernels(self) -> tuple[Array, float, Array, Array]:
-        return self.delta, CENTRED_KAPPA if self.centred else KAPPA, self.table, self.differenced
 
 
 def joined(y: Array, design: Array) -> Array:

@@ -44,7 +44,7 @@ def estimate(problem: Problem, y: Array, parameters: Array) -> tuple[float, Arra
     """Move the `parameters` to where R stops. Returns the deviance, the seeds and the innovations there."""
     size, work, point = len(parameters), work_for(problem, len(y)), np.empty(len(parameters))
     if size == 1:
-        _quasi_newton((problem, y), 0, parameters, np.zeros(1, np.int64), problem.scale)
+        _quasi_newton((problem, y), 0, parameters, problem.scale)
     for i in range(size):
         point[i] = parameters[i] / problem.scale[i]
     if size > 1:
