@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tsplug import Array
 from tsplug.jit import borrowing, subroutine
@@ -25,7 +26,7 @@ CONVERGED, OUT_OF_ITERATIONS, NO_GRADIENT, NO_START = range(4)
 
 
 def minimiser(scores_at: Callable[[Any, int, LanesArray], Lanes]) -> Callable[..., int]:
-    """The method for one objective, a subroutine `scores_at(problem, scoring, points)` that may overwrite `points`."""
+    """The method for one objective, `scores_at(problem, scoring, points)`, which borrows and may overwrite `points`."""
 
     @subroutine
     def minimise(problem: Any, scoring: int, point: Array, scale: Array) -> int:
@@ -34,11 +35,17 @@ def minimiser(scores_at: Callable[[Any, int, LanesArray], Lanes]) -> Callable[..
         for i in range(len(point)):
             free[size] = i
             size += scale[i] != 0
-        work = np.empty((size + 5, size))
+        return search(problem, scoring, point, scale, free[:size], np.empty((size + 5, size)), lanes.empty(len(point)))
+
+    @borrowing
+    @subroutine
+    def search(
+        problem: Any, scoring: int, point: Array, scale: Array, free: NDArray[np.int64], work: Array, points: LanesArray
+    ) -> int:
+        size = len(free)
         x, direction, gradient, previous, bent, inverse_hessian = work[0], work[1], work[2], work[3], work[4], work[5:]
         for i in range(size):
             x[i], direction[i], gradient[i] = point[free[i]] / scale[free[i]], 0.0, 0.0
-        points = lanes.empty(len(point))
         whole_batches = size - size % (WIDTH // 2)  # the coordinates whose differences fill whole batches
         spare = 2 * (size - whole_batches)
 

@@ -16,13 +16,14 @@ def difference(table: Array, d: int, D: int, period: int) -> tuple[Array, Array]
     A row with any gap gets one in its first column, which is where the other kernels look.
     """
     rows, columns = table.shape
-    differenced, delta = np.empty((rows, columns)), np.zeros(d + D * period + 1)
+    differenced, delta = np.empty((rows, columns)), np.empty(d + D * period + 1)
     for t in range(rows):
         for column in range(columns - 1, -1, -1):
             if math.isnan(table[t, column]):
                 table[t, 0] = math.nan
             differenced[t, column] = table[t, column]
-    delta[0] = 1.0
+    for lag in range(len(delta)):
+        delta[lag] = lag == 0
     for count in range(d + D):
         lag = 1 if count < d else period
         for t in range(len(delta) - 1, lag - 1, -1):
@@ -51,9 +52,10 @@ def least_squares(table: Array, differenced: Array, lost: int) -> tuple[Array, f
             total += differenced[t, 0] * differenced[t, 0]
             count += 1
     # The same operations on an identity matrix give each orthogonal column in terms of the given ones.
-    recipes, norms = np.zeros((size + 1, size + 1)), np.zeros(size + 1)
+    recipes, norms = np.empty((size + 1, size + 1)), np.empty(size + 1)
     for j in range(size + 1):
-        recipes[j, j] = 1.0
+        for k in range(j + 1):
+            recipes[j, k] = k == j
         for i in range(j + 1):
             product = 0.0
             for t in range(count):
@@ -66,12 +68,13 @@ def least_squares(table: Array, differenced: Array, lost: int) -> tuple[Array, f
                 for k in range(i + 1):
                     recipes[j, k] -= product / norms[i] * recipes[i, k]
 
-    fit = np.zeros((2, size))
+    fit = np.empty((2, size))
     for k in range(size):
+        variance = 0.0
         for j in range(k, size):
-            fit[1, k] += recipes[j, k] * recipes[j, k] / norms[j]
+            variance += recipes[j, k] * recipes[j, k] / norms[j]
         fit[0, k] = -recipes[size, k]
-        fit[1, k] = math.sqrt(fit[1, k] * norms[size] / (count - size))
+        fit[1, k] = math.sqrt(variance * norms[size] / (count - size))
     level, seen = 0.0, 0
     for t in range(len(table)):
         if seen < lost and not math.isnan(table[t, 0]):

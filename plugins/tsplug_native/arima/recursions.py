@@ -187,10 +187,12 @@ def _until_steady(
         error, precision = values[at], 1.0 / variance
         weighted, reflection = error * precision, change[1] * precision
         squares += error * weighted
-        halfway = variance - reflection * change[1]
-        product, least = product * variance * halfway, min(least, min(variance, halfway))
+        # Written so that the second division need not wait for the first.
+        variances = (variance - change[1]) * (variance + change[1])
+        halfway = variances * precision
+        product, least = product * variances, min(least, min(variance, halfway))
 
-        error, precision = values[at + 1] - gains[1] * weighted, 1.0 / halfway
+        error, precision = values[at + 1] - gains[1] * weighted, variance / variances
         next_gain, shifted = gains[1] - reflection * change[2], change[2] - reflection * gains[1]
         next_weighted, next_reflection = error * precision, shifted * precision
         squares += error * next_weighted

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from tsplug import Array
-from tsplug.jit import kernel, subroutine
+from tsplug.jit import borrowing, kernel, rolled, subroutine
 from tsplug_native import bfgs, lanes, simplex
 from tsplug_native.lanes import QUAD, Lanes, LanesArray, store
 from tsplug_native.tbats.characteristic import RADIUS
@@ -16,6 +16,7 @@ from tsplug_native.tbats.kernels.recursion import squared_errors
 _nelder_mead = simplex.minimiser(evaluate, deviance)
 
 
+@rolled
 @kernel
 def seed_responses(problem: Problem, y: Array, parameters: Array) -> Array:
     """The innovations of a series of zeros from each unit seed, and last, those of `y` from zero seeds.
@@ -56,12 +57,13 @@ def estimate(problem: Problem, y: Array, parameters: Array) -> tuple[float, Arra
     value = deviance(problem, len(y), evaluate(problem, y, points, work), 0, math.inf)
     for t in range(len(y)):
         errors[t] = math.nan if math.isnan(y[t]) else work.errors[t, 0]
-    seeds = np.zeros(len(work.inputs) - len(y) + problem.p + problem.q)
-    for i in range(len(work.inputs) - len(y)):
-        seeds[i] = work.inputs[len(y) + i, 0]
+    seeds = np.empty(len(work.inputs) - len(y) + problem.p + problem.q)
+    for i in range(len(seeds)):
+        seeds[i] = work.inputs[len(y) + i, 0] if len(y) + i < len(work.inputs) else 0.0
     return value, seeds, errors
 
 
+@borrowing
 @subroutine
 def _level_deviances(given: tuple[Problem, Array], scoring: int, points: LanesArray) -> Lanes:
     """Of the model with only a level, whose one parameter R finds by BFGS."""

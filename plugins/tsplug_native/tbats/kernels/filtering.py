@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tsplug import Array
-from tsplug.jit import kernel, subroutine
+from tsplug.jit import borrowing, kernel, subroutine
 
 
 class System(NamedTuple):
@@ -39,6 +39,7 @@ def run(system: System, state: Array, y: Array, origins: NDArray[np.intp], h: in
     return readings, forecasts
 
 
+@borrowing
 @subroutine
 def _read(readouts: Array, which: int, state: Array) -> float:
     total = 0.0
@@ -47,6 +48,7 @@ def _read(readouts: Array, which: int, state: Array) -> float:
     return total
 
 
+@borrowing
 @subroutine
 def _advance(system: System, state: Array, error: float, before: Array) -> None:
     for i in range(len(state)):

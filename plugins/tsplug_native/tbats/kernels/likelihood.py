@@ -3,7 +3,7 @@
 import math
 
 from tsplug import Array
-from tsplug.jit import inlined, subroutine
+from tsplug.jit import borrowing, inlined, subroutine
 from tsplug_native.lanes import Lanes, any_less, lane, load, quad, store, where_less
 from tsplug_native.stability import nyquist, routh_hurwitz, schur_cohn
 from tsplug_native.tbats.characteristic import CIRCLE_POINTS, IN_DISC, ON_CIRCLE, RADIUS
@@ -16,6 +16,7 @@ LEAST_DAMPING = 0.8
 PERFECT_FIT = 1e-300  # stands for a sum of squares of zero
 
 
+@borrowing
 @subroutine
 def evaluate(problem: Problem, y: Array, points: Array, work: Work) -> tuple[Lanes, Lanes, Lanes]:
     """For each column of `points`: a slack that is positive if R admits it, the sum of squares, and the power."""

@@ -1,6 +1,6 @@
 """The Box-Cox transformation at four powers, from logarithms: `pow` would cost many times all the rest."""
 
-from tsplug.jit import inlined, subroutine
+from tsplug.jit import borrowing, inlined, subroutine
 from tsplug_native.lanes import Lanes, any_less, store
 from tsplug_native.tbats.kernels.halves import halves, side_by_side
 from tsplug_native.tbats.kernels.problem import Problem, Work
@@ -8,6 +8,7 @@ from tsplug_native.tbats.kernels.problem import Problem, Work
 SERIES_REACH = 0.25  # up to here, twelve terms of exp(x) - 1 give every digit
 
 
+@borrowing
 @subroutine
 def box_cox(problem: Problem, rows: int, power: Lanes, work: Work) -> None:
     """Fill `work.inputs`. A power is rounded beside 1 as in R, where that noise steers a search that nears 0."""

@@ -6,7 +6,7 @@ A harmonic is carried as its value now and its value next, which takes three pro
 import math
 
 from tsplug import Array
-from tsplug.jit import inlined, subroutine
+from tsplug.jit import borrowing, inlined, subroutine
 from tsplug_native.lanes import QUAD, Lanes, LanesArray, full, load, quad, store
 from tsplug_native.tbats.kernels.halves import halves_added, side_by_side
 from tsplug_native.tbats.kernels.problem import LEAST_PAIRS, WAVE_PARTS, Problem, Work, smoothing_of
@@ -15,6 +15,7 @@ NOW, NEXT, TWICE_COSINE, GAIN_NOW, GAIN_NEXT = range(WAVE_PARTS)
 AHEAD, AR, MA = 0, QUAD, 2 * QUAD
 
 
+@borrowing
 @subroutine
 def squared_errors(problem: Problem, y: Array, work: Work) -> Lanes:
     """Their sum, for the parameters, series and seeds in `work`. A gap has no innovation."""
