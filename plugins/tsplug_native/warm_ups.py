@@ -33,6 +33,7 @@ def the_rest() -> None:
         (tsplug.model("holt_winters", dialect="stats"), Y),
         (tsplug.model("arima", order=(1, 1, 1)), Y),
         (tsplug.model("ets", components="MMN"), Y),
+        (tsplug.model("holt", initial="simple"), Y),
         (tsplug.model("ets", components="ANA", beta=0.01, bounds="admissible"), WITH_GAP),
     ):
         model.fit(y, frequency=4).forecast(2).total()

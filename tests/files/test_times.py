@@ -140,3 +140,21 @@ def test_times_across_the_page():
     assert (y.tolist(), y.index[-1]) == (list(range(14)), pd.Timestamp("1950-02-01"))
     table = tsplug.read(io.StringIO("country,2001,2002,2003,2004\nA,1,2,3,4\nB,5,6,7,8\n"), id="country")
     assert table.values.tolist()[3:5] == [["A", 2004, 4.0], ["B", 2001, 5.0]]
+
+
+ONE_READING = {
+    "joined files": ("date,y\n2024-01-01,1\n2024-01-02,2\ndate,y\n2024-01-03,3\n", "2024-01-03"),
+    "half years": ("period,y\n2023H1,1\n2023H2,2\n2024H1,3\n", "2024-01-01"),
+    "dotted clock": (
+        "date;time;y\n" + "".join(f"2024-01-01;{17 + y}.00.00;{y}\n" for y in (1, 2, 3)),
+        "2024-01-01 20:00",
+    ),
+    "hours and minutes": ("date,hour,y\n2024-01-01,1830,1\n2024-01-01,1900,2\n2024-01-01,1930,3\n", "2024-01-01 19:30"),
+    "day of the year": ("year,day,y\n2024,59,1\n2024,60,2\n2024,61,3\n", "2024-03-01"),
+}
+
+
+@pytest.mark.parametrize(("text", "last"), ONE_READING.values(), ids=ONE_READING)
+def test_rarer_forms_that_have_one_reading(text, last):
+    y = tsplug.read(io.StringIO(text))
+    assert y.tolist() == [1, 2, 3] and y.index[-1] == pd.Timestamp(last)

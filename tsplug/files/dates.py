@@ -35,6 +35,7 @@ FORMS: tuple[tuple[str, str | None], ...] = (
     (rf"{YEAR}[-/ :]?(?:q|qtr|t) ?(?P<quarter>[1-4])", None),
     (rf"q(?P<quarter>[1-4])[-/ ']*{SHORT}", None),
     (rf"(?P<quarter>[1-4])q[-/ ']*{SHORT}", None),
+    (rf"{YEAR}[- ]?[hs](?P<half>[12])", None),
     (rf"{YEAR}[- ]?w(?P<week>\d\d?)", None),
     (rf"{DAY}[-/., ]*{NAMED}[-/., ]*{SHORT}", None),
     (rf"{NAMED}{BY}{DAY}{BY}{SHORT}", None),
@@ -168,9 +169,12 @@ def full_years(years: Array) -> Array:
     return limit - (limit - last) % 100 - (last - years) % 100
 
 
-def compose(year: Array, month: Any = 1, day: Any = 1, quarter: Any = None, week: Any = None) -> NDArray[np.datetime64]:
+def compose(
+    year: Array, month: Any = 1, day: Any = 1, quarter: Any = None, half: Any = None, week: Any = None
+) -> NDArray[np.datetime64]:
     """Days from their parts, and NaT where there is no such day. Weeks are ISO 8601's, and start on Monday."""
-    month = month if quarter is None else 3 * quarter - 2
+    if quarter is not None or half is not None:
+        month = 3 * quarter - 2 if half is None else 6 * half - 5
     valid = (year >= 1) & (year <= 9999) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
     valid &= (year == np.floor(year)) & (month == np.floor(month)) & (day == np.floor(day))
     months = np.where(valid, 12 * (year - 1970) + month - 1, 0).astype(np.int64).astype("M8[M]")

@@ -5,6 +5,7 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from tsplug.errors import InputError
@@ -109,4 +110,10 @@ def _named(body: Table, header: list[str | None], header_row: int) -> Table:
                 "Name every column and put numbers such as 1,234 in quotes, or pass separator=';' (--separator)."
             )
         header = ["", *header[:-1]]
-    return replace(body, names=[" ".join((name or "").split()) for name in header])
+    names = [" ".join((name or "").split()) for name in header]
+    last = max(range(len(names)), key=lambda at: bool(names[at]), default=0)
+    repeats = pc.equal(body.columns[last], header[last] or "\0").fill_null(False).to_numpy(zero_copy_only=False)
+    if repeats.any() and not matches(pa.array(names[:1]), FIGURE)[0]:  # files that were joined, each with its header
+        repeats &= matches(body.columns[-1], FIGURE) == matches(pa.array(names[-1:]), FIGURE)
+        body = body.keep(np.flatnonzero(~repeats))
+    return replace(body, names=names)

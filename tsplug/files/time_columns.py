@@ -16,7 +16,7 @@ PARTS = {
     "quarter": ("quarter", "qtr", "quartal", "trimestre"),
     "month": ("month", "mnth", "mon", "mo", "monat", "mois", "mes"),
     "week": ("week", "wk", "woche", "kw", "semaine", "semana"),
-    "day": ("day", "dy", "dd", "tag", "jour", "día", "dia"),
+    "day": ("day", "dy", "dd", "doy", "tag", "jour", "día", "dia"),
     "hour": ("hour", "hr", "hh", "stunde", "heure", "hora"),
     "minute": ("minute", "min"),
     "second": ("second", "sec"),
@@ -27,6 +27,7 @@ PART_NAMED = {name: part for part, names in PARTS.items() for name in names}
 SECONDS = {"hour": 3600, "minute": 60, "second": 1}
 COUNTER_NAMES = r"|x|no\.?|nr\.?|#|id|row|rownames|index|obs|instant|unnamed:\d+|\.\.\.1"
 CLOCK_ONLY = re.sub(r"\?P<\w+>", "?:", CLOCK)
+DOTTED_CLOCK = r"[0-2]\d\.[0-5]\d\.[0-5]\d"
 MOST_CANDIDATES = 50  # columns of numbers that are searched for the time
 
 Roles = dict[str, int]  # the column of the whole "time", of the "clock", or of each of the PARTS
@@ -42,13 +43,11 @@ def time_columns(table: Table, named: list[int], taken: set[int]) -> Roles:
         years, months = (set(sample_figures(column[:12])) for column in table.columns[:2])
         parts = {"year": 0, "month": 1} if months == {*range(1, 13)} and min(years, default=0) > 1000 else {}
     written = [at for at in free if not is_plain(table.columns[at])]
-    clocks = [at for at in written if _mostly(table.columns[at], CLOCK_ONLY)]
+    clocks = [at for at in written if _holds_clocks(table.columns[at])]
     others = [at for at in free if at not in clocks]
-    dated = [at for at in written if at not in clocks and holds_dates(table.columns[at])]
-    if len(dated := [at for at in dated if folded(table.names[at]) in WHOLE_NAMES] or dated) > 1:
-        raise InputError(f"Each of {table.listed(dated)} could be the time. Choose with time= (--time).")
-    if dated:
-        roles = {"time": dated[0]}
+    dated = _date_column(table, [at for at in written if at not in clocks])
+    if dated is not None:
+        roles = {"time": dated}
     elif not (roles := _calendar_parts(table, parts, free) or _parts_in_order(table, named and others)):
         whole = named[0] if named else _numeric_time(table, others, parts)
         if whole is None:
@@ -72,11 +71,13 @@ def time_columns(table: Table, named: list[int], taken: set[int]) -> Roles:
 
 def is_row_counter(table: Table, at: int) -> bool:
     """Whether a column is R's row names or the like: first, with no real name, and holding distinct whole numbers."""
-    if at or not any(table.names) or not re.fullmatch(COUNTER_NAMES, folded(table.names[at])):
+    if at or not re.fullmatch(COUNTER_NAMES, folded(table.names[at])):
         return False
     figures = sample_figures(table.columns[at])
     if not len(figures) or (figures % 1).any() or len(np.unique(figures)) < len(figures):
         return False
+    if not any(table.names):
+        return len(table) > 1 and figures.min() <= 1 and np.ptp(figures) == len(table) - 1
     return not table.names[at] or (figures.min() <= 1 and np.ptp(figures) < 2 * len(table))
 
 
@@ -108,6 +109,12 @@ def holds_dates(column: pa.Array) -> bool:
     return pa.types.is_timestamp(column.type) or _mostly(column, rf"{DATE}|fy ?\d{{4}}|\d{{4}}[-/]\d{{4}}", NUMBER)
 
 
+def _holds_clocks(column: pa.Array) -> bool:
+    if _mostly(column, DOTTED_CLOCK) and matches(column, DOTTED_CLOCK).all():
+        return bool(matches(column, r"00\..*|.*\.00\..*").any())  # which no date has
+    return _mostly(column, CLOCK_ONLY)
+
+
 def _parts_in_order(table: Table, named: list[int]) -> Roles:
     """Columns whose names say nothing, and that the user named as the time: the year, then the smaller parts."""
     if len(named) < 2 or not (years := sample_figures(table.columns[named[0]])).size or years.max() > 2200:
@@ -117,13 +124,25 @@ def _parts_in_order(table: Table, named: list[int]) -> Roles:
     return dict(zip(("year", second, "day"), named, strict=False))
 
 
+def _date_column(table: Table, free: list[int]) -> int | None:
+    dated = [at for at in free if holds_dates(table.columns[at])]
+    variety = {at: len(spread(table.columns[at]).unique()) for at in dated}
+    dated = [at for at in dated if 2 * variety[at] > max(variety.values())]
+    dated = [at for at in dated if folded(table.names[at]) in WHOLE_NAMES] or dated
+    if len(dated) > 1:
+        raise InputError(f"Each of {table.listed(dated)} could be the time. Choose with time= (--time).")
+    return dated[0] if dated else None
+
+
 def _calendar_parts(table: Table, parts: Roles, free: list[int]) -> Roles:
     if "year" not in parts:
         return {}
     for part, labels in (("month", rf"{MONTH_NAME}|m\d\d"), ("quarter", QUARTER_NAME)):
         if labelled := [at for at in free[:10] if _mostly(table.columns[at], labels)]:
             parts.setdefault(part, labelled[0])
-    for wanted in (("month", "day"), ("week",), ("month",), ("quarter",)):
+    if "day" in parts and not len(sample_figures(table.columns[parts["day"]])):
+        del parts["day"]  # the weekday's name
+    for wanted in (("month", "day"), ("week",), ("month",), ("quarter",), ("day",)):
         if all(part in parts for part in wanted):
             return {part: parts[part] for part in ("year", *wanted)}
     return {}

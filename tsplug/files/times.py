@@ -144,22 +144,30 @@ def _number_readings(figures: Array, name: str) -> list[Reading]:
 
 
 def _from_parts(table: Table, roles: Roles) -> pd.Index:
-    parts = {
-        part: _time_figures(table, at) if part in ("year", "day") else dates.ordinals(table.columns[at].cast("string"))
-        for part, at in roles.items()
-        if part not in (*SECONDS, "clock")
-    }
+    parts = {part: _part(table, part, roles[part]) for part in roles if part not in (*SECONDS, "clock")}
     if np.nanmax(parts["year"], initial=0) < 100:
         parts["year"] = dates.full_years(parts["year"])
     parts["year"] = np.asarray(pd.Series(parts["year"]).ffill(), float)  # merged cells hold it once
+    if "day" in parts and "month" not in parts:
+        day_of_year = np.where((parts["day"] >= 1) & (parts["day"] <= 366), parts["day"], np.nan)
+        return pd.DatetimeIndex(dates.compose(parts["year"]) + dates.elapsed(86_400 * (day_of_year - 1)))
     return dates.with_clock(dates.compose(**parts), None)
+
+
+def _part(table: Table, part: str, at: int) -> Array:
+    is_label = part in ("quarter", "month", "week") and is_text(table.columns[at])
+    return dates.ordinals(table.columns[at]) if is_label else _time_figures(table, at)
 
 
 def _at_time_of_day(days: pd.DatetimeIndex, table: Table, roles: Roles) -> pd.Index:
     if "clock" in roles:
-        at, times = roles["clock"], dates.with_clock(wall_clock(days), table.columns[roles["clock"]])
+        clocks = pc.replace_substring_regex(table.columns[roles["clock"]], r"^(\d\d)\.(\d\d)\.", r"\1:\2:")
+        at, times = roles["clock"], dates.with_clock(wall_clock(days), clocks)
     elif "hour" in roles:
-        seconds = sum(_time_figures(table, roles[part]) * SECONDS[part] for part in SECONDS if part in roles)
+        parts = {part: _part(table, part, roles[part]) for part in SECONDS if part in roles}
+        if len(parts) == 1 and np.nanmax(hours := parts["hour"], initial=0) >= 100:  # 1830 is half past six
+            parts = {"hour": hours // 100, "minute": np.where(hours % 100 < 60, hours % 100, np.nan)}
+        seconds = sum(values * SECONDS[part] for part, values in parts.items())
         at, times = roles["hour"], days + dates.elapsed(np.where(np.abs(seconds - 45_000) <= 45_000, seconds, np.nan))
     else:
         return days

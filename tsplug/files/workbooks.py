@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks. Cells become text, so that they take the same path as a CSV file's."""
 
 import io
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -45,4 +46,7 @@ def _spelt(cell: Any) -> str:
     if isinstance(cell, float):
         text = repr(cell).removesuffix(".0")
         return text + "0" if text[-4:-3] == "." and "e" not in text else text  # 1.234 could be read as thousands
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(round(cell.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return cell.value if isinstance(cell, CellError) else str(cell)
