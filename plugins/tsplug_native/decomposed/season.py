@@ -74,7 +74,7 @@ def classical_indices(stack: Array, period: int) -> Array:
     return indices
 
 
-def _is_seasonal(correlations: Array, count: int) -> Array:
+def _is_seasonal(correlations: Array, count: int) -> np.ndarray:
     """By Bartlett's (1946) standard error, which allows for the shorter lags. The lags run along the first axis."""
     shorter = np.fmax(correlations[1:-1] ** 2, 0).sum(axis=0)  # gaps can leave a lag with no pair
     return abs(correlations[-1]) > SEASONAL_Z * np.sqrt((1 + 2 * shorter) / count)
