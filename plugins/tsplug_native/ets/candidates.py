@@ -69,12 +69,12 @@ def _problem(spec: EtsSpec, form: Form) -> Problem:
     free = [name for name in form.parameters if getattr(spec, name) is None]
     return Problem(
         form,
-        starting_smoothing(spec.given, form, lower, upper),
+        tuple(starting_smoothing(spec.given, form, lower, upper)),
         places=tuple(free.index(name) if name in free else FIXED for name in Smoothing._fields),
         free=len(free),
         size=len(free) + (form.trend != NONE) + form.period,
-        lower=lower,
-        upper=upper,
+        lower=tuple(lower),
+        upper=tuple(upper),
         usual=spec.bounds != "admissible",
         admissible=spec.bounds != "usual",
         criterion=CRITERIA[spec.opt_crit],
@@ -88,5 +88,5 @@ def _barred_by_unused(spec: EtsSpec, problem: Problem) -> bool:
         return False
     from tsplug_native.ets.kernels.region import is_stable
 
-    start = problem.start._replace(beta=spec.beta, phi=1.0 if spec.phi is None else spec.phi)
+    start = Smoothing(*problem.start)._replace(beta=spec.beta, phi=1.0 if spec.phi is None else spec.phi)
     return not is_stable(start, problem.form.period)

@@ -53,16 +53,16 @@ class Problem(NamedTuple):
     """What to minimise for one form, and where.
 
     A point of the search holds the free smoothing parameters, the level, the growth, and all the seasonal states
-    but one, the latest first.
+    but one, the latest first. The tuples are in the order of `Smoothing`, but plain: numba is slow to type named ones.
     """
 
     form: Form
-    start: Smoothing  # the values of the fixed parameters, and the starting values of the free ones
+    start: tuple[float, ...]  # the values of the fixed parameters, and the starting values of the free ones
     places: tuple[int, ...]  # of each smoothing parameter in a point, or FIXED
     free: int  # the number of free smoothing parameters
     size: int  # of a point
-    lower: Smoothing
-    upper: Smoothing
+    lower: tuple[float, ...]
+    upper: tuple[float, ...]
     usual: bool  # keep within the limits, with beta <= alpha and gamma <= 1 - alpha
     admissible: bool  # keep the model forecastable
     criterion: int

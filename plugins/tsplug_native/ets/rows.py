@@ -23,8 +23,8 @@ def ses_of_rows(stack: Array) -> tuple[Array, Array, Array]:
     from tsplug_native.ets.kernels.simplex import minimise
 
     (problem,), stack, n = candidates(SES, 1, "N", False), np.array(stack, order="C"), stack.shape[1]
-    no_seasons = np.empty(0)
-    points, _, squares = zip(*[minimise(problem, y, y[:FIRST_VALUES], no_seasons) for y in stack], strict=True)
+    fields, no_seasons = tuple(problem), np.empty(0)
+    points, _, squares = zip(*[minimise(fields, y, y[:FIRST_VALUES], no_seasons) for y in stack], strict=True)
     alpha, first = np.transpose(points)
     kept = (1 - alpha[:, None]) ** np.arange(n, -1, -1)
     level = kept[:, 0] * first + alpha * np.vecdot(kept[:, 1:], stack)

@@ -93,7 +93,7 @@ def _best(
     for problem in problems:
         if problem.size < len(y) - 1:
             search = minimise if problem.is_usual else minimise_general
-            point, deviance, sum_of_squares = search(problem, y, *by_season[problem.form.season])
+            point, deviance, sum_of_squares = search(tuple(problem), y, *by_season[problem.form.season])
             deviance = deviance if deviance > PERFECT_FIT else -math.inf
             if (score := information_criteria(deviance, problem.size, len(y))[spec.ic]) < lowest:
                 best, lowest = Optimum(problem, point, deviance, sum_of_squares), score
@@ -117,4 +117,5 @@ def _smoother(spec: EtsSpec, y: Array, optimum: Optimum, unit: float, notes: tup
     deviance = optimum.deviance + 2 * len(y) * math.log(unit)
     # As in R, the fixed parameters count as estimated.
     sigma2 = optimum.sum_of_squares * error_unit * error_unit / max(len(y) - len(coef), 1)
-    return Smoother(form, problem.start._replace(**free), initial, y, coef, problem.size, deviance, sigma2, "", notes)
+    smoothing = Smoothing(*problem.start)._replace(**free)
+    return Smoother(form, smoothing, initial, y, coef, problem.size, deviance, sigma2, "", notes)

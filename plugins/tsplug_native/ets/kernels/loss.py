@@ -39,10 +39,10 @@ def evaluator(sums: Callable[..., tuple[Lanes, ...]]) -> Callable[..., tuple[Lan
         (problem, criterion), (seasons, gaps) = objective, work
         form, (a, b, g, p), start = problem.form, problem.places, problem.start
         smoothing = (
-            start.alpha if a == FIXED else load(points, a, 0),
-            start.beta if b == FIXED else load(points, b, 0),
-            start.gamma if g == FIXED else load(points, g, 0),
-            start.phi if p == FIXED else load(points, p, 0),
+            start[0] if a == FIXED else load(points, a, 0),
+            start[1] if b == FIXED else load(points, b, 0),
+            start[2] if g == FIXED else load(points, g, 0),
+            start[3] if p == FIXED else load(points, p, 0),
         )
         slack = parameter_slack(problem, smoothing, seasons)
         level = load(points, problem.free, 0)

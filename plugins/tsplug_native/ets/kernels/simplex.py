@@ -52,16 +52,16 @@ _usual, _general = _minimiser(usual_sums), _minimiser(general_sums)
 
 
 @kernel
-def minimise(problem: Problem, y: Array, first_values: Array, seasons: Array) -> Found:
+def minimise(problem: tuple, y: Array, first_values: Array, seasons: Array) -> Found:
     """The best point, with minus twice its log likelihood and its innovations' sum of squares.
 
-    The search starts from the `seasons` and a line through the `first_values`. The deviance is infinite if that
-    start is ruled out.
+    `problem` holds the fields of a `Problem`. The search starts from the `seasons` and a line through the
+    `first_values`. The deviance is infinite if that start is ruled out.
     """
-    return _usual(problem, y, first_values, seasons)
+    return _usual(Problem(*problem), y, first_values, seasons)
 
 
 @kernel
-def minimise_general(problem: Problem, y: Array, first_values: Array, seasons: Array) -> Found:
+def minimise_general(problem: tuple, y: Array, first_values: Array, seasons: Array) -> Found:
     """The same for a problem that is not usual. Few ever need it, so it compiles apart."""
-    return _general(problem, y, first_values, seasons)
+    return _general(Problem(*problem), y, first_values, seasons)
