@@ -2,7 +2,6 @@
 
 import math
 from bisect import bisect_right
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -79,10 +78,10 @@ def pp(y: Any, type: str = "trend", lags: int | None = None) -> TestResult:
 
 def ndiffs(y: Any, alpha: float = 0.05, test: str = "kpss", type: str = "level", max_d: int = 2) -> int:
     """The differences that make `y` stationary, as `forecast::ndiffs`. `alpha` is held between 0.01 and 0.1."""
-    try:
-        alpha, critical, max_d = _ndiffs_options(alpha, test, type, max_d)
-    except TypeError:  # a value that the cache cannot hold
-        alpha, critical, max_d = _ndiffs_options.__wrapped__(alpha, test, type, max_d)
+    alpha = min(max(checks.number("alpha", alpha, 0, 1), 0.01), 0.1)
+    checks.choice("test", test, ("kpss", "adf", "pp"))
+    quantiles, max_d = KPSS_QUANTILES[checks.choice("type", type, TYPES)], checks.whole_number("max_d", max_d)
+    critical = float(np.interp(-alpha, -KPSS_P, quantiles)) if alpha > 0.01 else math.inf  # no p-value is below 0.01
     x, _, constant = centred(y, close_gaps=True)
     for d in range(max_d + 1):
         # R tests the last difference too, and takes it back if that test is undefined. KPSS never is.
@@ -137,16 +136,6 @@ def _detrended(x: Array, type: str) -> Array:
     level = x - x.mean()
     time = np.arange(len(x)) - (len(x) - 1) / 2
     return level if type == "level" else level - time * (time @ level / (time @ time))
-
-
-@lru_cache(maxsize=64, typed=True)
-def _ndiffs_options(alpha: float, test: str, type: str, max_d: int) -> tuple[float, float, int]:
-    """The checked `alpha`, KPSS's critical value, and `max_d`. No p-value in the table is below 0.01."""
-    alpha = min(max(checks.number("alpha", alpha, 0, 1), 0.01), 0.1)
-    checks.choice("test", test, ("kpss", "adf", "pp"))
-    quantiles = KPSS_QUANTILES[checks.choice("type", type, TYPES)]
-    critical = float(np.interp(-alpha, -KPSS_P, quantiles)) if alpha > 0.01 else math.inf
-    return alpha, critical, checks.whole_number("max_d", max_d)
 
 
 def _unit_root_p(x: Array, test: str, type: str) -> float:
