@@ -45,6 +45,7 @@ from .errors import InputError as InputError
 from .errors import PluginError as PluginError
 from .errors import TsplugError as TsplugError
 from .files import read as read
+from .fitting.feedback import correlated_scores as correlated_scores
 from .fitting.fit import Fit as Fit
 from .fitting.forecast import Forecast as Forecast
 from .fitting.trained import Trained as Trained

@@ -82,13 +82,12 @@ class Chronos(Forecaster):
 
     def simulate(self, state: Checkpoint, history: History, future: Future, innovations: Array) -> Array:
         """Each step keeps its own quantiles, and a Gaussian copula ties the steps as the impulse response does."""
-        from scipy.signal import fftconvolve
         from scipy.special import ndtr
 
         quantiles, sd = self._quantiles(state, history, future), np.asarray(self.one_step(state, history).sd)
         response = self._impulse_response(state, history, future, quantiles)
-        surprises = fftconvolve(np.atleast_3d(innovations) / np.where(sd > 0, sd, np.inf), response[None], axes=1)
-        return quantiles.at(ndtr(surprises[:, : future.h] / np.sqrt(np.cumsum(response**2, axis=0))))
+        scores = tsplug.correlated_scores(np.atleast_3d(innovations) / np.where(sd > 0, sd, np.inf), response)
+        return quantiles.at(ndtr(scores))
 
     def notes(self, state: Checkpoint, history: History) -> tuple[str, ...]:
         return ()

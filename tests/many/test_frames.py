@@ -108,3 +108,9 @@ def test_the_workers_read_and_forecast_a_folder_and_keep_the_results(tmp_path):
 def test_what_a_partitioned_table_cannot_do_is_refused(run, message):
     with pytest.raises(InputError, match=message):
         run(dd.from_pandas(SALES, 2))
+
+
+def test_a_polars_column_of_the_widest_integers():
+    table = pl.DataFrame({"shop": ["a"] * 3, "year": [2001, 2002, 2003], "sold": pl.Series([1, 2, 3], dtype=pl.Int128)})
+    result = tsplug.forecast_many("naive", table, h=1, id="shop", time="year", value="sold", level=None)
+    assert result.forecasts["mean"].to_list() == [3]

@@ -62,3 +62,14 @@ def convolved(weights: Array, inputs: Array) -> Array:
     spectrum = np.multiply(*spectra) if weights.shape[1:] == (1, 1) else np.matmul(*spectra)
     unknown = np.logical_or.accumulate(np.isnan(inputs), axis=-3)
     return np.where(unknown, np.nan, np.fft.irfft(spectrum, 2 * h, axis=-3)[..., :h, :, :])
+
+
+def correlated_scores(innovations: Array, response: Array) -> Array:
+    """Standard normal scores whose steps are tied as by an impulse response: the paths of a Gaussian copula.
+
+    The innovations are (paths, h) or (paths, h, targets), with a variance of one. The response is like one path.
+    """
+    by_target = response.reshape(len(response), -1)
+    weights = by_target[..., None] * np.eye(by_target.shape[1])
+    errors = convolved(weights, np.atleast_3d(innovations)[..., None]).reshape(-1, *response.shape)
+    return errors / np.sqrt(np.cumsum(response**2, axis=0))

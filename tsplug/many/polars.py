@@ -16,7 +16,9 @@ def is_polars(table: Any) -> bool:
 def from_polars(table: Any) -> pd.DataFrame:
     import narwhals as nw
 
-    return nw.from_native(table).lazy().collect().to_pandas()
+    frame = nw.from_native(table).lazy().collect()
+    widest = [name for name, kind in frame.schema.items() if kind in (nw.Int128, nw.UInt128)]  # which Arrow lacks
+    return frame.with_columns(nw.col(name).cast(nw.Int64) for name in widest).to_pandas()
 
 
 def answers_in_kind[Function: Callable[..., Any]](function: Function) -> Function:

@@ -1,6 +1,6 @@
 """Models written as text, in tsplug's spelling or in R's."""
 
-from tsplug.spelling.r_map import RFunction, from_r, r_function, r_functions, renamed_in_r
+from tsplug.spelling.r_map import RFunction, from_r, r_function, r_functions
 from tsplug.spelling.r_syntax import Argument, Call, Expression, Named, read_call
 
 __all__ = [
@@ -13,5 +13,4 @@ __all__ = [
     "r_function",
     "r_functions",
     "read_call",
-    "renamed_in_r",
 ]

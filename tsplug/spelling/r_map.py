@@ -126,12 +126,6 @@ def r_functions() -> dict[str, RFunction]:
     return {name: r_function(name) for name in registry.current().claims("r_functions")}
 
 
-def renamed_in_r(function: str) -> dict[str, str]:
-    """R's arguments by parameter, where they differ by more than dots. The function need not have a map."""
-    renamed = r_function(function).renamed if function in registry.current().claims("r_functions") else {}
-    return {parameter: argument for argument, parameter in {**ALWAYS_RENAMED, **renamed}.items()}
-
-
 def r_function(name: str) -> RFunction:
     """The map of an R function, whose name may have its package."""
     package, _, name = name.replace(":::", "::").rpartition("::")

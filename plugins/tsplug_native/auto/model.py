@@ -1,7 +1,6 @@
 """`auto`: prepares a series, has an ensemble forecast it, and puts back what was taken out."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -94,9 +93,8 @@ class Auto(Forecaster):
         """The errors are correlated as the members' are, and at each step have the spread of the intervals."""
         preparation, h = state.preparation, future.h
         response = state.ensemble.response(preparation.cleaned(preparation.recent(history)), h)
-        spectrum = partial(np.fft.rfft, n=2 * h)
-        errors = np.fft.irfft(spectrum(innovations / (state.residual_sd(history) or 1)) * spectrum(response))[:, :h]
-        return state.quantiles(errors / np.sqrt(np.cumsum(response**2)), *state.moments(history, future), history)
+        scores = tsplug.correlated_scores(innovations / (state.residual_sd(history) or 1), response)
+        return state.quantiles(scores, *state.moments(history, future), history)
 
     def one_step(self, state: AutoState, history: History) -> OneStep:
         preparation = state.preparation
