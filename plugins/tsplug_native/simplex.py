@@ -40,8 +40,7 @@ def minimiser(evaluate: Callable[..., Any], loss: Callable[..., float]) -> Calla
         # Row size + 1 holds the centroid, and the columns are padded to whole lanes.
         simplex = np.empty((size + 2, size + -size % QUAD))
         extent = _first_simplex(point, simplex)
-        best: Any = np.int64(0)  # a literal would compile the subroutines a second time
-        worst = scored = evaluations = since_signals = best
+        best = worst = scored = evaluations = since_signals = 0
         penalty, tolerance, stopped = math.inf, 0.0, max_evaluations == 0
 
         while True:
@@ -76,7 +75,7 @@ def minimiser(evaluate: Callable[..., Any], loss: Callable[..., float]) -> Calla
                     best = vertex if values[vertex] < values[best] else best
             else:
                 lowest, highest = values[best], values[worst]
-                reflected = loss(problem, rows, run, np.int64(REFLECTED), penalty)
+                reflected = loss(problem, rows, run, REFLECTED, penalty)
                 contracted = CONTRACTED_OUTSIDE if reflected < highest else CONTRACTED_INSIDE
                 second = EXPANDED if reflected < lowest else contracted
                 other = loss(problem, rows, run, second, penalty)

@@ -30,7 +30,7 @@ def stl_passes(
 
     Unless `weighted`, the weights are taken to be 1, and are not read.
     """
-    n, unweighted = len(y), passes < 0  # a literal False would compile `loess` a second time
+    n = len(y)
     cycles, first, second, third, taper = work[0], work[1], work[2], work[3], work[4]
     for _ in range(passes):
         for season in range(period):
@@ -50,7 +50,7 @@ def stl_passes(
         moving_average(first, n + 2, period, second)
         for t in range(n):
             first[t] = (second[t] + second[t + 1] + second[t + 2]) / 3
-        loess(first, weights, unweighted, n, of_low_pass, taper, second)
+        loess(first, weights, False, n, of_low_pass, taper, second)
         for t in range(n):
             seasonal[t] = cycles[period + t] - second[t]
             first[t] = y[t] - seasonal[t]

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -26,8 +25,7 @@ def _minimiser(sums: Callable[..., tuple[Lanes, ...]]) -> Callable[..., Found]:
 
     @subroutine
     def minimise(problem: Problem, y: Array, first_values: Array, seasons: Array) -> Found:
-        zero: Any = np.int64(0)  # a literal would compile the search a second time
-        size, likelihood = problem.size, (problem, zero + LIKELIHOOD)
+        size, likelihood = problem.size, (problem, LIKELIHOOD)
         point, gaps = np.empty(size), np.empty(len(y), np.bool_)
         work = np.empty((problem.form.period + 2, QUAD)), gaps
         for t in range(len(y)):
@@ -40,10 +38,10 @@ def _minimiser(sums: Callable[..., tuple[Lanes, ...]]) -> Callable[..., Found]:
             point[problem.free + 1] = growth
         for i in range(len(seasons)):
             point[size - len(seasons) + i] = seasons[i]
-        run = descend((problem, problem.criterion), y, work, point, zero + MAX_EVALUATIONS, len(y) * problem.steps)
+        run = descend((problem, problem.criterion), y, work, point, MAX_EVALUATIONS, len(y) * problem.steps)
         if problem.criterion != LIKELIHOOD:
-            run = descend(likelihood, y, work, point, zero, len(y))
-        return point, loss(likelihood, len(y), run, zero, math.inf), lane(run[1], 0)
+            run = descend(likelihood, y, work, point, 0, len(y))
+        return point, loss(likelihood, len(y), run, 0, math.inf), lane(run[1], 0)
 
     return minimise
 

@@ -4,8 +4,6 @@ These are the equations of `recursion.update`, rearranged so that a step waits a
 Each gives the sum of the squared errors and, if they are `relative`, the forecasts' product as mantissa and exponent.
 """
 
-from typing import Any
-
 import numpy as np
 
 from tsplug import Array
@@ -13,8 +11,6 @@ from tsplug.jit import borrowing, inlined
 from tsplug_native.ets.form import ADDITIVE, MULTIPLICATIVE, NONE, Form, Problem
 from tsplug_native.lanes import Lanes, load, quad, split, store
 
-YES: Any = np.True_  # numba would compile a subroutine again for each literal
-NO: Any = np.False_
 SPAN = 8  # one product stands in for a sum of logarithms, and sheds its powers of two after so many factors
 
 
@@ -28,12 +24,12 @@ def usual_sums(
     if form.season == MULTIPLICATIVE:
         return _multiplicative_sums(form, relative, smoothing, y, states)
     if form.season == ADDITIVE and relative:
-        return _linear_sums(form, YES, YES, smoothing, y, states)
+        return _linear_sums(form, True, True, smoothing, y, states)
     if form.season == ADDITIVE:
-        return _linear_sums(form, YES, NO, smoothing, y, states)
+        return _linear_sums(form, True, False, smoothing, y, states)
     if relative:
-        return _linear_sums(form, NO, YES, smoothing, y, states)
-    return _linear_sums(form, NO, NO, smoothing, y, states)
+        return _linear_sums(form, False, True, smoothing, y, states)
+    return _linear_sums(form, False, False, smoothing, y, states)
 
 
 @borrowing

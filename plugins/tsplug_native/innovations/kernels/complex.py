@@ -84,8 +84,7 @@ def _is_stable(gains: Gains, which: int) -> bool:
 def _evaluate(problem: Problem, y: Array, points: Array, work: Array) -> tuple[Lanes, tuple[Gains, Gains]]:
     gains = _gains(problem[0], points)
     _backcast(gains, y, problem[1], work)
-    forwards: Any = np.int64(1)  # a literal would compile `_sweep` a second time
-    return _sweep(gains, y, forwards, work), gains
+    return _sweep(gains, y, 1, work), gains
 
 
 @subroutine
