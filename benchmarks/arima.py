@@ -204,6 +204,14 @@ def automatic() -> None:
     compare("100,000 points", Orders(), [simulated(100_000)])
 
 
+def headlines() -> None:
+    """Two of the rows above with only their fastest peers, for a quick check."""
+    harness.heading("auto_arima against its fastest peers")
+    jobs = [Job(each.y, each.frequency) for each in harness.m3_sample(60)]
+    compare("60 M3 series", Orders(), jobs, ("smooth", "pyforesight"))
+    compare("100,000 points", Orders(), [simulated(100_000)], ("skforecast",))
+
+
 if __name__ == "__main__":
     foresight.set_max_threads(1)
     for part in sys.argv[1:] or ("fixed_orders", "other_shapes", "competition", "automatic"):

@@ -18,6 +18,10 @@ from tsplug_native.arima.search import Choice
 FARTHEST_ORDINARY_SCALE = 1e6
 
 
+def constants_of(differencing: ArimaOrders, constant: bool) -> tuple[str, ...]:
+    return () if not constant else ("drift",) if differencing.lost else ("intercept",)
+
+
 @dataclass(slots=True)
 class Candidate:
     choice: Choice
@@ -47,9 +51,6 @@ class Candidates:
         self.rows = self.observed - d - D * self.history.frequency
         self._samples: dict[bool, Sample] = {}
         self._offset = self._likelihood_offset() if self.approximate else 0.0
-
-    def constants(self, constant: bool) -> tuple[str, ...]:
-        return () if not constant else ("drift",) if self.differencing.lost else ("intercept",)
 
     def improves(self, *choices: Choice) -> Choice | None:
         """Fit the candidates, and keep and return the best of them if it is the best so far."""
@@ -84,9 +85,10 @@ class Candidates:
         candidate = Candidate(choice, optimum, criteria, criteria[("aic", "aicc", "bic").index(ic)])
         if self.spec.trace:
             self.admits(candidate)
-            names = (*self.constants(choice.constant), *(self.history.xreg_names[k] for k in self.regressors))
-            self.trace.append((orders.label(names), candidate.criterion))
-            print(f" {orders.label(names):45}: {candidate.criterion:.7g}")
+            names = [self.history.xreg_names[k] for k in self.regressors]
+            label = orders.label([*constants_of(self.differencing, choice.constant), *names])
+            self.trace.append((label, candidate.criterion))
+            print(f" {label:45}: {candidate.criterion:.7g}")
         return candidate
 
     def admits(self, candidate: Candidate) -> bool:
@@ -113,7 +115,7 @@ class Candidates:
     def _sample(self, constant: bool) -> Sample:
         if constant not in self._samples:
             history = self.history
-            design = design_of(history, self.constants(constant), self.regressors, history.offset)
+            design = design_of(history, constants_of(self.differencing, constant), self.regressors, history.offset)
             self._samples[constant] = Sample.of(history.y, design, self.differencing)
         return self._samples[constant]
 

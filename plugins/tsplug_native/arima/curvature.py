@@ -16,7 +16,7 @@ def curvature(problem: Problem, scoring: int, steps: Array, points: LanesArray, 
     """The rows of `steps` are a point, the `inner` steps of its gradients, and the `outer` steps between those.
 
     `matrices` starts as zeros, and gets the Hessian above the Jacobian of the coefficients. Both are in units of
-    `inner`, which is 0 for a fixed coefficient.
+    `inner`, which is 0 for a fixed coefficient. `points` is room to work in.
     """
     point, inner, outer = steps[0], steps[1], steps[2]
     size = len(point)

@@ -8,7 +8,7 @@ from tsplug_native import bfgs, lanes
 from tsplug_native.arima import roots
 from tsplug_native.arima.curvature import curvature
 from tsplug_native.arima.objective import CONDITIONAL, EXACT_STATIONARY, score, sums_at
-from tsplug_native.arima.problem import Given, Problem, problem_of
+from tsplug_native.arima.problem import Given, Problem, in_every_lane, problem_of
 from tsplug_native.lanes import Lanes, LanesArray
 
 NONSTATIONARY_START = 4  # beside the ways in which the optimiser ends
@@ -38,9 +38,9 @@ def estimate(
     If `matrices` has room, this runs `curvature` instead: a kernel of its own would compile the objective again.
     """
     problem, size = problem_of(orders, given), parameters.shape[1]
-    points, status = lanes.empty(size), bfgs.CONVERGED
+    status = bfgs.CONVERGED
     if len(matrices):
-        curvature(problem, scoring, parameters, points, matrices)
+        curvature(problem, scoring, parameters, lanes.empty(size), matrices)
         return status, math.nan, math.nan, math.nan, math.nan, False
     start, scale, point, coefficients = parameters[0], parameters[1], parameters[2], parameters[3]
     moves = False
@@ -70,8 +70,7 @@ def estimate(
             elif not is_ar and scoring == EXACT_STATIONARY and all_free:
                 roots.make_invertible(part)
 
-    for i in range(size):
-        points[i] = point[i]
+    points = in_every_lane(point)
     sums, clear = sums_at(problem, scoring, points), True
     for i in range(size):
         coefficients[i] = lanes.lane(points[i], 0)

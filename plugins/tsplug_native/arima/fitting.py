@@ -1,17 +1,17 @@
-"""Fits an ARIMA of given orders, going on where R would refuse, and reports it in R's terms."""
+"""Fits an ARIMA of given orders, going on where R would refuse."""
 
 import math
 from collections.abc import Container, Sequence
 
 import numpy as np
 
-from tsplug import Array, Departure, FitError, History, InputError, Summary
+from tsplug import Array, Departure, FitError, History, InputError
 from tsplug.specs import ArimaOrders, ArimaSpec
 from tsplug_native import bfgs
 from tsplug_native.arima.estimation import NONSTATIONARY_START
 from tsplug_native.arima.objective import CONDITIONAL
-from tsplug_native.arima.optimum import Optimum, covariance
-from tsplug_native.arima.sample import LONGEST_LAG_IN_R, Sample, independent_columns
+from tsplug_native.arima.optimum import Optimum
+from tsplug_native.arima.sample import LONGEST_LAG_IN_R, Sample, independent_columns, too_long_for_r
 from tsplug_native.arima.state import ArimaState
 from tsplug_native.departures import TOO_SHORT_FOR_A_VARIANCE
 
@@ -126,7 +126,7 @@ def state_of(
         notes.append(
             Departure("Unlike R, which stops with an error, this keeps the last point where the likelihood is finite.")
         )
-    if not conditional and max(reach, orders.q + orders.Q * orders.period + 1) > LONGEST_LAG_IN_R:
+    if not conditional and too_long_for_r(orders):
         notes.append(Departure(f"Unlike R, which refuses lags above {LONGEST_LAG_IN_R}, this fits them."))
     elif sample.centred:
         notes.append(
@@ -176,48 +176,3 @@ def _variance_without_freedom(sigma2: float, orders: ArimaOrders, sample: Sample
         return sigma2
     notes.append(NO_FREEDOM)
     return plain
-
-
-def describe(state: ArimaState, history: History) -> Summary:
-    orders, where, notes = ArimaOrders(*state.orders), state.optimum, list(state.notes)
-    names = coefficient_names(orders, state.constants, state.regressors, history)
-    history = history.rows(state.skipped, len(history))
-    design = design_of(history, tuple(state.constants), state.regressors, state.skipped)
-    sample = Sample.of(history.y, design, orders, where["rotated"])
-    estimated = [k for k in range(len(names)) if k not in where["fixed"]]
-    vcov = _covariance(orders, sample, where["scoring"], where["parameters"], notes)
-    errors = [math.sqrt(variance) if variance >= 0 else math.nan for variance in vcov.diagonal().tolist()]
-    return Summary(
-        orders.label(names[len(orders.arma_names) :]),
-        dict(zip(names, state.coefficients.tolist(), strict=True)),
-        {names[k]: errors[k] for k in estimated},
-        state.sigma2,
-        state.loglik,
-        *state.criteria,
-        notes=tuple(notes),
-        details={"order": orders[:3], "seasonal": orders[3:6], "nobs": sample.observations}
-        | ({"trace": state.search} if state.search else {}),
-        vcov=vcov[estimated][:, estimated] if where["fixed"] else vcov,
-    )
-
-
-def _covariance(orders: ArimaOrders, sample: Sample, scoring: int, parameters: Array, notes: list[str]) -> Array:
-    scale, point = parameters[1], parameters[2]
-    if not scale.any():
-        return np.full((len(point), len(point)), np.nan)
-    with np.errstate(all="ignore"):
-        found, r_inverts = covariance(orders, sample, scoring, point, scale, steps_of_r=not sample.tiny)
-        if not r_inverts:
-            notes.append(Departure("Unlike R, which stops because it cannot invert the Hessian, this keeps the fit."))
-        elif sample.tiny and scale[len(orders.arma_names) :].any():
-            notes.append(
-                Departure(
-                    "Unlike R, whose step is too long for such small values, this scales the Hessian's steps.", "se"
-                )
-            )
-        unsound = ~(found.diagonal() >= 0) | (not r_inverts)
-        if unsound.any():
-            # R's step can be thousands of standard errors for a large regressor, and then gives no variance at all.
-            scaled = covariance(orders, sample, scoring, point, scale, steps_of_r=False)[0]
-            found = np.where(unsound | unsound[:, None], scaled, found)
-        return found

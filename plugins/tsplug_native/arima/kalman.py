@@ -12,7 +12,7 @@ from tsplug.jit import borrowing, subroutine
 from tsplug_native import lanes
 from tsplug_native.arima import arma
 from tsplug_native.arima.problem import DIFFUSE_VARIANCE, Problem, regression_error
-from tsplug_native.arima.recursions import Sums
+from tsplug_native.arima.sums import Sums
 from tsplug_native.arima.workspace import zeros
 from tsplug_native.interrupts import check_signals
 from tsplug_native.lanes import LanesArray

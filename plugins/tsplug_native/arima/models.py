@@ -36,9 +36,9 @@ class _NativeArima(BoxCoxOption, Forecaster):
         return forecasting.one_step(state, history)
 
     def describe(self, state: ArimaState, history: History) -> Summary:
-        import tsplug_native.arima.fitting as fitting
+        import tsplug_native.arima.summary as summary
 
-        return fitting.describe(state, history)
+        return summary.describe(state, history)
 
     def notes(self, state: ArimaState, history: History) -> tuple[str, ...]:
         return tuple(state.notes)

@@ -7,8 +7,9 @@ import numpy as np
 from tsplug import Array
 from tsplug.jit import borrowing, kernel, rolled, subroutine
 from tsplug_native import lanes
-from tsplug_native.arima import arma, kalman, recursions
-from tsplug_native.arima.problem import Given, Indices, problem_of
+from tsplug_native.arima import arma, kalman
+from tsplug_native.arima.problem import Given, Indices, in_every_lane, problem_of
+from tsplug_native.arima.sums import conditional_sums
 
 
 @rolled
@@ -26,14 +27,11 @@ def filter_and_forecast(
 
     Fills `errors`, if it has room, up to the last origin.
     """
-    problem = problem_of(orders, given)
-    points = lanes.empty(len(coefficients))
-    for i in range(len(coefficients)):
-        points[i] = coefficients[i]
+    problem, points = problem_of(orders, given), in_every_lane(coefficients)
     phi, theta = arma.polynomials(problem, points)
     forecasts = np.empty((2, len(origins), h))
     if conditional_errors:
-        recursions.conditional_sums(problem, points, phi, theta, 0, errors)
+        conditional_sums(problem, points, phi, theta, 0, errors)
         return forecasts
 
     running = kalman.start_filter(problem, phi, theta, arma.covariances_for(problem, phi, theta))

@@ -65,6 +65,14 @@ def _product_lags(order: int, seasonal_order: int, period: int) -> Indices:
     return lags[:count]
 
 
+@subroutine
+def in_every_lane(values: Array) -> LanesArray:
+    points = lanes.empty(len(values))
+    for i in range(len(values)):
+        points[i] = values[i]
+    return points
+
+
 @borrowing
 @inlined
 def regression_error(table: Array, row: int, coefficients: LanesArray) -> Lanes:

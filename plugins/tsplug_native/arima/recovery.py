@@ -11,7 +11,7 @@ from tsplug.specs import ArimaOrders, ArimaSpec
 from tsplug_native import lanes
 from tsplug_native.arima import arma, forecasting, kalman
 from tsplug_native.arima.preparation import difference
-from tsplug_native.arima.problem import UNABRIDGED, Given, problem_of
+from tsplug_native.arima.problem import UNABRIDGED, Given, in_every_lane, problem_of
 from tsplug_native.arima.sample import KAPPA
 from tsplug_native.arima.simulation import polynomials
 from tsplug_native.arima.state import ArimaState
@@ -61,11 +61,10 @@ def series_behind(state: ArimaState, residuals: Array, forecasts: Array) -> Arra
 @kernel
 def _unfilter(orders: tuple[int, ...], given: Given, coefficients: Array) -> None:
     """Replace the Kalman filter's scaled innovations in the table by the values that give them."""
-    problem, points = problem_of(orders, given), lanes.empty(len(coefficients))
-    for i in range(len(coefficients)):
-        points[i] = coefficients[i]
+    problem, points = problem_of(orders, given), in_every_lane(coefficients)
     phi, theta = arma.polynomials(problem, points)
-    table, running = problem.table, kalman.start_filter(problem, phi, theta, arma.covariances_for(problem, phi, theta))
+    running = kalman.start_filter(problem, phi, theta, arma.covariances_for(problem, phi, theta))
+    table = problem.table
     for t in range(len(table)):
         table[t, 0] = lanes.lane(running.state[0], 0) + table[t, 0] * math.sqrt(lanes.lane(running.covariance[0], 0))
         kalman.advance(problem, points, running, t, t + 1, problem.delta[:0])

@@ -7,6 +7,7 @@ import numpy as np
 from tsplug import Array, linalg
 from tsplug.specs import ArimaOrders
 from tsplug_native.arima import abridgement
+from tsplug_native.arima.differencing import ROUNDING
 from tsplug_native.arima.preparation import difference, least_squares
 from tsplug_native.arima.problem import UNABRIDGED, Given
 
@@ -17,7 +18,6 @@ HIGHEST_LEVEL = 1e5
 LONGEST_LAG_IN_R = 350
 # Below this spread, R's fixed step for the Hessian dwarfs the regression coefficients.
 SMALLEST_ORDINARY_SPREAD = 1e-4
-ROUNDING = 1e-13
 
 
 @dataclass(slots=True)
@@ -43,8 +43,7 @@ class Sample:
         delta, differenced = difference(table, orders.d, orders.D, orders.period)
         start, spread, size, level = least_squares(table, differenced, lost)
         exact = spread <= ROUNDING * max(size, level)
-        longest = max(orders.p + orders.P * orders.period, orders.q + orders.Q * orders.period + 1)
-        centred = lost > 0 and (level > HIGHEST_LEVEL * spread or longest > LONGEST_LAG_IN_R)
+        centred = lost > 0 and (level > HIGHEST_LEVEL * spread or too_long_for_r(orders))
         if centred:
             table -= carried_start(table, delta, len(table))
             differenced[:lost] = 0 * differenced[:lost]
@@ -57,6 +56,10 @@ class Sample:
     @property
     def tiny(self) -> bool:
         return self.spread < SMALLEST_ORDINARY_SPREAD
+
+
+def too_long_for_r(orders: ArimaOrders) -> bool:
+    return max(orders.p + orders.P * orders.period, orders.q + orders.Q * orders.period + 1) > LONGEST_LAG_IN_R
 
 
 def joined(y: Array, design: Array) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 from tsplug import Departure, FitError, History
 from tsplug.specs import ArimaOrders, ArimaSpec, AutoArimaSpec
 from tsplug_native.arima import fitting, search
-from tsplug_native.arima.candidates import Candidate, Candidates
+from tsplug_native.arima.candidates import Candidate, Candidates, constants_of
 from tsplug_native.arima.differencing import choose_differences, is_flat
 from tsplug_native.arima.models import Arima
 from tsplug_native.arima.search import Choice
@@ -74,8 +74,7 @@ def _searched(
     spec: AutoArimaSpec, history: History, differencing: ArimaOrders, largest: Choice, approximate: bool
 ) -> ArimaState:
     ArimaSpec.refuse_absurd_orders(differencing._replace(P=largest.P, Q=largest.Q))
-    constants = (("drift",) if differencing.lost else ("intercept",)) * largest.constant
-    regressors, notes = fitting.usable_regressors(history, differencing, constants)
+    regressors, notes = fitting.usable_regressors(history, differencing, constants_of(differencing, largest.constant))
     left_out = [
         each
         for place, each in enumerate(zip(history.xreg_names, history.xreg.T, strict=True))
@@ -107,9 +106,8 @@ def _searched(
                 Departure.FIGURES,
             )
         )
-    state = fitting.state_of(
-        best.optimum, candidates.constants(best.choice.constant), regressors, "forecast", notes, rows=candidates.rows
-    )
+    constants = constants_of(differencing, best.choice.constant)
+    state = fitting.state_of(best.optimum, constants, regressors, "forecast", notes, rows=candidates.rows)
     state.criteria, state.search = best.criteria, candidates.trace
     return state
 
