@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tsplug.contract.history import Array
-from tsplug.files.table import Table, filled, is_text, matches, note, only, spread
+from tsplug.files.table import Table, evenly, filled, is_text, matches, note, only, spread
 
 MISSING = r"n/?a|n\.a\.|#n/a|#nv|nan|null|none|nil|missing|<na>|[-\x{2013}\x{2014}?:]|--|\.{1,3}"
 SIGN = r"[-+\x{2212}\x{2013}]"
@@ -28,14 +28,14 @@ GLANCE = 16  # cells
 USUAL_MISSING = ("", "NA", "N/A", "NaN", "null", "-")
 IS_USUAL_MISSING = pc.SetLookupOptions(pa.array(USUAL_MISSING))
 DOTTED_MONTH = r"(0?[1-9]|1[0-2])\.(19|20)\d\d"
-PLAIN = re.compile(rf"(?!{DOTTED_MONTH}$)-?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]+)?")
+PLAIN = r"-?[0-9]+([.,][0-9]+)?(e[-+]?[0-9]+)?"
 SHOWS_ITS_MARK = re.compile(rf"(?!{EITHER}$)-?[0-9]+([.,])[0-9]+")
 
 
 def holds_numbers(column: pa.Array) -> bool:
     """Whether most of a column's values are numbers. The rest are then faults, not text."""
-    if (plain := is_plain(column)) or not is_text(column):
-        return plain
+    if not is_text(column):
+        return _is_numeric(column)
     for cells in (spread(column), column):
         if present := _present(cells).sum():
             return bool(2 * matches(cells, NUMBER).sum() >= present)
@@ -51,12 +51,25 @@ def _present(cells: pa.Array) -> NDArray[np.bool_]:
     return filled(cells) & ~matches(cells, MISSING)
 
 
-def is_plain(column: pa.Array) -> bool:
-    """Whether a column looks like ordinary numbers. Wide files have too many columns for a closer look."""
-    if not is_text(column):
-        return not pa.types.is_timestamp(column.type)
-    cells = [cell for cell in spread(column, GLANCE).to_pylist() if cell and cell not in USUAL_MISSING]
-    return bool(cells) and all(map(PLAIN.fullmatch, cells))
+def plain_columns(table: Table) -> NDArray[np.bool_]:
+    """Which columns look like ordinary numbers. Wide files have too many for a closer look at each."""
+    glance = table.keep(evenly(len(table), min(len(table), GLANCE)))
+    plain = glance.matching(PLAIN) & ~glance.matching(DOTTED_MONTH)
+    as_text = plain.any(axis=0) & (plain | glance.matching("|".join(USUAL_MISSING))).all(axis=0)
+    return np.where([is_text(each) for each in table.columns], as_text, [_is_numeric(each) for each in table.columns])
+
+
+def _is_numeric(column: pa.Array) -> bool:
+    return not (is_text(column) or pa.types.is_timestamp(column.type))
+
+
+def columns_of_numbers(table: Table, columns: dict[str, int], decimal: str | None) -> dict[str, Array]:
+    """The `numbers` of each. Those of a wide table are first tried all at once."""
+    cells = [table.columns[at] for at in columns.values()]
+    is_wide = len(cells) > SIBLINGS and all(map(is_text, cells))
+    if is_wide and (together := _without_ornament(pa.concat_arrays(cells), decimal)) is not None:
+        return dict(zip(columns, together.reshape(len(cells), -1), strict=True))
+    return {name: numbers(table, at, decimal) for name, at in columns.items()}
 
 
 def numbers(table: Table, at: int, decimal: str | None) -> Array:

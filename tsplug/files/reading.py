@@ -16,7 +16,7 @@ from tsplug.contract.history import Array
 from tsplug.data.time.grids import instants
 from tsplug.data.time.timeline import Timeline, spell
 from tsplug.errors import InputError
-from tsplug.files.numbers import holds_flags, holds_numbers, is_plain, numbers
+from tsplug.files.numbers import columns_of_numbers, holds_flags, holds_numbers, numbers, plain_columns
 from tsplug.files.sources import Source, open_table
 from tsplug.files.table import Table, filled, folded, is_text, matches, note, only
 from tsplug.files.time_columns import Roles, holds_dates, is_row_counter, time_columns
@@ -65,7 +65,7 @@ def assemble(
     times = None if time is False else read_times(table, roles, dayfirst) if roles else table.index
     if not values and not (regressors and isinstance(value, tuple)):  # value=() reads the regressors alone
         values = _value_columns(table, taken | set(roles.values()), may_be_none=bool(regressors))
-    columns = {name: numbers(table, at, decimal) for name, at in values.items()}
+    columns = columns_of_numbers(table, values, decimal)
     columns |= {name: regressor(table, at, decimal) for name, at in regressors.items()}
     labels = {name: _labels(table, at) for name, at in ids.items()}
     series = np.zeros(len(table), np.int64)
@@ -119,7 +119,8 @@ def _time_roles(table: Table, time: Time, taken: set[int]) -> Roles:
 
 def _value_columns(table: Table, taken: set[int], may_be_none: bool) -> dict[str, int]:
     free = [at for at in range(len(table.columns)) if at not in taken]
-    found = [at for at in free if is_plain(col := table.columns[at]) or (holds_numbers(col) and not holds_dates(col))]
+    plain, cells = plain_columns(table), table.columns
+    found = [at for at in free if plain[at] or (holds_numbers(cells[at]) and not holds_dates(cells[at]))]
     others = sorted(set(free) - set(found))
     if found and len(table.columns) > 1 and is_row_counter(table, found[0]):
         del found[0]

@@ -2,7 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -48,7 +48,8 @@ class Table:
 
     def keep(self, wanted: slice | NDArray[Any]) -> Table:
         """The rows in a slice, or at the given positions."""
-        columns = [column[wanted] if isinstance(wanted, slice) else column.take(wanted) for column in self.columns]
+        places = None if isinstance(wanted, slice) else pa.array(wanted)
+        columns = [column[wanted] if places is None else column.take(places) for column in self.columns]
         return replace(self, columns=columns, rows=self.rows[wanted])
 
     def note_left_out(self) -> None:
@@ -123,14 +124,13 @@ def only(cells: pa.Array, wanted: NDArray[np.bool_]) -> pa.Array:
     return cells.take(pa.array(np.arange(len(cells)), mask=~wanted))
 
 
-def spread(column: pa.Array, size: int = SAMPLE_ROWS) -> pa.Array:
+def spread(column: pa.Array) -> pa.Array:
     """A sample from the whole length of a column."""
-    return column if len(column) <= size else column.take(_evenly(len(column), size))
+    return column if len(column) <= SAMPLE_ROWS else column.take(evenly(len(column), SAMPLE_ROWS))
 
 
-@lru_cache(maxsize=8)
-def _evenly(length: int, size: int) -> pa.Array:
-    return pa.array(np.arange(size) * (length - 1) // (size - 1))
+def evenly(length: int, size: int) -> NDArray[np.int64]:
+    return np.arange(size) * (length - 1) // max(size - 1, 1)
 
 
 def _typed(column: pd.Series) -> pa.Array:

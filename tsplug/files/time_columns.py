@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from tsplug.errors import InputError
 from tsplug.files.dates import CLOCK, DATE, MONTH_NAME, QUARTER_NAME, coded_times, ordinals
-from tsplug.files.numbers import DOTTED_MONTH, NUMBER, is_plain
+from tsplug.files.numbers import DOTTED_MONTH, NUMBER, plain_columns
 from tsplug.files.table import SAMPLE_ROWS, Table, filled, folded, is_text, matches, spread
 
 PARTS = {
@@ -42,7 +42,7 @@ def time_columns(table: Table, named: list[int], taken: set[int]) -> Roles:
     if not any(table.names) and len(free) > 2 and free[:2] == [0, 1]:
         years, months = (set(sample_figures(column[:12])) for column in table.columns[:2])
         parts = {"year": 0, "month": 1} if months == {*range(1, 13)} and min(years, default=0) > 1000 else {}
-    written = [at for at in free if not is_plain(table.columns[at])]
+    written = np.array(free, int)[~plain_columns(table)[free]].tolist()
     clocks = [at for at in written if _holds_clocks(table.columns[at])]
     others = [at for at in free if at not in clocks]
     dated = _date_column(table, [at for at in written if at not in clocks])
@@ -91,7 +91,7 @@ def sample_figures(column: pa.Array) -> np.ndarray:
 
 
 def _mostly(column: pa.Array, pattern: str, unless: str | None = None) -> bool:
-    if not is_text(column) or is_plain(column):
+    if not is_text(column):
         return False
     sample = spread(column)
     found = matches(sample, pattern)
