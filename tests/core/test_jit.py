@@ -47,7 +47,7 @@ def test_a_kernel_is_cached_until_a_file_that_it_imports_changes(tmp_path):
         finished = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
         return int(finished.stdout), "compiling" in finished.stderr
 
-    assert [run_with(1), run_with(1), run_with(2)] == [(2, True), (2, False), (3, True)]
+    assert [run_with(1), run_with(1), run_with(20)] == [(2, True), (2, False), (21, True)]
 
 
 def test_a_cache_that_cannot_be_written_is_read_and_none_is_needed(tmp_path):

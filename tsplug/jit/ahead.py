@@ -1,6 +1,5 @@
 """Compiles kernels ahead of their use, side by side on the cores."""
 
-import gc
 import multiprocessing
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr
@@ -47,7 +46,5 @@ def warm(names: Sequence[str]) -> None:
 
 
 def _warm_here(name: str) -> None:
-    if multiprocessing.parent_process() is not None:
-        gc.set_threshold(50_000)  # searching the compiler's objects for garbage takes a tenth of its time
     with redirect_stderr(StringIO()):  # the caller has given the notice
         registry.current().find("warm_ups", name, "warm-up")()
