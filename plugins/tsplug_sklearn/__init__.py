@@ -1,6 +1,11 @@
 """scikit-learn's regressors as forecasters."""
 
+from collections.abc import Callable
+
+import numpy as np
+
 from tsplug import Forecaster, hookimpl
+from tsplug_sklearn.forest import Forest
 from tsplug_sklearn.linear import Linear
 from tsplug_sklearn.models import Custom, ExtraTrees
 from tsplug_sklearn.neighbours import NearestNeighbours
@@ -16,3 +21,8 @@ def tsplug_forecasters() -> dict[str, type[Forecaster]]:
         "sklearn.extra_trees": ExtraTrees,
         "sklearn.custom": Custom,
     }
+
+
+@hookimpl
+def tsplug_warm_ups() -> dict[str, Callable[[], object]]:
+    return {"forest": lambda: Forest.checked([0], [-1, 0, 0], [0], [[0]], 1).predict(np.zeros((1, 1)))}

@@ -73,11 +73,12 @@ def test_a_cached_kernel_runs_without_numbas_compiler(tmp_path):
 
 def test_the_warm_ups_reach_every_kernel():
     code = """
-import importlib, pkgutil, tsplug.diagnostics, tsplug_native
+import importlib, pkgutil, tsplug.builtin, tsplug.diagnostics, tsplug.windows, tsplug_native, tsplug_sklearn
 from tsplug.jit.cache import KernelCache
-for warm_up in tsplug_native.tsplug_warm_ups().values():
-    warm_up()
-for package in (tsplug_native, tsplug.diagnostics):
+for plugin in (tsplug.builtin, tsplug_native, tsplug_sklearn):
+    for warm_up in plugin.tsplug_warm_ups().values():
+        warm_up()
+for package in (tsplug_native, tsplug_sklearn, tsplug.diagnostics, tsplug.windows):
     for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
         for name, each in vars(importlib.import_module(module.name)).items():
             if isinstance(getattr(each, "_cache", None), KernelCache) and each.__module__ == module.name:
