@@ -1,6 +1,6 @@
 """Counts the verdicts of `crosscheck` against live R, on all of M3 and on ARIMA fits drawn at random.
 
-R needs about an hour of CPU for all four studies. Its answers are kept in output/parity, so that a run can be
+R needs about two hours of CPU for all four studies. Its answers are kept in output/parity, so that a run can be
 resumed, and a second one asks R only about the cases that differ. Delete the folder to start afresh.
 """
 
