@@ -116,6 +116,7 @@ MISTAKES = {
     "forecast air.csv -h 0": "horizon",
     "forecast air.csv -h 1000000000": "1,000,000",
     "forecast air.csv -h soon": "--horizon",
+    "forecast air.csv -h '7 days'": "Count the data's steps",
     "forecast air.csv --level 120": "level",
     "forecast air.csv --level high": "--level",
     "forecast air.csv --frequency nan": "frequency",

@@ -188,3 +188,11 @@ def test_a_wide_table_between_a_title_and_a_note(time_at):
     table.insert(time_at, "date", pd.date_range("2024-01-01", periods=12, freq="MS"))
     found = tsplug.read(io.StringIO(f"Sales by shop\n{table.to_csv(index=False)}Source: the tills\n"))
     pd.testing.assert_frame_equal(found.reset_index(drop=True), values)
+
+
+@pytest.mark.parametrize("last", ["1234.5", '"1,234.5"'])
+def test_every_value_of_a_wide_table_keeps_its_place(last):
+    table = pd.DataFrame(np.arange(240).reshape(3, 80) + 0.5, pd.Index([2001, 2002, 2003], name="year")).add_prefix("s")
+    table.iloc[1, 70], table.iloc[2, 79] = np.nan, 1234.5
+    read = tsplug.read(io.StringIO(table.to_csv().replace("1234.5", last)))
+    np.testing.assert_array_equal(read, table)

@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from tsplug.cli import console
-from tsplug.cli.options import Data, Failures, Future, Many, Reading, Report, Writing
+from tsplug.cli.options import Data, Failures, Future, Many, Reading, Report, Writing, horizon_option
 
 if TYPE_CHECKING:
     from tsplug.cli.outputs import Outputs
@@ -20,9 +20,7 @@ def crosscheck(
     against: Annotated[
         str | None, Option(metavar="TEXT", help="A model, or an .rds file of a fit. [default: the same model in R]")
     ] = None,
-    horizon: Annotated[
-        int | None, Option("--horizon", "-h", metavar="N", help="Steps to compare. [default: the regressors', else 12]")
-    ] = None,
+    horizon: Annotated[int | None, horizon_option("Steps to compare. [default: the regressors', else 12]")] = None,
     *,
     reading: Reading,
     future: Future = None,

@@ -5,7 +5,18 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tsplug.cli.options import Failures, Future, Many, Plot, Reading, Report, Totals, Uncertainty, Writing
+from tsplug.cli.options import (
+    Failures,
+    Future,
+    Many,
+    Plot,
+    Reading,
+    Report,
+    Totals,
+    Uncertainty,
+    Writing,
+    horizon_option,
+)
 from tsplug.errors import InputError
 
 
@@ -17,8 +28,7 @@ def forecast(
         str | None, Option("--model", "-m", metavar="TEXT", help="See `tsplug models`. [default: auto]")
     ] = None,
     horizon: Annotated[
-        int | None,
-        Option("--horizon", "-h", metavar="N", help="Steps ahead. [default: the regressors', else two seasons or 10]"),
+        int | None, horizon_option("Steps ahead. [default: the regressors', else two seasons or 10]")
     ] = None,
     *,
     uncertainty: Uncertainty,

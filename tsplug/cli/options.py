@@ -8,7 +8,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from tsplug.errors import InputError
 
@@ -38,6 +38,16 @@ Floor = Annotated[float | None, Option(metavar="X", help="The lowest value there
 Failures = Annotated[Path | None, Option(metavar="FILE", help="Write what failed and why, as CSV.")]
 Report = Annotated[Path | None, Option(metavar="FILE", help="Write a self-contained HTML report.")]
 Plot = Annotated[Path | None, Option(metavar="FILE", help="Write a plot: .png, .svg or .pdf.")]
+
+
+def horizon_option(help: str) -> Any:
+    def steps(text: str) -> int:
+        try:
+            return int(text)
+        except ValueError:
+            raise BadParameter(f"Count the data's steps, as in 7 for a week of days, not {text!r}.") from None
+
+    return Option("--horizon", "-h", metavar="N", parser=steps, help=help)
 
 
 def _columns(help: str) -> Any:
