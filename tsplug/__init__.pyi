@@ -27,6 +27,7 @@ from .contract.forecaster import Forecaster as Forecaster
 from .contract.history import Array as Array
 from .contract.history import Future as Future
 from .contract.history import History as History
+from .contract.history import trailing_gaps as trailing_gaps
 from .contract.hooks import hookimpl as hookimpl
 from .contract.prediction import OneStep as OneStep
 from .contract.prediction import Prediction as Prediction

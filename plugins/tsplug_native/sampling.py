@@ -74,12 +74,6 @@ def spans(histories: Batch) -> tuple[np.ndarray, np.ndarray]:
     return edges + histories.firsts, edges + histories.origins
 
 
-def trailing_gaps(y: Array, origins: Statistic) -> Statistic:
-    """How many rows are missing just before each of the `origins`, which puts its forecasts that much farther ahead."""
-    seen = np.append(0, np.flatnonzero(y == y) + 1)
-    return origins - seen[seen.searchsorted(origins, "right") - 1]
-
-
 def with_estimation_error(innovations: Array, loadings: Array) -> Array:
     """The innovations (paths, h), plus the errors that estimated parameters add to all the steps alike.
 

@@ -19,6 +19,12 @@ def read_only(values: Array) -> Array:
     return values
 
 
+def trailing_gaps(y: Array, origins: Any) -> Any:
+    """How many rows are missing just before each of the `origins`, which puts its forecasts that much farther ahead."""
+    seen = np.append(0, np.flatnonzero(y == y) + 1)
+    return origins - seen[seen.searchsorted(origins, "right") - 1]
+
+
 class Calendar(Protocol):
     """The times of a series, by their steps from some first one."""
 

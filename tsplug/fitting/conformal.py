@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from tsplug.contract.forecaster import Forecaster
-from tsplug.contract.history import Array, History
+from tsplug.contract.history import Array, History, trailing_gaps
 from tsplug.contract.panel import Panel
 from tsplug.contract.prediction import order_statistics
 from tsplug.errors import InputError, PluginError
@@ -138,8 +138,8 @@ def held_out_rows(rows: int) -> int:
 
 def _rows_in_last_gap(trained: Trained, history: History, origins: Any) -> Any:
     """A forecast that is made after a gap lies so many steps farther ahead, which a fixed horizon cannot try."""
-    known = np.append(-1, np.flatnonzero(~np.isnan(trained.actual(history)).all(axis=1)))
-    return (origins - 1 - known[known.searchsorted(origins) - 1]) * (not trained.model.can().needs_horizon)
+    any_target = np.fmax.reduce(trained.actual(history), axis=1)
+    return trailing_gaps(any_target, origins) * (not trained.model.can().needs_horizon)
 
 
 def _conformal_quantile(ordered: Array, counts: Array, level: float) -> Array:

@@ -59,7 +59,7 @@ class Sample:
 
 
 def too_long_for_r(orders: ArimaOrders) -> bool:
-    return max(orders.p + orders.P * orders.period, orders.q + orders.Q * orders.period + 1) > LONGEST_LAG_IN_R
+    return orders.arma_states > LONGEST_LAG_IN_R
 
 
 def joined(y: Array, design: Array) -> Array:

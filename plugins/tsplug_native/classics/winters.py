@@ -8,10 +8,10 @@ from types import ModuleType
 import numpy as np
 
 import tsplug
-from tsplug import Array, Departure, FitError, History, InputError, OneStep, Prediction, Summary, checks
+from tsplug import Array, Departure, FitError, History, InputError, OneStep, Prediction, Summary, checks, trailing_gaps
 from tsplug.specs.classics import OPTIM_START, HoltWintersDialectsSpec
 from tsplug_native.ets.starts import filled
-from tsplug_native.sampling import TOO_SHORT_FOR_INTERVALS, fraction_notes, mean_and_variance, trailing_gaps
+from tsplug_native.sampling import TOO_SHORT_FOR_INTERVALS, fraction_notes, mean_and_variance
 
 STOPPED_SHORT = 0.99  # of R's squared error, in ordinary units
 

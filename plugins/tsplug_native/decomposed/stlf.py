@@ -21,11 +21,11 @@ from tsplug import (
     Summary,
     Trained,
     boxcox,
+    trailing_gaps,
 )
 from tsplug.specs.decomposed import StlfSpec
 from tsplug_native.arima import AutoArima
 from tsplug_native.ets import Ets
-from tsplug_native.sampling import trailing_gaps
 from tsplug_native.walks import Drift, Naive
 
 FORGOTTEN_SEASONS = Departure(

@@ -18,13 +18,14 @@ from tsplug import (
     Prediction,
     Summary,
     Trained,
+    trailing_gaps,
 )
 from tsplug.specs.decomposed import ThetafSpec
 from tsplug_native.decomposed.season import Season, classical_indices, classical_season
 from tsplug_native.ets import Ses
 from tsplug_native.ets.rows import ses_of_rows, suits_ses
 from tsplug_native.ets.state import has_gaps
-from tsplug_native.sampling import Statistic, fraction_notes, trailing_gaps
+from tsplug_native.sampling import Statistic, fraction_notes
 
 SMALLEST_ALPHA = 1e-10
 LONGEST_IN_BATCH = 2_000  # rows; a longer series gains nothing from company

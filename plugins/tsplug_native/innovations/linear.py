@@ -8,10 +8,10 @@ from functools import partial
 
 import numpy as np
 
-from tsplug import Abilities, Array, Batch, BoxCoxOption, Future, History, OneStep, Prediction, Summary
+from tsplug import Abilities, Array, Batch, BoxCoxOption, Future, History, OneStep, Prediction, Summary, trailing_gaps
 from tsplug.specs.decomposed import AdjustedSpec
 from tsplug_native.decomposed.season import Season
-from tsplug_native.sampling import TOO_SHORT_FOR_INTERVALS, trailing_gaps
+from tsplug_native.sampling import TOO_SHORT_FOR_INTERVALS
 
 
 @dataclass
